@@ -1,0 +1,23 @@
+#pragma once
+
+// The subcommands. All are collective, and throw InputError or RunError on every rank.
+
+#include <string>
+#include <vector>
+
+namespace templat::app {
+
+struct Arguments {
+  std::string subject;             ///< A model, a checkpoint or a benchmark.
+  std::vector<std::string> words;  ///< A parameter file and key=value pairs.
+  bool json = false;
+};
+
+void run(const Arguments& arguments);
+void resume(const Arguments& arguments);
+void check(const Arguments& arguments);
+void bench(const Arguments& arguments);
+void models(const Arguments& arguments);
+void info(const Arguments& arguments);
+
+}  // namespace templat::app

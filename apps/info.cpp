@@ -1,0 +1,20 @@
+#include "commands.hpp"
+#include "templat/core/errors.hpp"
+#include "templat/core/log.hpp"
+#include "templat/simulation/file_format.hpp"
+
+namespace templat::app {
+
+using namespace detail;
+
+void info(const Arguments& /*arguments*/) {
+  say(concat("templat   ", version(), ", format version ", format_version));
+  say(concat("Kokkos    ", kokkos_version(), ", ", backend_name()));
+  say(concat("device    ", device_name()));
+  say(concat("threads   ", host_threads()));
+  say(concat("ranks     ", Communicator().size(),
+             !runs_on_gpu() ? "" : mpi_reads_device_memory() ? ", GPU-aware MPI" : ", messages staged through the host"));
+  say(concat("HDF5      ", Hdf5File::library_version(), Hdf5File::is_parallel() ? ", parallel" : ", serial"));
+}
+
+}  // namespace templat::app

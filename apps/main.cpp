@@ -1,0 +1,72 @@
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "commands.hpp"
+#include "templat/core/errors.hpp"
+#include "templat/core/machine.hpp"
+#include "templat/core/runtime.hpp"
+
+namespace {
+
+using namespace templat;
+
+constexpr int bad_input = 2;
+constexpr int run_failed = 3;
+
+int dispatch(int argc, char** argv) {
+  CLI::App program("Simulates the early universe on a lattice.", "templat");
+  program.set_version_flag("--version", "templat " + detail::version());
+  program.require_subcommand(0, 1);
+  app::Arguments arguments;
+  const auto add = [&](const char* name, void (*command)(const app::Arguments&), const char* help,
+                       const char* subject = nullptr, const char* subject_help = nullptr) {
+    CLI::App* const subcommand = program.add_subcommand(name, help);
+    subcommand->callback([command, &arguments] { command(arguments); });
+    if (subject != nullptr) {
+      subcommand->add_option(subject, arguments.subject, subject_help)->required();
+      subcommand->add_option("SETTINGS", arguments.words, "[FILE] [key=value ...]");
+    }
+    return subcommand;
+  };
+  const char* const model_help = "A name from `templat models`. With no FILE, its example runs";
+  add("run", app::run, "Run a model", "MODEL", model_help);
+  add("resume", app::resume, "Continue a run from its checkpoint", "CHECKPOINT", "Such as lphi4_backup.h5");
+  add("check", app::check, "Show a run's parameters, memory and stability, without running", "MODEL", model_help);
+  add("bench", app::bench, "Measure speed", "CASE", "A model")->add_flag("--json", arguments.json, "Print one JSON object");
+  add("models", app::models, "List the models");
+  add("info", app::info, "Show the version, back end and device");
+
+  try {
+    program.parse(argc, argv);
+    if (program.get_subcommands().empty()) throw InputError("no command was given.\n", program.help());
+  } catch (const CLI::Success& answer) {
+    if (Communicator().rank() == 0) program.exit(answer);
+  } catch (const CLI::ParseError& error) {
+    throw InputError(error.what(), ". See templat --help.");
+  }
+  return 0;
+}
+
+/// For errors that every rank has.
+int report(const std::exception& error, int exit_code) {
+  if (Communicator().rank() == 0) std::cerr << "error: " << error.what() << std::endl;
+  return exit_code;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const Runtime runtime(argc, argv);
+  try {
+    return dispatch(argc, argv);
+  } catch (const InputError& error) {
+    return report(error, bad_input);
+  } catch (const RunError& error) {
+    return report(error, run_failed);
+  } catch (const std::exception& error) {
+    // The other ranks do not know of this one, and would wait for ever.
+    std::cerr << "error on rank " << Communicator().rank() << ": " << error.what() << std::endl;
+    if (Communicator().size() > 1) MPI_Abort(MPI_COMM_WORLD, run_failed);
+    return run_failed;
+  }
+}

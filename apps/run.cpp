@@ -1,0 +1,17 @@
+#include "templat/simulation/run.hpp"
+
+#include "commands.hpp"
+
+namespace templat::app {
+
+void run(const Arguments& arguments) {
+  const Communicator ranks;
+  detail::run(detail::request_run(arguments.subject, arguments.words, ranks), ranks);
+}
+
+void resume(const Arguments& arguments) {
+  const Communicator ranks;
+  detail::run(detail::request_resume(arguments.subject, arguments.words, ranks), ranks);
+}
+
+}  // namespace templat::app

@@ -1,0 +1,22 @@
+include(CheckCXXCompilerFlag)
+
+# Flags that every file with a kernel needs, users' files included.
+add_library(templat_flags INTERFACE)
+target_compile_features(templat_flags INTERFACE cxx_std_20)
+# A site must get the same arithmetic in every loop, so only the fused multiply-adds that we write may appear.
+target_compile_options(templat_flags INTERFACE -ffp-contract=off -fno-math-errno -fno-trapping-math)
+if(TEMPLAT_CUDA AND NOT CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  target_compile_options(templat_flags INTERFACE --fmad=false)
+endif()
+if(TEMPLAT_NATIVE)
+  check_cxx_compiler_flag(-march=native TEMPLAT_HAS_MARCH_NATIVE)
+  if(TEMPLAT_HAS_MARCH_NATIVE)
+    target_compile_options(templat_flags INTERFACE -march=native)
+  endif()
+endif()
+
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${TEMPLAT_WARNINGS_AS_ERRORS}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # GCC 12 raises these inside std::string and std::optional (its bugs 105651 and 80635).
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+endif()

@@ -1,0 +1,24 @@
+find_package(Kokkos REQUIRED)
+if(TARGET trilinos_kokkoscore)
+  # Debian's Kokkos::kokkos names an include directory that does not exist.
+  get_filename_component(kokkos_headers "${Kokkos_INCLUDE_DIRS}" ABSOLUTE)
+  set_target_properties(Kokkos::kokkos PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${kokkos_headers}")
+endif()
+if(CUDA IN_LIST Kokkos_DEVICES)
+  set(TEMPLAT_CUDA ON)
+  find_package(CUDAToolkit REQUIRED)
+endif()
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI REQUIRED COMPONENTS CXX)
+
+option(HDF5_PREFER_PARALLEL "Take a parallel HDF5 where both kinds are installed" ON)
+find_package(HDF5 REQUIRED COMPONENTS C)
+
+if(NOT TEMPLAT_CUDA)
+  find_path(FFTW_INCLUDE_DIR fftw3.h REQUIRED)
+  find_library(FFTW_DOUBLE_LIBRARY fftw3 REQUIRED)
+  find_library(FFTW_FLOAT_LIBRARY fftw3f REQUIRED)
+endif()
+
+find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp REQUIRED)

@@ -1,0 +1,29 @@
+templat_add_layer(core SOURCES buffer.cpp communicator.cpp log.cpp machine.cpp runtime.cpp)
+target_link_libraries(templat_core PUBLIC templat_flags Kokkos::kokkos MPI::MPI_CXX)
+set_source_files_properties(core/machine.cpp PROPERTIES COMPILE_DEFINITIONS TEMPLAT_VERSION="${PROJECT_VERSION}")
+
+templat_add_layer(parallel BELOW core SOURCES exact_sum.cpp)
+
+templat_add_layer(lattice BELOW parallel SOURCES block.cpp decomposition.cpp halo.cpp storage.cpp)
+
+templat_add_layer(spectral BELOW lattice SOURCES shells.cpp transform.cpp)
+if(TEMPLAT_CUDA)
+  target_sources(templat_spectral PRIVATE spectral/local_fft_cufft.cpp)
+  target_link_libraries(templat_spectral PRIVATE CUDA::cufft)
+else()
+  target_sources(templat_spectral PRIVATE spectral/local_fft_fftw.cpp)
+  target_include_directories(templat_spectral SYSTEM PRIVATE ${FFTW_INCLUDE_DIR})
+  target_link_libraries(templat_spectral PRIVATE ${FFTW_DOUBLE_LIBRARY} ${FFTW_FLOAT_LIBRARY})
+endif()
+
+templat_add_layer(io BELOW spectral SOURCES
+  field_file.cpp files.cpp growing_file.cpp hdf5.cpp number_table.cpp parameters.cpp text.cpp)
+target_link_libraries(templat_io PRIVATE HDF5::HDF5)
+
+templat_add_layer(cosmology BELOW io SOURCES
+  evolver.cpp expansion.cpp matter.cpp model_setup.cpp scheme.cpp spectra.cpp spline.cpp
+  scalars/fields.cpp scalars/matter.cpp scalars/start.cpp)
+
+templat_add_layer(simulation BELOW cosmology SOURCES
+  background_rows.cpp checkpoint.cpp file_set.cpp hdf5_output.cpp inert_keys.cpp output_settings.cpp outputs.cpp
+  progress.cpp registry.cpp request.cpp run.cpp settings.cpp snapshots.cpp stability.cpp start.cpp text_output.cpp)

@@ -1,0 +1,89 @@
+#pragma once
+
+// Everything that differs between Kokkos versions, back ends and compilers.
+
+#include <Kokkos_Core.hpp>
+#include <cmath>
+
+#ifdef __FAST_MATH__
+#error "templat needs IEEE arithmetic for its exact sums and its checks for NaN: build without -ffast-math."
+#endif
+
+#define TEMPLAT_PRAGMA(text) _Pragma(#text)
+
+// TEMPLAT_SIMD: the iterations of the next loop are independent. TEMPLAT_UNROLL: its bounds are constant.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define TEMPLAT_SIMD
+#define TEMPLAT_UNROLL TEMPLAT_PRAGMA(unroll)
+#elif defined(__CUDACC__)
+#define TEMPLAT_SIMD
+#define TEMPLAT_UNROLL
+#elif defined(__clang__)
+#define TEMPLAT_SIMD TEMPLAT_PRAGMA(clang loop vectorize(assume_safety))
+#define TEMPLAT_UNROLL TEMPLAT_PRAGMA(unroll)
+#else
+#define TEMPLAT_SIMD TEMPLAT_PRAGMA(GCC ivdep)
+#define TEMPLAT_UNROLL TEMPLAT_PRAGMA(GCC unroll 64)
+#endif
+
+namespace templat {
+
+using ExecutionSpace = Kokkos::DefaultExecutionSpace;
+using MemorySpace = ExecutionSpace::memory_space;
+
+inline constexpr bool on_gpu = !std::is_same_v<ExecutionSpace, Kokkos::DefaultHostExecutionSpace>;
+
+namespace detail {
+
+/// Host memory that kernels can read and write.
+#if KOKKOS_VERSION >= 40000
+using PinnedSpace = Kokkos::SharedHostPinnedSpace;
+#elif defined(KOKKOS_ENABLE_CUDA)
+using PinnedSpace = Kokkos::CudaHostPinnedSpace;
+#else
+using PinnedSpace = Kokkos::HostSpace;
+#endif
+
+using RangePolicy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>>;
+using HostRangePolicy = Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace, Kokkos::IndexType<std::int64_t>>;
+using TeamPolicy = Kokkos::TeamPolicy<ExecutionSpace>;
+using Team = TeamPolicy::member_type;
+
+inline void fence() { ExecutionSpace().fence(); }
+inline int concurrency() { return ExecutionSpace().concurrency(); }
+inline int host_concurrency() { return Kokkos::DefaultHostExecutionSpace().concurrency(); }
+
+/// a * b + c, fused where the hardware has the instruction. The build turns off automatic fusing.
+template <typename T>
+KOKKOS_FORCEINLINE_FUNCTION T multiply_add(T a, T b, T c) {
+#if defined(FP_FAST_FMA) || defined(__FMA__) || defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+  return std::fma(a, b, c);
+#else
+  return a * b + c;
+#endif
+}
+
+template <typename T>
+KOKKOS_FORCEINLINE_FUNCTION constexpr T smaller(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <typename T>
+KOKKOS_FORCEINLINE_FUNCTION constexpr T larger(T a, T b) {
+  return a < b ? b : a;
+}
+
+KOKKOS_FORCEINLINE_FUNCTION constexpr std::int64_t divide_up(std::int64_t count, std::int64_t size) {
+  return (count + size - 1) / size;
+}
+
+template <typename To, typename From>
+KOKKOS_FORCEINLINE_FUNCTION To same_bits(From value) {
+  static_assert(sizeof(To) == sizeof(From));
+  To result;
+  memcpy(&result, &value, sizeof(To));
+  return result;
+}
+
+}  // namespace detail
+}  // namespace templat

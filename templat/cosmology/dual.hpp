@@ -1,0 +1,155 @@
+#pragma once
+
+// Forward-mode automatic differentiation. A potential only ever sees this number type.
+
+#include <type_traits>
+
+#include "templat/parallel/array.hpp"
+
+namespace templat::detail {
+
+template <typename T, int Count>
+struct Dual;
+
+template <typename T>
+struct BaseType {
+  using type = T;
+};
+
+template <typename T, int Count>
+struct BaseType<Dual<T, Count>> : BaseType<T> {};
+
+template <typename Number>
+concept Plain = std::is_arithmetic_v<Number>;
+
+/// A value and its derivatives by `Count` variables; T is itself a Dual for second derivatives.
+/// Once inlined, `depends` is known to the compiler, which then drops the zeros: it may not fold 0 * x.
+template <typename T, int Count>
+struct Dual {
+  using Base = typename BaseType<T>::type;
+
+  T value{};
+  Array<T, Count> slope{};
+  Array<bool, Count> depends{};
+
+  Dual() = default;
+  template <Plain Number>
+  KOKKOS_FORCEINLINE_FUNCTION Dual(Number constant) : value(static_cast<Base>(constant)) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION static Dual variable(const T& at, int which) {
+    Dual result;
+    result.value = at;
+    result.slope[which] = T(1);
+    result.depends[which] = true;
+    return result;
+  }
+
+  /// f(*this), given f and f' at `value`.
+  KOKKOS_FORCEINLINE_FUNCTION Dual chain(const T& f, const T& derivative) const {
+    Dual result = *this;
+    result.value = f;
+    TEMPLAT_UNROLL
+    for (int i = 0; i < Count; ++i)
+      if (depends[i]) result.slope[i] = derivative * slope[i];
+    return result;
+  }
+
+  /// Adds the derivatives of `other` to ours.
+  KOKKOS_FORCEINLINE_FUNCTION Dual plus_slopes(const Dual& other) const {
+    Dual result = *this;
+    TEMPLAT_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      if (other.depends[i]) result.slope[i] = depends[i] ? slope[i] + other.slope[i] : other.slope[i];
+      result.depends[i] = depends[i] || other.depends[i];
+    }
+    return result;
+  }
+
+  // Plain numbers convert to constants, so these serve mixed arithmetic too.
+  KOKKOS_FORCEINLINE_FUNCTION friend Dual operator+(const Dual& x) { return x; }
+  KOKKOS_FORCEINLINE_FUNCTION friend Dual operator-(const Dual& x) { return x.chain(-x.value, T(-1)); }
+  KOKKOS_FORCEINLINE_FUNCTION friend Dual operator+(const Dual& x, const Dual& y) {
+    Dual result = x.plus_slopes(y);
+    result.value = x.value + y.value;
+    return result;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION friend Dual operator-(const Dual& x, const Dual& y) { return x + -y; }
+  KOKKOS_FORCEINLINE_FUNCTION friend Dual operator*(const Dual& x, const Dual& y) {
+    const T product = x.value * y.value;
+    return x.chain(product, y.value).plus_slopes(y.chain(product, x.value));
+  }
+  /// By a constant, the one division leaves the loop over sites.
+  KOKKOS_FORCEINLINE_FUNCTION friend Dual operator/(const Dual& x, const Dual& y) {
+    const T inverse = T(1) / y.value;
+    return x * y.chain(inverse, -inverse * inverse);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Dual& operator+=(const Dual& x) { return *this = *this + x; }
+  KOKKOS_FORCEINLINE_FUNCTION Dual& operator-=(const Dual& x) { return *this = *this - x; }
+  KOKKOS_FORCEINLINE_FUNCTION Dual& operator*=(const Dual& x) { return *this = *this * x; }
+  KOKKOS_FORCEINLINE_FUNCTION Dual& operator/=(const Dual& x) { return *this = *this / x; }
+
+  KOKKOS_FORCEINLINE_FUNCTION friend bool operator<(const Dual& x, const Dual& y) { return x.value < y.value; }
+  KOKKOS_FORCEINLINE_FUNCTION friend bool operator>(const Dual& x, const Dual& y) { return x.value > y.value; }
+  KOKKOS_FORCEINLINE_FUNCTION friend bool operator<=(const Dual& x, const Dual& y) { return x.value <= y.value; }
+  KOKKOS_FORCEINLINE_FUNCTION friend bool operator>=(const Dual& x, const Dual& y) { return x.value >= y.value; }
+};
+
+// `formula` is the derivative, in terms of the argument x and the result f.
+#define TEMPLAT_DIFFERENTIATE(function, formula)                                  \
+  template <typename T, int Count>                                                \
+  KOKKOS_FORCEINLINE_FUNCTION Dual<T, Count> function(const Dual<T, Count>& dual) { \
+    using std::function, std::sin, std::cos, std::sinh, std::cosh, std::exp;      \
+    const T& x = dual.value;                                                      \
+    const T f = function(x);                                                      \
+    return dual.chain(f, formula);                                                \
+  }
+
+TEMPLAT_DIFFERENTIATE(sqrt, T(0.5) / f)
+TEMPLAT_DIFFERENTIATE(exp, f)
+TEMPLAT_DIFFERENTIATE(expm1, exp(x))
+TEMPLAT_DIFFERENTIATE(log, T(1) / x)
+TEMPLAT_DIFFERENTIATE(log1p, T(1) / (T(1) + x))
+TEMPLAT_DIFFERENTIATE(sin, cos(x))
+TEMPLAT_DIFFERENTIATE(cos, -sin(x))
+TEMPLAT_DIFFERENTIATE(tan, T(1) + f * f)
+TEMPLAT_DIFFERENTIATE(atan, T(1) / (T(1) + x * x))
+TEMPLAT_DIFFERENTIATE(sinh, cosh(x))
+TEMPLAT_DIFFERENTIATE(cosh, sinh(x))
+TEMPLAT_DIFFERENTIATE(tanh, T(1) - f * f)
+
+#undef TEMPLAT_DIFFERENTIATE
+
+template <typename T, int Count>
+KOKKOS_FORCEINLINE_FUNCTION Dual<T, Count> abs(const Dual<T, Count>& x) {
+  const T sign = x.value < T(0) ? T(-1) : T(1);
+  return x.chain(sign * x.value, sign);
+}
+
+template <typename T, int Count, Plain Number>
+KOKKOS_FORCEINLINE_FUNCTION Dual<T, Count> pow(const Dual<T, Count>& x, Number exponent) {
+  using std::pow;
+  const auto p = static_cast<typename Dual<T, Count>::Base>(exponent);
+  return x.chain(pow(x.value, p), p == 0 ? T(0) : T(p) * pow(x.value, p - 1));
+}
+
+/// x to a whole power, by multiplication.
+template <int Exponent, Plain Number>
+KOKKOS_FORCEINLINE_FUNCTION constexpr Number pow(Number x) {
+  if constexpr (Exponent < 0)
+    return 1 / pow<-Exponent>(x);
+  else if constexpr (Exponent < 2)
+    return Exponent == 0 ? 1 : x;
+  else
+    return pow<Exponent / 2>(x * x) * pow<Exponent % 2>(x);
+}
+
+template <int Exponent, typename T, int Count>
+KOKKOS_FORCEINLINE_FUNCTION Dual<T, Count> pow(const Dual<T, Count>& x) {
+  if constexpr (Exponent == 0)
+    return 1;
+  else
+    return x.chain(pow<Exponent>(x.value), T(Exponent) * pow<Exponent - 1>(x.value));
+}
+
+}  // namespace templat::detail

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+
+#include "templat/cosmology/expansion.hpp"
+#include "templat/cosmology/scheme.hpp"
+
+namespace templat::detail {
+
+/// Time is computed from the step, never summed, so that it does not drift.
+struct Clock {
+  double origin = 0;
+  double dt = 0;
+  std::int64_t step = 0;
+
+  [[nodiscard]] double time_at(std::int64_t at_step) const { return origin + static_cast<double>(at_step) * dt; }
+  [[nodiscard]] double time() const { return time_at(step); }
+};
+
+/// With the fields, all that it takes to continue.
+struct EvolverState {
+  Clock clock;
+  double a = 1;
+  double a_dot = 0;
+  /// How far the momenta and a_dot are behind the fields: half a step in leapfrog, once it has begun, else 0.
+  double lag = 0;
+};
+
+/// What is to be done with the state after a step.
+enum class Then { go_on, measure, save };
+
+/// Leapfrog and Verlet schemes at one sweep a stage. A step's last sweep also makes the next step's first kick,
+/// so between steps the evolver is "open": its momenta lead. It is closed at the start and after Then::save.
+/// No choice of `Then` changes a bit of the trajectory.
+class Evolver {
+ public:
+  /// If `state` has a lag that this scheme and step would not have, the momenta are first brought level.
+  Evolver(Dynamics& matter, const Expansion& expansion, Scheme scheme, const EvolverState& state);
+
+  /// Throws a RunError if the state stops being finite.
+  void step(Then then = Then::measure);
+  void open();
+
+  [[nodiscard]] const Clock& clock() const { return state_.clock; }
+  /// For saving, while closed.
+  [[nodiscard]] const EvolverState& state() const { return state_; }
+  /// For measuring, at the start or after any step but one with Then::go_on.
+  [[nodiscard]] Moment moment() const;
+  /// a' at that moment, given the sums measured then.
+  [[nodiscard]] double a_dot(const EnergySums& measured) const;
+
+ private:
+  void leapfrog_step(Then then);
+  void leapfrog_kick(const Drift& drift, double duration);
+  void velocity_verlet_step(Then then);
+  void position_verlet_step(Then then);
+
+  /// Moves a over `duration` to time `end`, and returns the drift that goes with that.
+  Drift advance_a(double duration, double end);
+  [[nodiscard]] double stage_end(std::size_t stage) const;
+  [[nodiscard]] double acceleration(const EnergySums& sums) const { return expansion_.acceleration(sums, state_.a); }
+  /// Returns the sums with the mean of the kinetic ones before and after.
+  EnergySums sweep(const std::array<Drift, 2>& drifts, double first_kick, double second_kick = 0);
+
+  Dynamics& matter_;
+  Expansion expansion_;
+  Scheme scheme_;
+  EvolverState state_;
+  bool open_ = false;
+  EnergySums sums_;
+  double a_dot_behind_ = 0;  ///< Leapfrog's a' half a step before the fields, while open.
+  Drift pending_;            ///< Position Verlet's last drift, left to the next sweep.
+};
+
+}  // namespace templat::detail

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "templat/cosmology/dual.hpp"
+
+namespace templat {
+
+using detail::pow;
+
+/// The pieces of a potential, which are reported one by one. V is their sum.
+template <typename Real, typename... Others>
+KOKKOS_FORCEINLINE_FUNCTION Array<Real, 1 + sizeof...(Others)> terms(const Real& first, const Others&... others) {
+  return {first, Real(others)...};
+}
+
+namespace detail {
+
+template <typename Model>
+inline constexpr int term_count =
+    decltype(std::declval<const Model&>().potential(Array<Dual<double, Model::scalars>, Model::scalars>{}))::size();
+
+template <typename Model, typename T>
+struct PotentialAt {
+  Array<T, term_count<Model>> terms;
+  T value;
+  Array<T, Model::scalars> gradient;
+};
+
+template <typename Number, int Count>
+KOKKOS_FORCEINLINE_FUNCTION Number total_of(const Array<Number, Count>& terms) {
+  Number total = terms[0];
+  TEMPLAT_UNROLL
+  for (int j = 1; j < Count; ++j) total += terms[j];
+  return total;
+}
+
+template <typename Model, typename T>
+KOKKOS_FORCEINLINE_FUNCTION PotentialAt<Model, T> potential_at(const Model& model, const Array<T, Model::scalars>& phi) {
+  using Number = Dual<T, Model::scalars>;
+  Array<Number, Model::scalars> variables;
+  TEMPLAT_UNROLL
+  for (int f = 0; f < Model::scalars; ++f) variables[f] = Number::variable(phi[f], f);
+  const auto terms = model.potential(variables);
+  const Number total = total_of(terms);
+  PotentialAt<Model, T> result{{}, total.value, total.slope};
+  TEMPLAT_UNROLL
+  for (int j = 0; j < term_count<Model>; ++j) result.terms[j] = terms[j].value;
+  return result;
+}
+
+/// The second derivative of V by each field.
+template <typename Model>
+KOKKOS_INLINE_FUNCTION Array<double, Model::scalars> curvatures_at(const Model& model,
+                                                                   const Array<double, Model::scalars>& phi) {
+  using Inner = Dual<double, 1>;
+  using Number = Dual<Inner, 1>;
+  Array<double, Model::scalars> curvatures{};
+  TEMPLAT_UNROLL
+  for (int varied = 0; varied < Model::scalars; ++varied) {
+    Array<Number, Model::scalars> variables;
+    TEMPLAT_UNROLL
+    for (int f = 0; f < Model::scalars; ++f) variables[f] = phi[f];
+    variables[varied] = Number::variable(Inner::variable(phi[varied], 0), 0);
+    curvatures[varied] = total_of(model.potential(variables)).slope[0].slope[0];
+  }
+  return curvatures;
+}
+
+}  // namespace detail
+}  // namespace templat

@@ -1,0 +1,56 @@
+#pragma once
+
+// What a measurement hands to the output code, which knows no physics.
+
+#include <string>
+#include <vector>
+
+namespace templat::detail {
+
+inline constexpr const char* energy_unit = "f_star^2 omega_star^2";
+
+struct Quantity {
+  std::string name;
+  std::string unit;
+  double value;
+};
+
+/// One row of a time series.
+struct Row {
+  std::string series;
+  std::vector<Quantity> quantities;
+};
+
+/// The bins of a spectrum that hold modes.
+struct Bins {
+  std::vector<double> k_centre;
+  std::vector<double> k_mean;
+  std::vector<double> k_variance;
+  std::vector<double> k_least;
+  std::vector<double> k_greatest;
+  std::vector<double> multiplicity;
+};
+
+struct Spectrum {
+  std::string name;
+  std::string unit;
+  std::vector<double> value;
+  // Of the modes in each bin; empty unless asked for.
+  std::vector<double> variance;
+  std::vector<double> least;
+  std::vector<double> greatest;
+};
+
+struct SpectrumName {
+  std::string name;
+  bool unbinned = false;
+};
+
+/// Spectra on the same bins, which go into one file.
+struct SpectrumSet {
+  SpectrumName id;
+  Bins bins;
+  std::vector<Spectrum> spectra;
+};
+
+}  // namespace templat::detail

@@ -1,0 +1,82 @@
+#pragma once
+
+// Compiles the kernels for one model.
+
+#include <algorithm>
+
+#include "templat/cosmology/scalars/march_sweep.hpp"
+#include "templat/cosmology/scalars/measure.hpp"
+#include "templat/cosmology/scalars/model.hpp"
+#include "templat/cosmology/scalars/row_sweep.hpp"
+#include "templat/lattice/lattice.hpp"
+#include "templat/parallel/lambdas.hpp"
+
+namespace templat::detail {
+
+template <typename Model, typename T, bool Marches>
+class CompiledKernels final : public ScalarKernels {
+ public:
+  explicit CompiledKernels(const Model& model) : model_(model) {}
+
+  [[nodiscard]] bool marches() const override { return Marches; }
+
+  void sweep(const SweepPass& pass) const override {
+    if constexpr (Marches)
+      launch_march<Model, T>(model_, pass);
+    else
+      RowSweep<Model, T>::launch(model_, pass);
+  }
+
+  void add_moments(const Observation& state, const Box<3>& sites, const std::vector<double>& typical,
+                   const ExactSink& sink) const override {
+    MomentTerms<Model, T> terms{{model_, state}, {}};
+    std::copy(typical.begin(), typical.end(), terms.typical.values);
+    add_over_sites<MomentTerms<Model, T>::count>("scalars.moments", sites, terms, sink);
+  }
+
+  void add_curvatures(const Observation& state, const ExactSink& sink) const override {
+    add_over_sites<Model::scalars>("scalars.curvatures", Box<3>{{}, state.grid.extents},
+                                   CurvatureTerms<Model, T>{{model_, state}}, sink);
+  }
+
+  void write(const Observation& state, const Density& density, const Block& target) const override {
+    WriteDensity<Model, T> kernel{
+        {model_, state}, {}, density.potential, reinterpret_cast<T*>(target.data), to_index<3>(target.strides)};
+    std::copy(density.fields.begin(), density.fields.end(), kernel.weights.values);
+    for_each_index("scalars.density", Box<3>{{}, state.grid.extents}, kernel);
+  }
+
+ private:
+  Model model_;
+};
+
+/// Tests set `Marches` to run the GPU's kernel on a CPU.
+template <typename Model, bool Marches = on_gpu>
+class CompiledModel final : public ScalarModel {
+  static_assert(Model::scalars >= 1, "a model needs `static constexpr int scalars`, at least 1");
+  static_assert(std::is_trivially_copyable_v<Model>, "a model is copied to the device: its members must be plain numbers");
+
+ public:
+  explicit CompiledModel(const Model& model) : model_(model) {}
+
+  [[nodiscard]] int scalars() const override { return Model::scalars; }
+  [[nodiscard]] int terms() const override { return term_count<Model>; }
+
+  [[nodiscard]] HomogeneousPotential at(const std::vector<double>& phi) const override {
+    Array<double, Model::scalars> values{};
+    std::copy_n(phi.begin(), Model::scalars, values.values);
+    const auto potential = potential_at(model_, values);
+    const auto curvatures = curvatures_at(model_, values);
+    return {potential.value, {potential.gradient.begin(), potential.gradient.end()}, {curvatures.begin(), curvatures.end()}};
+  }
+
+  [[nodiscard]] std::unique_ptr<ScalarKernels> kernels(Precision precision) const override {
+    if (precision == Precision::single) return std::make_unique<CompiledKernels<Model, float, Marches>>(model_);
+    return std::make_unique<CompiledKernels<Model, double, Marches>>(model_);
+  }
+
+ private:
+  Model model_;
+};
+
+}  // namespace templat::detail

@@ -1,0 +1,186 @@
+#pragma once
+
+// The GPU's sweep. A team owns a tile of the two fast axes and marches along the slow one, with the planes below
+// and above in registers. A lane takes `Width` neighbouring sites, for 16-byte loads. It drifts its neighbours'
+// values for itself, from the old arrays, and writes to the new ones.
+
+#include "templat/cosmology/scalars/site.hpp"
+#include "templat/parallel/site_sums.hpp"
+
+namespace templat::detail {
+
+/// It depends on the length of a row alone, because it fixes how the terms of a sum are grouped.
+inline int march_width(std::int64_t row_length, int real_bytes) {
+  const int width = 16 / real_bytes;
+  return row_length % width == 0 ? width : 1;
+}
+
+template <typename Model, typename T, int Width, bool Drifts>
+class MarchSweep {
+ public:
+  static void launch(const Model& model, const SweepPass& pass) {
+    const MarchSweep kernel(model, pass);
+    launch_summing_teams<sweep_sums>("scalars.sweep", kernel.teams_[0] * std::int64_t{kernel.teams_[1]} * kernel.teams_[2],
+                                     kernel.tile_[1] * kernel.tile_[2], kernel);
+  }
+
+  KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
+    const int league_rank = team.league_rank();
+    const ExactSink sink = sink_.for_worker(league_rank);
+    const std::int64_t first = box_.begin[0] + std::int64_t{league_rank / teams_[2] / teams_[1]} * tile_[0];
+    RunningSums<sweep_sums> sums;
+    for (int lane = team.team_rank(); lane < tile_[1] * tile_[2]; lane += team.team_size()) {
+      const std::int64_t j = box_.begin[1] + league_rank / teams_[2] % teams_[1] * tile_[1] + lane / tile_[2];
+      const int x = (league_rank % teams_[2] * tile_[2] + lane % tile_[2]) * Width;
+      if (j < box_.end[1] && x < box_.end[2]) march(first, smaller(first + tile_[0], box_.end[0]), j, x, sums, sink);
+    }
+    sums.flush(team, sink);
+  }
+
+ private:
+  static constexpr int fields = Model::scalars;
+
+  template <int Count>
+  struct alignas(Count * sizeof(T)) Pack {
+    T at[Count];
+  };
+  using Sites = Pack<Width>;
+
+  MarchSweep(const Model& model, const SweepPass& pass)
+      : kick_(model, pass),
+        drift_(pass.drift_weights),
+        grid_(pass.grid),
+        box_(pass.kicked),
+        phi_(typed<T, fields>(pass.phi)),
+        pi_(typed<T, fields>(pass.pi)),
+        new_phi_(typed<T, fields>(pass.new_phi)),
+        new_pi_(typed<T, fields>(pass.new_pi)),
+        sink_(pass.sink) {
+    for (int d = 0; d < 3; ++d) {
+      tile_[d] = static_cast<int>(pass.tile[d]);
+      teams_[d] = static_cast<int>(divide_up(box_.extent(d), pass.tile[d] * (d == 2 ? Width : 1)));
+    }
+  }
+
+  template <int Count = Width>
+  KOKKOS_FORCEINLINE_FUNCTION static Pack<Count> load(const T* address) {
+    return *reinterpret_cast<const Pack<Count>*>(address);
+  }
+
+  /// Also hands back the momenta that the drift read.
+  template <int Count>
+  KOKKOS_FORCEINLINE_FUNCTION Pack<Count> drifted(int f, std::int64_t offset, Pack<Count>& pi) const {
+    Pack<Count> phi = load<Count>(phi_[f] + offset);
+    if constexpr (Drifts) {
+      pi = load<Count>(pi_[f] + offset);
+      TEMPLAT_UNROLL
+      for (int v = 0; v < Count; ++v) phi.at[v] = drift_(phi.at[v], pi.at[v]);
+    }
+    return phi;
+  }
+
+  template <int Count = Width>
+  KOKKOS_FORCEINLINE_FUNCTION Pack<Count> drifted(int f, std::int64_t offset) const {
+    Pack<Count> unused;
+    return drifted(f, offset, unused);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void march(std::int64_t first, std::int64_t last, std::int64_t j, int x,
+                                         RunningSums<sweep_sums>& sums, const ExactSink& sink) const {
+    const std::int64_t row_below = grid_.below(1, j);
+    const std::int64_t row_above = grid_.above(1, j);
+    const auto left = static_cast<int>(grid_.below(2, x));
+    const auto right = static_cast<int>(Width - 1 + grid_.above(2, x + Width - 1));
+    std::int64_t here = offset_of<3>({first, j, x}, grid_.strides);
+
+    Array<Sites, fields> below;
+    Array<Sites, fields> centre;
+    Array<Sites, fields> pi{};
+    TEMPLAT_UNROLL
+    for (int f = 0; f < fields; ++f) {
+      below[f] = drifted(f, here + grid_.below(0, first));
+      centre[f] = drifted(f, here, pi[f]);
+    }
+
+    for (std::int64_t i = first; i < last; ++i, here += grid_.strides[0]) {
+      Array<Sites, fields> above;
+      Array<Sites, fields> pi_above{};
+      Array<Sites, fields> laplacian;
+      // These are the loads that go to memory, so they all start before any is needed.
+      TEMPLAT_UNROLL
+      for (int f = 0; f < fields; ++f) {
+        above[f] = drifted(f, here + grid_.above(0, i), pi_above[f]);
+        if constexpr (!Drifts) pi[f] = load(pi_[f] + here);
+      }
+      TEMPLAT_UNROLL
+      for (int f = 0; f < fields; ++f) {
+        const Sites before = drifted(f, here + row_below);
+        const Sites after = drifted(f, here + row_above);
+        const T left_end = drifted<1>(f, here + left).at[0];
+        const T right_end = drifted<1>(f, here + right).at[0];
+        const T* const own = centre[f].at;
+        TEMPLAT_UNROLL
+        for (int v = 0; v < Width; ++v)
+          laplacian[f].at[v] = laplacian_of<T>(own[v], {below[f].at[v], above[f].at[v], before.at[v], after.at[v],
+                                                        v == 0 ? left_end : own[larger(v - 1, 0)],
+                                                        v == Width - 1 ? right_end : own[smaller(v + 1, Width - 1)]});
+      }
+      const Array<double, sweep_sums> terms = kick_all(centre, laplacian, pi);
+      TEMPLAT_UNROLL
+      for (int f = 0; f < fields; ++f) {
+        if constexpr (Drifts) *reinterpret_cast<Sites*>(new_phi_[f] + here) = centre[f];
+        *reinterpret_cast<Sites*>(new_pi_[f] + here) = pi[f];
+      }
+      sums.add(terms, sink);
+      below = centre;
+      centre = above;
+      pi = pi_above;
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Array<double, sweep_sums> kick_all(const Array<Sites, fields>& phi,
+                                                                 const Array<Sites, fields>& laplacian,
+                                                                 Array<Sites, fields>& pi) const {
+    Array<double, sweep_sums> total{};
+    TEMPLAT_UNROLL
+    for (int v = 0; v < Width; ++v) {
+      Array<T, fields> momentum = site_of(pi, v);
+      const Array<double, sweep_sums> terms = kick_(site_of(phi, v), site_of(laplacian, v), momentum);
+      TEMPLAT_UNROLL
+      for (int f = 0; f < fields; ++f) pi[f].at[v] = momentum[f];
+      TEMPLAT_UNROLL
+      for (int k = 0; k < sweep_sums; ++k) total[k] = v == 0 ? terms[k] : total[k] + terms[k];
+    }
+    return total;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static Array<T, fields> site_of(const Array<Sites, fields>& packs, int v) {
+    Array<T, fields> values;
+    TEMPLAT_UNROLL
+    for (int f = 0; f < fields; ++f) values[f] = packs[f].at[v];
+    return values;
+  }
+
+  SiteKick<Model, T> kick_;
+  SiteDrift<T> drift_;
+  SweepGrid grid_;
+  Box<3> box_;
+  Array<T*, fields> phi_;
+  Array<T*, fields> pi_;
+  Array<T*, fields> new_phi_;
+  Array<T*, fields> new_pi_;
+  ExactSink sink_;
+  Array<int, 3> tile_{};
+  Array<int, 3> teams_{};
+};
+
+template <typename Model, typename T>
+void launch_march(const Model& model, const SweepPass& pass) {
+  constexpr int wide = 16 / sizeof(T);
+  if (march_width(pass.grid.extents[2], sizeof(T)) == wide)
+    (pass.drifts ? MarchSweep<Model, T, wide, true>::launch : MarchSweep<Model, T, wide, false>::launch)(model, pass);
+  else
+    (pass.drifts ? MarchSweep<Model, T, 1, true>::launch : MarchSweep<Model, T, 1, false>::launch)(model, pass);
+}
+
+}  // namespace templat::detail

@@ -1,0 +1,77 @@
+#pragma once
+
+// The arithmetic of one site. Every way of sweeping uses these, and so gets the same bits.
+
+#include "templat/cosmology/potential.hpp"
+#include "templat/cosmology/scalars/kernels.hpp"
+
+namespace templat::detail {
+
+template <typename T>
+struct SiteDrift {
+  T first;
+  T second;
+
+  explicit SiteDrift(const std::array<double, 2>& weights)
+      : first(static_cast<T>(weights[0])), second(static_cast<T>(weights[1])) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(T phi, T pi) const {
+    return multiply_add(second, pi, multiply_add(first, pi, phi));
+  }
+};
+
+/// From the neighbours below and above along each axis in turn.
+template <typename T>
+KOKKOS_FORCEINLINE_FUNCTION T laplacian_of(T centre, const Array<T, 6>& around) {
+  // Subtracting first keeps small fluctuations accurate on top of a large mean.
+  return ((around[0] - centre) + (around[1] - centre)) + ((around[2] - centre) + (around[3] - centre)) +
+         ((around[4] - centre) + (around[5] - centre));
+}
+
+template <typename T>
+struct SiteForce {
+  T gradient;
+  T minus_potential;
+
+  explicit SiteForce(const ForceWeights& weights)
+      : gradient(static_cast<T>(weights.gradient)), minus_potential(static_cast<T>(-weights.potential)) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(T laplacian, T slope) const {
+    return multiply_add(gradient, laplacian, minus_potential * slope);
+  }
+};
+
+template <typename Model, typename T>
+struct SiteKick {
+  using Values = Array<T, Model::scalars>;
+
+  Model model;
+  SiteForce<T> force_of;
+  T first;
+  T second;
+
+  SiteKick(const Model& its_model, const SweepPass& pass)
+      : model(its_model),
+        force_of(pass.force),
+        first(static_cast<T>(pass.kick_durations[0])),
+        second(static_cast<T>(pass.kick_durations[1])) {}
+
+  /// Kicks `pi`, and returns the site's terms of the sweep's sums.
+  KOKKOS_FORCEINLINE_FUNCTION Array<double, sweep_sums> operator()(const Values& phi, const Values& laplacian,
+                                                                   Values& pi) const {
+    const auto potential = potential_at(model, phi);
+    T pi_squared = 0;
+    T gradient_squared = 0;
+    TEMPLAT_UNROLL
+    for (int f = 0; f < Model::scalars; ++f) {
+      const T force = force_of(laplacian[f], potential.gradient[f]);
+      const T halfway = multiply_add(first, force, pi[f]);
+      pi[f] = multiply_add(second, force, halfway);
+      pi_squared = multiply_add(halfway, halfway, pi_squared);
+      gradient_squared = multiply_add(-phi[f], laplacian[f], gradient_squared);
+    }
+    return {pi_squared, gradient_squared, potential.value};
+  }
+};
+
+}  // namespace templat::detail

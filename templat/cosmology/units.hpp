@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <numbers>
+
+namespace templat {
+
+/// The reduced Planck mass in GeV.
+inline constexpr double planck_mass = 2.435e18;
+
+/// Fields are in units of f_star, lengths of 1 / omega_star, and a step dt is a^alpha dt / omega_star of cosmic time.
+struct ProgramUnits {
+  double alpha = 0;
+  double f_star = 0;      ///< GeV
+  double omega_star = 0;  ///< GeV
+};
+
+namespace detail {
+
+/// The periodic cube, in program units.
+struct Geometry {
+  int dimensions = 3;
+  std::int64_t side = 0;  ///< N
+  double dx = 1;
+  double k_ir = 1;
+
+  /// The lattice always has three axes, so that one set of kernels serves all dimensions. Those not in use have
+  /// one site. Axis 0, which ranks split and GPUs march along, is always in use.
+  [[nodiscard]] int axis_of(int dimension) const { return dimensions == 2 ? 2 * dimension : dimension; }
+
+  [[nodiscard]] double sites() const {
+    double count = 1;
+    for (int d = 0; d < dimensions; ++d) count *= static_cast<double>(side);
+    return count;
+  }
+
+  /// A line or a plane holds the vacuum spectrum of three dimensions if its variance is times this, k^(3 - d).
+  [[nodiscard]] double slice_coefficient() const {
+    return dimensions == 3 ? 1 : std::numbers::inv_pi / (dimensions == 2 ? 1 : 2);
+  }
+};
+
+}  // namespace detail
+}  // namespace templat

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "templat/core/stopwatch.hpp"
+#include "templat/io/hdf5.hpp"
+
+namespace templat::detail {
+
+/// An HDF5 file of datasets that grow by rows, on one rank. Each flush updates a copy and renames it, so the file
+/// is whole whenever it is read or the program is killed.
+class GrowingFile {
+ public:
+  using Change = std::function<void(Hdf5File&)>;
+
+  /// Continues the file if it exists.
+  explicit GrowingFile(std::string path) : path_(std::move(path)) {}
+
+  /// `row` holds the extents of `values`: none for one number.
+  void append(const std::string& dataset, const Shape& row, const std::vector<double>& values);
+  /// Makes `change` at the next flush, after the rows.
+  void at_next_flush(Change change) { changes_.push_back(std::move(change)); }
+
+  void flush();
+  /// Shortens these datasets, at once.
+  void keep_rows(const std::map<std::string, std::int64_t>& rows);
+  /// Flushes unless that would take over 2% of the time since the last one, or that was under `least_seconds` ago.
+  void flush_if_cheap(double least_seconds);
+
+  /// The rows of each dataset added to, as of the last flush.
+  [[nodiscard]] const std::map<std::string, std::int64_t>& rows() const { return rows_; }
+
+ private:
+  struct Pending {
+    Shape row;
+    std::vector<double> values;
+  };
+
+  std::string path_;
+  std::map<std::string, Pending> pending_;
+  std::vector<Change> changes_;
+  std::map<std::string, std::int64_t> rows_;
+  Stopwatch since_flush_;
+  double flush_seconds_ = 0;
+};
+
+}  // namespace templat::detail

@@ -1,0 +1,267 @@
+#include "templat/io/parameters.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "templat/core/errors.hpp"
+#include "templat/io/text.hpp"
+
+namespace templat::detail {
+namespace {
+
+constexpr std::size_t most_problems_shown = 20;
+constexpr std::size_t longest_value = 4096;
+
+bool contains(const std::vector<std::string>& words, const std::string& word) {
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+std::string without_quotes(const std::string& value) {
+  const bool quoted = value.size() > 1 && value.front() == value.back() && (value[0] == '"' || value[0] == '\'');
+  return quoted ? value.substr(1, value.size() - 2) : value;
+}
+
+bool is_bracketed(const std::string& value) {
+  const std::string ends = value.size() > 1 ? concat(value.front(), value.back()) : "";
+  return ends == "[]" || ends == "()" || ends == "{}";
+}
+
+std::vector<std::string> list_items(std::string value) {
+  value = trim(value.substr(0, value.find("//")));
+  if (is_bracketed(value)) value = value.substr(1, value.size() - 2);
+  for (const char* spaced_slash : {" /", "/ "})
+    for (std::size_t at = 0; (at = value.find(spaced_slash)) != std::string::npos;) value.replace(at, 2, "/");
+  return split(value, " ,;\"'");
+}
+
+/// Whether a word such as 4,86 could be one number as well as two.
+bool may_have_decimal_comma(const std::string& word) {
+  const std::size_t comma = word.find(',');
+  return comma != std::string::npos && comma > 0 && comma == word.find_first_not_of("+-0123456789") &&
+         comma == word.rfind(',') && std::isdigit(static_cast<unsigned char>(word[comma + 1])) != 0 &&
+         word.find('.') == std::string::npos && word != "0,0";
+}
+
+bool same_value(const std::string& first, const std::string& second) {
+  const std::vector<std::string> one = list_items(first);
+  const std::vector<std::string> other = list_items(second);
+  return std::equal(one.begin(), one.end(), other.begin(), other.end(), [](const auto& a, const auto& b) {
+    return a == b || (parse_number(a) && parse_number(a) == parse_number(b));
+  });
+}
+
+}  // namespace
+
+void Parameters::add(const std::string& assignment, const std::string& origin, Source source) {
+  const std::size_t equals = assignment.find('=');
+  const std::string key = trim(assignment.substr(0, equals));
+  if (equals == std::string::npos || key.empty()) {
+    problems_.push_back(concat(origin, ": ", quote(assignment), " is not a setting. Write key = value",
+                               source == Source::command_line ? ", with no blanks, or in quotes: \"key=1 2\"."
+                                                              : ", or start the line with # for a comment."));
+    return;
+  }
+  const std::string value = without_quotes(trim(assignment.substr(equals + 1)));
+  if (value.empty())
+    note(key, concat(origin, ": ", quote(key), " has no value. Give it one, or remove it."));
+  else if (value.size() > longest_value)
+    note(key, concat(origin, ": the value of ", quote(key), " is past the limit of ", longest_value, " bytes. Shorten it."));
+  else if (value.find_first_of("\r\n") != std::string::npos)
+    note(key, concat(origin, ": the value of ", quote(key), " has a line break. Remove it."));
+  else
+    entries_.push_back({key, value, origin, source, ""});
+}
+
+void Parameters::add_arguments(const std::vector<std::string>& arguments) {
+  // A job script saved on Windows ends its last argument with a carriage return.
+  for (const std::string& argument : arguments)
+    add(plain_characters(argument.substr(0, argument.find_last_not_of('\r') + 1)), "command line", Source::command_line);
+}
+
+void Parameters::add_text(const std::string& text, const std::string& name, Source source) {
+  file_name_ = name;
+  int line_number = 0;
+  for (const std::string& line : split_lines(plain_characters(text))) {
+    ++line_number;
+    if (const std::string setting = trim(without_comment(line)); !setting.empty())
+      add(setting, concat(name, ":", line_number), source);
+  }
+}
+
+void Parameters::add_saved(const KeyValues& saved, const std::string& name) {
+  for (const auto& [key, value] : saved)
+    if (!value.empty()) entries_.push_back({key, value, name, Source::saved, ""});
+}
+
+void Parameters::alias(const std::string& old_key, const std::string& key) {
+  std::vector<Source> with_new_key;
+  for (const Entry& entry : entries_)
+    if (entry.key == key) with_new_key.push_back(entry.source);
+  const auto is_old = [&](const Entry& entry) { return lower_case(entry.key) == lower_case(old_key); };
+  std::erase_if(entries_, [&](const Entry& entry) {
+    return is_old(entry) && std::count(with_new_key.begin(), with_new_key.end(), entry.source) > 0;
+  });
+  for (Entry& entry : entries_)
+    if (is_old(entry)) entry.key = key;
+}
+
+void Parameters::drop(const std::string& key, Source source) {
+  find(key);
+  std::erase_if(entries_, [&](const Entry& entry) { return entry.read_as == key && entry.source <= source; });
+}
+
+const Parameters::Entry* Parameters::find(const std::string& key) {
+  if (!contains(known_keys_, key)) known_keys_.push_back(key);
+  const std::string folded = lower_case(key);
+  const Entry* best = nullptr;
+  for (Entry& entry : entries_) {
+    const bool exact = entry.key == key;
+    const bool other_case = !exact && entry.source <= Source::file && entry.key.size() == key.size() &&
+                            lower_case(entry.key) == folded && !contains(known_keys_, entry.key);
+    if (!exact && !other_case) continue;
+    if (!entry.read_as.empty() && entry.read_as != key)
+      note(key, concat(entry.origin, ": ", quote(entry.key), " could be ", entry.read_as, " or ", key,
+                       ". Set both, each in its own letter case."));
+    entry.read_as = key;
+    if (best != nullptr && best->source == entry.source && !same_value(best->value, entry.value))
+      note(key, concat(entry.origin, ": ", key, " is ", quote(entry.value), " here, and ", quote(best->value), " at ",
+                       best->origin, ". Remove one of them."));
+    if (best == nullptr || entry.source < best->source) best = &entry;
+  }
+  return best;
+}
+
+const Parameters::Entry* Parameters::find_or_require(const std::string& key, bool required) {
+  const Entry* entry = find(key);
+  if (entry == nullptr && required)
+    note(key, concat(key, " is missing. Add '", key, " = ...' to ", file_name_, ", or ", key, "=... to the command."));
+  return entry;
+}
+
+std::optional<Source> Parameters::source_of(const std::string& key) {
+  const Entry* entry = find(key);
+  return entry == nullptr ? std::nullopt : std::optional(entry->source);
+}
+
+std::string Parameters::origin_of(const std::string& key) {
+  const Entry* entry = find(key);
+  return entry == nullptr ? "by default" : entry->origin;
+}
+
+void Parameters::note(const std::string& key, const std::string& problem) {
+  if (problems_.size() <= most_problems_shown) {
+    if (contains(keys_with_problems_, key)) return;
+    keys_with_problems_.push_back(key);
+  }
+  problems_.push_back(problem);
+}
+
+void Parameters::reject(const std::string& key, const std::string& cause_and_cure) {
+  const Entry* entry = find(key);
+  note(key, entry == nullptr ? concat(key, " ", cause_and_cure)
+                             : concat(entry->origin, ": ", key, " = ", quote(entry->value), " ", cause_and_cure));
+}
+
+void Parameters::warn_if_given(const std::string& key, const std::string& warning) {
+  if (const Entry* entry = find(key); entry != nullptr && entry->source <= Source::file)
+    warnings_.push_back(concat(entry->origin, ": ", key, " ", warning));
+}
+
+std::string Parameters::text(const std::string& key, const std::optional<std::string>& fallback) {
+  const Entry* entry = find_or_require(key, !fallback);
+  return resolved_[key] = entry == nullptr ? fallback.value_or("") : entry->value;
+}
+
+std::vector<double> Parameters::numbers(const Entry& entry, const std::string& key, bool commas_may_be_decimal) {
+  const std::vector<std::string> words = split(entry.value, " ;");
+  if (commas_may_be_decimal && std::any_of(words.begin(), words.end(), may_have_decimal_comma))
+    reject(key, "is ambiguous. Write a decimal point, not a comma, and blanks between numbers.");
+  std::vector<double> values;
+  for (const std::string& item : list_items(entry.value)) {
+    const std::optional<double> value = parse_number(item);
+    if (!value) reject(key, "cannot be read: " + quote(item) + " is not a finite number. Write it like 0.25, 1e-3 or 1/3.");
+    values.push_back(value.value_or(1));
+  }
+  return values;
+}
+
+std::vector<double> Parameters::list(const std::string& key, std::size_t count, std::optional<double> fallback,
+                                     bool whole) {
+  std::vector<double> values;
+  if (const Entry* entry = find_or_require(key, !fallback)) {
+    values = numbers(*entry, key, !whole);
+    if (values.empty() || values.size() > count || (values.size() < count && !fallback))
+      reject(key, concat("has ", values.size(), values.size() == 1 ? " number" : " numbers", ". Give ", count, "."));
+    for (const double value : values)
+      if (whole && (value != std::floor(value) || std::abs(value) > 0x1p53)) reject(key, "must be a whole number.");
+  }
+  if (contains(keys_with_problems_, key)) values.clear();
+  values.resize(count, fallback.value_or(1));
+  std::vector<std::string> texts(count);
+  std::transform(values.begin(), values.end(), texts.begin(), format_exactly);
+  resolved_[key] = join(texts, " ");
+  return values;
+}
+
+double Parameters::real(const std::string& key, std::optional<double> fallback, Sign sign) {
+  const double value = list(key, 1, fallback, false)[0];
+  if (sign == Sign::any || value > 0 || (sign == Sign::not_negative && value == 0)) return value;
+  reject(key, sign == Sign::positive ? "must be greater than 0." : "must not be negative.");
+  return 1;
+}
+
+std::int64_t Parameters::integer(const std::string& key, std::optional<std::int64_t> fallback, std::int64_t least,
+                                 std::int64_t most) {
+  const std::optional<double> as_real = fallback ? std::optional(static_cast<double>(*fallback)) : std::nullopt;
+  const auto value = static_cast<std::int64_t>(list(key, 1, as_real, true)[0]);
+  if (value < least || value > most) reject(key, concat("must be from ", least, " to ", most, "."));
+  return std::clamp(value, least, most);
+}
+
+std::vector<double> Parameters::reals(const std::string& key, std::size_t count, std::optional<double> fallback) {
+  return list(key, count, fallback, false);
+}
+
+std::vector<std::int64_t> Parameters::integers(const std::string& key, std::size_t count, std::int64_t fallback) {
+  const std::vector<double> values = list(key, count, static_cast<double>(fallback), true);
+  return {values.begin(), values.end()};
+}
+
+bool Parameters::boolean(const std::string& key, bool fallback) {
+  const std::string value = lower_case(join(list_items(text(key, fallback ? "true" : "false")), " "));
+  const bool yes = contains({"true", "1", "yes", "on", ".true."}, value);
+  if (!yes && !contains({"false", "0", "no", "off", ".false."}, value)) reject(key, "must be true or false.");
+  resolved_[key] = yes ? "true" : "false";
+  return yes;
+}
+
+int Parameters::choice(const std::string& key, const std::vector<std::string>& names, int fallback) {
+  const std::string value = join(list_items(text(key, names[fallback])), " ");
+  for (int i = 0; i < std::ssize(names); ++i)
+    if (lower_case(value) == lower_case(names[i]) || value == std::to_string(i)) {
+      resolved_[key] = names[i];
+      return i;
+    }
+  reject(key, concat("is not known. Did you mean ", nearest_word(value, names), "? The choices are ", join(names, ", "), "."));
+  return fallback;
+}
+
+std::vector<std::string> Parameters::words(const std::string& key) { return list_items(text(key, "")); }
+
+void Parameters::finish() {
+  for (const Entry& entry : entries_) {
+    if (!entry.read_as.empty() || entry.source > Source::file) continue;
+    problems_.push_back(problems_.size() >= most_problems_shown
+                            ? ""
+                            : concat(entry.origin, ": unknown key ", quote(entry.key), ". The nearest is ",
+                                     nearest_word(entry.key, known_keys_), ". Correct it, or remove it."));
+  }
+  if (problems_.empty()) return;
+  if (problems_.size() == 1) throw InputError(problems_[0]);
+  const std::size_t count = problems_.size();
+  problems_.resize(std::min(count, most_problems_shown));
+  if (count > most_problems_shown) problems_.emplace_back("...");
+  throw InputError(concat(count), " problems in the input:\n  ", join(problems_, "\n  "));
+}
+
+}  // namespace templat::detail

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace templat::detail {
+
+/// In order of precedence.
+enum class Source { command_line, file, example, saved };
+
+enum class Sign { any, positive, not_negative };
+
+using KeyValues = std::vector<std::pair<std::string, std::string>>;
+
+/// The `key = value` settings of a run. A getter with no fallback requires its key. Getters do not throw: they
+/// note each problem and return a harmless value, so that `finish` can report all of them together.
+class Parameters {
+ public:
+  static constexpr std::size_t most_file_bytes = 1 << 20;
+
+  /// Arguments of the form key=value.
+  void add_arguments(const std::vector<std::string>& arguments);
+  void add_text(const std::string& text, const std::string& name, Source source = Source::file);
+  void add_saved(const KeyValues& saved, const std::string& name);
+
+  /// Reads `old_key` as `key`, which wins where both are given.
+  void alias(const std::string& old_key, const std::string& key);
+  /// Drops what `source`, and the sources before it, say about `key`.
+  void drop(const std::string& key, Source source);
+
+  /// Where the value in force comes from, if there is one. Counts as reading the key.
+  std::optional<Source> source_of(const std::string& key);
+  bool given(const std::string& key) { return source_of(key).has_value(); }
+  /// "file:line", "command line", ...
+  std::string origin_of(const std::string& key);
+
+  std::string text(const std::string& key, const std::optional<std::string>& fallback = std::nullopt);
+  double real(const std::string& key, std::optional<double> fallback = std::nullopt, Sign sign = Sign::any);
+  std::int64_t integer(const std::string& key, std::optional<std::int64_t> fallback, std::int64_t least,
+                       std::int64_t most);
+  bool boolean(const std::string& key, bool fallback);
+  /// The position in `names` of the value, which may also be given as that number.
+  int choice(const std::string& key, const std::vector<std::string>& names, int fallback = 0);
+  /// With a fallback, a shorter list is padded with it.
+  std::vector<double> reals(const std::string& key, std::size_t count, std::optional<double> fallback = std::nullopt);
+  std::vector<std::int64_t> integers(const std::string& key, std::size_t count, std::int64_t fallback);
+  std::vector<std::string> words(const std::string& key);
+
+  /// Notes a problem with the value of `key`. Only the first for each key is kept.
+  void reject(const std::string& key, const std::string& cause_and_cure);
+  /// Notes a warning, if the user gave the key.
+  void warn_if_given(const std::string& key, const std::string& warning);
+  /// Sets what `resolved` reports for `key`.
+  void resolve(const std::string& key, const std::string& value) { resolved_[key] = value; }
+  [[nodiscard]] bool all_good() const { return problems_.empty(); }
+
+  /// Throws an InputError with every problem so far, keys that nothing has read included.
+  void finish();
+
+  /// Every key that was read, with the value in force.
+  [[nodiscard]] KeyValues resolved() const { return {resolved_.begin(), resolved_.end()}; }
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  struct Entry {
+    std::string key;
+    std::string value;
+    std::string origin;
+    Source source;
+    std::string read_as;
+  };
+
+  void add(const std::string& assignment, const std::string& origin, Source source);
+  const Entry* find(const std::string& key);
+  const Entry* find_or_require(const std::string& key, bool required);
+  std::vector<double> numbers(const Entry& entry, const std::string& key, bool commas_may_be_decimal);
+  std::vector<double> list(const std::string& key, std::size_t count, std::optional<double> fallback, bool whole);
+  void note(const std::string& key, const std::string& problem);
+
+  std::vector<Entry> entries_;
+  std::string file_name_ = "the parameter file";
+  std::vector<std::string> known_keys_;
+  std::map<std::string, std::string> resolved_;
+  std::vector<std::string> problems_;
+  std::vector<std::string> keys_with_problems_;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace templat::detail

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "templat/core/communicator.hpp"
+#include "templat/lattice/block.hpp"
+
+namespace templat::detail {
+
+/// The ranks along each axis that give the least halo, or an InputError if they do not fit.
+/// The last axis is split only if it is the only one.
+Shape choose_rank_grid(const Shape& extents, int ranks);
+
+/// How a periodic lattice is shared between ranks.
+struct Decomposition {
+  /// An empty `rank_grid` is chosen here. Collective.
+  Decomposition(Shape lattice_extents, const Communicator& communicator, Shape rank_grid = {});
+
+  [[nodiscard]] int axes() const { return static_cast<int>(extents.size()); }
+  [[nodiscard]] bool is_split(int axis) const { return grid[axis] > 1; }
+  /// The rank `steps` places away in the periodic grid.
+  [[nodiscard]] int neighbour(const Shape& steps) const;
+
+  Shape extents;
+  Shape grid;
+  Communicator ranks;  ///< Our own, so that our messages never meet the caller's.
+  Shape place;         ///< This rank's index in the grid.
+  Shape origin;        ///< Its first site.
+  Shape local;         ///< Its extents.
+};
+
+}  // namespace templat::detail

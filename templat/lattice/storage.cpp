@@ -1,0 +1,73 @@
+#include "templat/lattice/storage.hpp"
+
+#include "templat/core/errors.hpp"
+
+namespace templat::detail {
+namespace {
+
+std::int64_t row_multiple_for(const Shape& local, int element_bytes) {
+  constexpr int cache_line = 64;
+  return local.back() == 1 ? 1 : cache_line / element_bytes;
+}
+
+Shape ghosts_for(Shape extents, int ghost_width) {
+  for (std::int64_t& extent : extents) extent = extent == 1 ? 0 : ghost_width;
+  return extents;
+}
+
+Shape padded_extents(Shape local, const Shape& ghosts, std::int64_t row_multiple) {
+  for (std::size_t d = 0; d < local.size(); ++d) local[d] += 2 * ghosts[d];
+  local.back() = divide_up(local.back(), row_multiple) * row_multiple;
+  return local;
+}
+
+}  // namespace
+
+FieldStorage::FieldStorage(std::shared_ptr<const Decomposition> decomposition, int element_bytes, int ghost_width)
+    : decomposition_(std::move(decomposition)),
+      ghost_width_(ghost_width),
+      ghosts_(ghosts_for(decomposition_->extents, ghost_width)),
+      row_multiple_(row_multiple_for(decomposition_->local, element_bytes)) {
+  const Decomposition& cut = *decomposition_;
+  if (ghost_width < 0) throw InputError("A field cannot have ", ghost_width, " ghost layers. Give it 0 or more.");
+  for (int d = 0; d < cut.axes(); ++d)
+    if (cut.is_split(d) && cut.extents[d] / cut.grid[d] < ghost_width)
+      throw InputError(concat(ghost_width), " ghost layers do not fit: a rank owns only ", cut.extents[d] / cut.grid[d],
+                       " sites along axis ", d, ". Use fewer ranks, or a larger lattice.");
+
+  const Shape padded = padded_extents(cut.local, ghosts_, row_multiple_);
+  const std::int64_t lead = (row_multiple_ - ghosts_.back() % row_multiple_) % row_multiple_;
+  buffer_ = Buffer("field", (lead + product(padded)) * element_bytes);
+  owned_ = Block::packed(buffer_.data() + lead * element_bytes, element_bytes, padded).part(ghosts_, cut.local);
+}
+
+double FieldStorage::bytes_needed(const Shape& local, int element_bytes, int ghost_width) {
+  double bytes = element_bytes;
+  for (const std::int64_t extent :
+       padded_extents(local, ghosts_for(local, ghost_width), row_multiple_for(local, element_bytes)))
+    bytes *= static_cast<double>(extent);
+  return bytes;
+}
+
+void FieldStorage::begin_writing() {
+  if (in_exchange_) throw InputError("A field cannot change during its halo exchange. Call finish() first.");
+  ghosts_current_ = false;
+}
+
+void FieldStorage::begin_exchange() {
+  if (in_exchange_) throw InputError("The ghosts of a field are not ready during its halo exchange. Call finish() first.");
+  in_exchange_ = true;
+  ghosts_current_ = false;
+}
+
+void FieldStorage::end_exchange(bool filled_all_ghosts) {
+  in_exchange_ = false;
+  ghosts_current_ = filled_all_ghosts && buffer_.owners() == 1;
+}
+
+void require_same_lattice(const Decomposition& first, const Decomposition& second) {
+  if (&first != &second && (first.extents != second.extents || first.grid != second.grid || first.place != second.place))
+    throw InputError("These fields live on different lattices. Make them all from one Lattice.");
+}
+
+}  // namespace templat::detail

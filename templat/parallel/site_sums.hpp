@@ -1,0 +1,162 @@
+#pragma once
+
+// Sums over the sites of a box whose bits do not depend on how the work is shared. A CPU adds each row in a
+// fixed order and then the rows exactly; rows are never split, except in one dimension, where it adds each
+// site exactly. A GPU adds each site exactly.
+
+#include "templat/parallel/exact_sum.hpp"
+#include "templat/parallel/layout.hpp"
+
+namespace templat::detail {
+
+inline constexpr int row_lanes = 16;
+
+struct NothingBetweenChunks {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t /*chunk_begin*/) const {}
+};
+
+template <int Count, typename Terms>
+KOKKOS_FORCEINLINE_FUNCTION void add_to_lane(double (&lanes)[Count][row_lanes], int lane, const Terms& terms_at,
+                                             std::int64_t i) {
+  const Array<double, Count> terms = terms_at(i);
+  TEMPLAT_UNROLL
+  for (int k = 0; k < Count; ++k) lanes[k][lane] += terms[k];
+}
+
+/// The sums of terms_at(i) for begin <= i < end, vectorised, in an order fixed by the length alone.
+template <int Count, typename Terms, typename Hook = NothingBetweenChunks>
+KOKKOS_FORCEINLINE_FUNCTION Array<double, Count> sum_row(std::int64_t begin, std::int64_t end, const Terms& terms_at,
+                                                         const Hook& before_chunk = {}) {
+  double lanes[Count][row_lanes] = {};
+  for (; begin + row_lanes <= end; begin += row_lanes) {
+    before_chunk(begin);
+    TEMPLAT_SIMD
+    for (int lane = 0; lane < row_lanes; ++lane) add_to_lane(lanes, lane, terms_at, begin + lane);
+  }
+  const auto left = static_cast<int>(end - begin);
+  TEMPLAT_SIMD
+  for (int lane = 0; lane < left; ++lane) add_to_lane(lanes, lane, terms_at, begin + lane);
+
+  Array<double, Count> sums{};
+  for (int k = 0; k < Count; ++k) {
+    double quarter[4];
+    for (int i = 0; i < 4; ++i) quarter[i] = (lanes[k][i] + lanes[k][i + 8]) + (lanes[k][i + 4] + lanes[k][i + 12]);
+    sums[k] = (quarter[0] + quarter[2]) + (quarter[1] + quarter[3]);
+  }
+  return sums;
+}
+
+/// Sets the axes from `First` to before `Last` of `index` to the `position`th such combination in `box`.
+template <int First, int Last, int NDim>
+KOKKOS_FORCEINLINE_FUNCTION void unflatten(std::int64_t position, const Box<NDim>& box, Index<NDim>& index) {
+  for (int d = Last - 1; d > First; --d) {
+    index[d] = box.begin[d] + position % box.extent(d);
+    position /= box.extent(d);
+  }
+  index[First] = box.begin[First] + position;
+}
+
+/// For CPUs: each worker takes a run of rows.
+template <int Count, int NDim, typename Terms>
+struct SumByRows {
+  Terms terms_at;
+  Box<NDim> box;
+  ExactSink sink;
+  std::int64_t workers;
+
+  struct AlongRow {
+    const Terms& terms_at;
+    Index<NDim> row;
+
+    KOKKOS_FORCEINLINE_FUNCTION Array<double, Count> operator()(std::int64_t i) const {
+      Index<NDim> site = row;
+      site[NDim - 1] = i;
+      return terms_at(site);
+    }
+  };
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t worker) const {
+    const ExactSink mine = sink.for_worker(worker);
+    const std::int64_t rows = NDim == 1 ? box.size() : box.size() / box.extent(NDim - 1);
+    const std::int64_t last = share_begin(rows, workers, worker + 1);
+    RunningSums<Count> sums;
+    for (std::int64_t row = share_begin(rows, workers, worker); row < last; ++row) {
+      Index<NDim> index{};
+      unflatten<0, NDim - 1>(row, box, index);
+      if constexpr (NDim == 1)
+        sums.add(terms_at(index), mine);
+      else
+        sums.add(sum_row<Count>(box.begin[NDim - 1], box.end[NDim - 1], AlongRow{terms_at, index}), mine);
+    }
+    sums.flush(mine);
+  }
+};
+
+/// For GPUs: each lane takes one place in the fast axes and marches `depth` steps along axis 0.
+/// In one dimension it strides instead.
+template <int Count, int NDim, typename Terms>
+struct SumByColumns {
+  Terms terms_at;
+  Box<NDim> box;
+  ExactSink sink;
+  int lanes;
+  std::int64_t depth;
+
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t columns() const { return NDim == 1 ? lanes : box.size() / box.extent(0); }
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t step() const { return NDim == 1 ? lanes : 1; }
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t teams_across() const { return divide_up(columns(), lanes); }
+  [[nodiscard]] std::int64_t teams() const { return teams_across() * divide_up(box.extent(0), depth * step()); }
+
+  KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
+    const ExactSink mine = sink.for_worker(team.league_rank());
+    const std::int64_t first = box.begin[0] + team.league_rank() / teams_across() * depth * step();
+    const std::int64_t last = smaller(first + depth * step(), box.end[0]);
+    RunningSums<Count> sums;
+    for (int lane = team.team_rank(); lane < lanes; lane += team.team_size()) {
+      const std::int64_t column = team.league_rank() % teams_across() * lanes + lane;
+      if (column >= columns()) break;
+      Index<NDim> site{};
+      if constexpr (NDim > 1) unflatten<1, NDim>(column, box, site);
+      for (site[0] = first + (NDim == 1 ? lane : 0); site[0] < last; site[0] += step()) sums.add(terms_at(site), mine);
+    }
+    sums.flush(team, mine);
+  }
+};
+
+/// Launches `teams` teams of a kernel that ends with RunningSums<Count>::flush(team, ...).
+template <int Count, typename Kernel>
+void launch_summing_teams(const std::string& label, std::int64_t teams, int lanes, const Kernel& kernel) {
+  int team_size = 1;
+  if constexpr (on_gpu) {
+    static const int most_threads = TeamPolicy(1, 1).team_size_max(kernel, Kokkos::ParallelForTag());
+    team_size = smaller(lanes, most_threads);
+  }
+  TeamPolicy policy(static_cast<int>(teams), team_size);
+  policy.set_scratch_size(0, Kokkos::PerTeam(RunningSums<Count>::scratch_bytes(team_size)));
+  Kokkos::parallel_for(label, policy, kernel);
+}
+
+/// Deposits terms_at(index), an Array<double, Count>, for every index of `box`.
+template <int Count, bool ByColumns = on_gpu, int NDim, typename Terms>
+void add_over_sites(const std::string& label, const Box<NDim>& box, const Terms& terms_at, const ExactSink& sink) {
+  if (box.size() == 0) return;
+  if constexpr (ByColumns) {
+    SumByColumns<Count, NDim, Terms> kernel{terms_at, box, sink, 128, 128};
+    while (kernel.depth > 4 && kernel.teams() * kernel.lanes < 2 * std::int64_t{concurrency()}) kernel.depth /= 2;
+    launch_summing_teams<Count>(label, kernel.teams(), kernel.lanes, kernel);
+  } else {
+    const std::int64_t workers = concurrency();
+    Kokkos::parallel_for(label, RangePolicy(0, workers), SumByRows<Count, NDim, Terms>{terms_at, box, sink, workers});
+  }
+}
+
+/// The sums of terms_at(index) over every rank's `box`. Collective.
+template <int Count, int NDim, typename Terms>
+std::vector<double> sum_over_sites(const std::string& label, const Box<NDim>& box, const Terms& terms_at,
+                                   const Communicator& ranks) {
+  ExactSums& sums = ExactSums::reusable(Count);
+  add_over_sites<Count>(label, box, terms_at, sums.sink());
+  return sums.collect(ranks);
+}
+
+}  // namespace templat::detail

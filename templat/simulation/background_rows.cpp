@@ -1,0 +1,34 @@
+#include "templat/simulation/background_rows.hpp"
+
+#include <cmath>
+
+namespace templat::detail {
+
+std::vector<Row> all_rows(const Averages& averages, const Expansion& expansion, double a, double a_dot, double first_energy) {
+  const double energy = energy_density(averages.sums, a);
+  std::vector<Row> rows = averages.rows;
+  rows.push_back({"energies", averages.energies});
+  rows.back().quantities.push_back({"E_tot", energy_unit, energy});
+
+  if (expansion.kind == Expansion::Kind::none) {
+    rows.push_back({"energy_conservation", {{"energy_cons", "1", energy == first_energy ? 0 : std::abs(1 - energy / first_energy)}}});
+    return rows;
+  }
+  rows.push_back({"scale_factor", {{"a", "1", a}, {"aDot", "omega_star", a_dot}, {"H", "omega_star", a_dot / a}}});
+  if (expansion.is_prescribed()) return rows;
+  const double left = a_dot * a_dot;
+  const double right = expansion.constrained_a_dot_squared(averages.sums, a);
+  rows.push_back({"energy_conservation",
+                  {{"rel_diff_friedmann", "1", left == right ? 0 : (left - right) / (left + right)},
+                   {"LHS_friedmann", "omega_star^2", left},
+                   {"RHS_friedmann", "omega_star^2", right}}});
+  return rows;
+}
+
+std::vector<std::string> all_series(const Matter& matter, const Expansion& expansion) {
+  std::vector<std::string> names = matter.series_names();
+  for (const Row& row : all_rows({}, expansion, 1, 0, 0)) names.push_back(row.series);
+  return names;
+}
+
+}  // namespace templat::detail

@@ -1,0 +1,38 @@
+#pragma once
+
+// A checkpoint is a CosmoLattice save file, plus attributes that let a run continue bit for bit.
+
+#include "templat/cosmology/evolver.hpp"
+#include "templat/cosmology/matter.hpp"
+#include "templat/io/parameters.hpp"
+
+namespace templat::detail {
+
+/// What a run knows beyond its fields and parameters.
+struct RunState {
+  EvolverState evolver;
+  std::int64_t first_step = 0;  ///< The output intervals count from here.
+  double first_energy = 0;      ///< What energy conservation is measured against.
+  std::string ledger;           ///< How long each output file was.
+};
+
+struct Checkpoint {
+  std::string path;
+  std::string model;  ///< Empty for CosmoLattice's files.
+  KeyValues parameters;
+  RunState state;
+  /// Where the run was started, and where it wrote this file, as absolute paths.
+  std::string working_directory;
+  std::string directory;
+
+  [[nodiscard]] std::string parameter(const std::string& key) const;
+};
+
+/// All but the fields. Throws an InputError for a file that is not a whole checkpoint. Collective.
+Checkpoint read_checkpoint(const std::string& path, const Communicator& ranks);
+
+/// Replaces `path` only once the new file is whole. Collective.
+void write_checkpoint(const std::string& path, const std::string& model, const KeyValues& parameters,
+                      const RunState& state, Matter& matter);
+
+}  // namespace templat::detail

@@ -1,0 +1,25 @@
+#pragma once
+
+// The one header that a model file includes.
+
+#include "templat/cosmology/scalars/compiled_model.hpp"
+#include "templat/simulation/registry.hpp"
+
+namespace templat {
+
+/// A constant of this type makes `Model` known to the `templat` command. A model has
+///   static constexpr int scalars;
+///   a constructor from ModelSetup&, which reads its parameters and sets its units;
+///   template <typename Real> KOKKOS_INLINE_FUNCTION auto potential(const Array<Real, scalars>&) const,
+/// which returns terms(...) in program units.
+template <typename Model>
+struct RegisterModel {
+  RegisterModel(const char* name, const char* description) {
+    detail::ModelEntry& entry = detail::registered_models()[name];
+    entry.description = description;
+    entry.scalars = Model::scalars;
+    entry.make = [](ModelSetup& setup) { return std::make_shared<detail::CompiledModel<Model>>(Model(setup)); };
+  }
+};
+
+}  // namespace templat

@@ -1,0 +1,120 @@
+#include <algorithm>
+#include <cmath>
+
+#include "templat/core/errors.hpp"
+#include "templat/cosmology/matter.hpp"
+#include "templat/io/text.hpp"
+#include "templat/simulation/settings.hpp"
+
+namespace templat::detail {
+namespace {
+
+std::int64_t to_steps(double steps) { return static_cast<std::int64_t>(std::clamp(steps, 1.0, 1e18)); }
+
+Schedule read_schedule(Parameters& parameters, double dt) {
+  const auto interval = [&](const char* key, double default_steps) {
+    const double steps = parameters.real(key, default_steps * dt, Sign::positive) / dt;
+    // An example's or a save file's intervals should not stand in the way of a larger step.
+    if (steps < 1 - 1e-9 && parameters.all_good() && parameters.source_of(key) <= Source::file)
+      parameters.reject(key, concat("is shorter than dt = ", dt, ". Make it at least that."));
+    return to_steps(std::round(steps));
+  };
+  const double backup_steps = parameters.real("tBackupFreq", -1) / dt;
+  return {.averages = interval("tOutputFreq", 10),
+          .spectra = interval("tOutputInfreq", 100),
+          .snapshots = interval("tOutputRareFreq", 1000),
+          .progress = interval("tOutputVerb", 100),
+          .backups = backup_steps > 0 ? to_steps(std::floor(backup_steps * (1 + 1e-12))) : 0};
+}
+
+/// A path is a directory, unless it ends like the start of a file name.
+std::string read_prefix(Parameters& parameters, const std::string& key, const std::string& fallback) {
+  const std::string path = parameters.text(key, fallback);
+  return path.empty() || std::string_view("/_-").find(path.back()) != std::string::npos ? path : path + "/";
+}
+
+void read_paths(Parameters& parameters, RunSettings& settings) {
+  OutputSettings& output = settings.output;
+  const std::string prefix = read_prefix(parameters, "outputfile", "./");
+  const std::string backup_prefix = read_prefix(parameters, "backup_dir", "");
+  if (settings.schedule.backups > 0)
+    output.backup_file = concat(backup_prefix.empty() ? prefix : backup_prefix, settings.model, "_backup.h5");
+  output.save_prefix = read_prefix(parameters, "save_dir", "");
+
+  const Geometry& geometry = settings.physics.geometry;
+  const std::int64_t verbosity = parameters.integer("fn_verbosity", 0, 0, 1000);
+  output.prefix = prefix;
+  if (verbosity >= 1) output.prefix += settings.model + "_";
+  if (verbosity >= 2) output.prefix += concat("N_", geometry.side, "_kIR_", geometry.k_ir, "_");
+  if (verbosity >= 3) output.prefix += concat("dt_", settings.dt, "_evolver_", settings.scheme.name, "_");
+
+  const bool append = parameters.boolean("appendToFiles", false);
+  const bool overwrite = parameters.boolean("overwriteFiles", false);
+  if (append && overwrite) parameters.reject("overwriteFiles", "contradicts appendToFiles = true. Set only one of them.");
+  output.if_files_exist = append ? IfFilesExist::append : overwrite ? IfFilesExist::overwrite : IfFilesExist::refuse;
+}
+
+std::vector<std::string> read_snapshot_labels(Parameters& parameters) {
+  const std::vector<std::string> of_other_fields{"Snorm",    "CS",    "E_CS_K", "E_CS_G", "E_SU2D_K",
+                                                 "E_SU2D_G", "E_A_K", "E_A_G",  "E_B_K",  "E_B_G"};
+  std::vector<std::string> known;
+  for (const SnapshotKind& kind : snapshot_kinds()) known.push_back(kind.label);
+  const auto among = [](const std::vector<std::string>& labels, const std::string& label) {
+    return std::count(labels.begin(), labels.end(), label) > 0;
+  };
+  std::vector<std::string> labels;
+  for (const std::string& label : parameters.words("snapshots")) {
+    if (among(labels, label) || lower_case(label) == "none") continue;
+    if (among(known, label))
+      labels.push_back(label);
+    else if (among(of_other_fields, label))
+      parameters.warn_if_given("snapshots", concat("lists ", label, ", but this model has no such field."));
+    else if (parameters.source_of("snapshots") != Source::saved)  // CosmoLattice pads its saved list.
+      parameters.reject("snapshots", concat("lists the unknown ", quote(label), ". The nearest is ",
+                                            nearest_word(label, known), "; the labels are ", join(known, ", "), "."));
+  }
+  parameters.resolve("snapshots", join(labels, " "));
+  return labels;
+}
+
+Selection read_snapshot_sites(Parameters& parameters, const Geometry& geometry) {
+  const std::size_t count = geometry.dimensions;
+  const Shape lower = parameters.integers("snap_lowercoord", count, 0);
+  const Shape upper = parameters.integers("snap_uppercoord", count, geometry.side);
+  const Shape step = parameters.integers("snap_stepcoord", count, 1);
+  Selection sites{{0, 0, 0}, {1, 1, 1}, {1, 1, 1}};
+  for (std::size_t d = 0; d < count && parameters.all_good(); ++d) {
+    if (upper[d] < 1 || upper[d] > geometry.side)
+      parameters.reject("snap_uppercoord", concat("must be from 1 to N = ", geometry.side, "."));
+    else if (lower[d] < 0 || lower[d] >= upper[d])
+      parameters.reject("snap_lowercoord", "must be at least 0, and below snap_uppercoord.");
+    else if (step[d] < 1 || step[d] > upper[d] - lower[d])
+      parameters.reject("snap_stepcoord", "must be from 1 to the size of the snapshot's box.");
+    const int axis = geometry.axis_of(static_cast<int>(d));
+    sites.begin[axis] = lower[d];
+    sites.step[axis] = std::max<std::int64_t>(step[d], 1);
+    sites.count[axis] = (upper[d] - lower[d]) / sites.step[axis];
+  }
+  return sites;
+}
+
+}  // namespace
+
+void read_output_settings(Parameters& parameters, RunSettings& settings) {
+  OutputSettings& output = settings.output;
+  settings.schedule = read_schedule(parameters, settings.dt);
+  read_paths(parameters, settings);
+  output.headers = parameters.boolean("print_headers", false);
+  output.hdf5_averages = parameters.boolean("hdf5Averages", false);
+  output.hdf5_spectra = parameters.boolean("hdf5Spectra", false);
+  output.hdf5_flush_every = parameters.integer("hdf5FlushFreq", 10, 1, std::numeric_limits<int>::max());
+  output.spectra_verbosity = static_cast<int>(parameters.integer("spectraVerbosity", 0, 0, 2));
+  settings.physics.spectra.with_spread = output.spectra_verbosity == 2;
+  if (output.spectra_verbosity == 2 && (output.hdf5_spectra || settings.physics.spectra.unbinned))
+    parameters.reject("spectraVerbosity", "needs binned spectra in text. Use 0 or 1, or turn off hdf5Spectra and saveUnbinnedSpectra.");
+  output.snapshot_labels = read_snapshot_labels(parameters);
+  output.snapshot_sites = read_snapshot_sites(parameters, settings.physics.geometry);
+  output.progress = static_cast<ProgressStyle>(parameters.choice("progress", {"auto", "bar", "lines", "off"}));
+}
+
+}  // namespace templat::detail

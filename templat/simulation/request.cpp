@@ -1,0 +1,129 @@
+#include "templat/simulation/request.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "templat/core/errors.hpp"
+#include "templat/core/log.hpp"
+#include "templat/io/text.hpp"
+#include "templat/simulation/registry.hpp"
+
+namespace templat::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_one_of(const std::string& key, std::initializer_list<std::string_view> keys) {
+  return std::find(keys.begin(), keys.end(), key) != keys.end();
+}
+
+/// Rank 0 decides, so that all agree.
+bool is_file(const std::string& path, const Communicator& ranks) {
+  std::error_code error;
+  return ranks.max(ranks.rank() == 0 && fs::is_regular_file(path, error) ? 1 : 0) > 0;
+}
+
+/// A saved run's permission to replace files is not passed on.
+KeyValues inherited(const Checkpoint& checkpoint) {
+  KeyValues parameters = checkpoint.parameters;
+  std::erase_if(parameters, [](const auto& entry) {
+    return is_one_of(entry.first, {"input", "load_file", "load_dir", "overwriteFiles", "appendToFiles", "progress"});
+  });
+  return parameters;
+}
+
+/// The lattice is that of the saved fields, whatever else is given.
+void adopt_saved_lattice(Parameters& parameters, const Checkpoint& checkpoint) {
+  for (const char* key : {"N", "kIR", "lSide", "dx"}) {
+    if (parameters.given(key) && parse_number(parameters.text(key)) != parse_number(checkpoint.parameter(key)))
+      parameters.warn_if_given(key, "is ignored: the lattice is that of " + checkpoint.path + ".");
+    parameters.drop(key, Source::example);
+    parameters.resolve(key, "");
+  }
+}
+
+/// The saved paths, made to hold from the present directory. If the checkpoint has moved with its outputs, they
+/// are found beside it; otherwise they are where the run wrote them.
+KeyValues with_paths_from_here(const Checkpoint& checkpoint, const Communicator& ranks) {
+  const auto rebased = [&](const fs::path& directory) {
+    KeyValues parameters = inherited(checkpoint);
+    for (auto& [key, value] : parameters) {
+      if (!is_one_of(key, {"outputfile", "backup_dir", "save_dir"})) continue;
+      const fs::path original = fs::weakly_canonical(fs::path(checkpoint.working_directory) / (value + "x"));
+      value = fs::proximate(directory / original.lexically_relative(checkpoint.directory)).string();
+      value.pop_back();  // The x stood for a file name, which keeps a prefix as it is.
+      if (value.empty()) value = "./";
+    }
+    return parameters;
+  };
+  KeyValues moved = rebased(fs::absolute(checkpoint.path).parent_path());
+  const std::string prefix = Checkpoint{.parameters = moved}.parameter("outputfile");
+  const bool decorated = checkpoint.parameter("fn_verbosity") != "0";
+  const bool found = decorated || is_file(prefix + "run.h5", ranks) || is_file(prefix + "/run.h5", ranks);
+  return found ? moved : rebased(checkpoint.directory);
+}
+
+bool same_place(const std::string& first, const std::string& second) {
+  return fs::weakly_canonical(fs::absolute(first + "/x")) == fs::weakly_canonical(fs::absolute(second + "/x"));
+}
+
+}  // namespace
+
+Request request_run(const std::string& model, const std::vector<std::string>& arguments, const Communicator& ranks) {
+  const ModelEntry& entry = model_named(model);
+  Request request{model};
+  Parameters& parameters = request.parameters;
+  std::vector<std::string> settings = arguments;
+  std::string file;
+  if (!settings.empty() && (settings[0].find('=') == std::string::npos || is_file(settings[0], ranks))) {
+    file = settings[0];
+    settings.erase(settings.begin());
+  }
+  parameters.add_arguments(settings);
+  if (!file.empty() && parameters.given("input"))
+    parameters.reject("input", "is a second parameter file, after " + file + ". Give only one.");
+  else
+    file = parameters.text("input", file);
+  if (!file.empty()) parameters.add_text(read_text(file, "parameter file", Parameters::most_file_bytes, ranks), file);
+
+  parameters.alias("load_dir", "load_file");
+  if (const std::string saved = parameters.text("load_file", ""); !saved.empty() && lower_case(saved) != "none") {
+    request.saved = read_checkpoint(saved, ranks);
+    if (!request.saved->model.empty() && request.saved->model != model)
+      warn(concat(saved, " was saved by the model ", request.saved->model, ". Its fields are taken in the units of ", model, "."));
+    adopt_saved_lattice(parameters, *request.saved);
+    parameters.add_saved(inherited(*request.saved), saved);
+  } else if (file.empty()) {
+    parameters.add_text(entry.example, "the example " + model + ".in", Source::example);
+  }
+  return request;
+}
+
+Request request_resume(const std::string& checkpoint, const std::vector<std::string>& arguments,
+                       const Communicator& ranks) {
+  Request request{.saved = read_checkpoint(checkpoint, ranks), .resumes = true};
+  request.model = request.saved->model;
+  if (request.model.empty())
+    throw InputError(checkpoint, " was saved by CosmoLattice. Start from it with: templat run MODEL load_file=", checkpoint);
+  const KeyValues saved = with_paths_from_here(*request.saved, ranks);
+  request.parameters.add_arguments(arguments);
+  request.parameters.add_saved(saved, checkpoint);
+  request.continues_outputs =
+      same_place(request.parameters.text("outputfile"), Checkpoint{.parameters = saved}.parameter("outputfile"));
+  return request;
+}
+
+void require_same_run(Request& request) {
+  Parameters& parameters = request.parameters;
+  for (const auto& [key, value] : parameters.resolved()) {
+    const bool free = key.starts_with("tOutput") ||
+                      is_one_of(key, {"tMax", "tBackupFreq", "outputfile", "backup_dir", "save_dir", "overwriteFiles",
+                                      "appendToFiles", "hdf5FlushFreq", "progress"});
+    if (!free && parameters.source_of(key) == Source::command_line && value != request.saved->parameter(key))
+      parameters.reject(key, concat("differs from the run being resumed. To change it, start new outputs: templat run ",
+                                    request.model, " load_file=", request.saved->path, " outputfile=... ", key, "=..."));
+  }
+  parameters.finish();
+}
+
+}  // namespace templat::detail

@@ -1,0 +1,163 @@
+#include "templat/simulation/run.hpp"
+
+#include <cmath>
+#include <filesystem>
+
+#include "templat/core/errors.hpp"
+#include "templat/core/log.hpp"
+#include "templat/core/machine.hpp"
+#include "templat/io/text.hpp"
+#include "templat/simulation/background_rows.hpp"
+#include "templat/simulation/outputs.hpp"
+#include "templat/simulation/progress.hpp"
+#include "templat/simulation/snapshots.hpp"
+#include "templat/simulation/start.hpp"
+
+namespace templat::detail {
+namespace {
+
+/// Named after the time, as CosmoLattice does, with a number added rather than replacing a file.
+std::string final_save_path(const RunSettings& settings, const Communicator& ranks) {
+  std::string path;
+  ranks.on_root([&] {
+    const std::string stem = concat(settings.output.save_prefix, settings.model,
+                                    format_local_time("_DATE_d%-d_m%-m_y%Y_TIME_h%-H_m%-M_s%-S"));
+    path = stem + ".h5";
+    for (int copy = 2; std::filesystem::exists(path); ++copy) path = concat(stem, "_", copy, ".h5");
+  });
+  ranks.broadcast(path);
+  return path;
+}
+
+class RunLoop {
+ public:
+  RunLoop(const RunSettings& settings, Matter& matter, Outputs& outputs, const RunState& state)
+      : settings_(settings),
+        matter_(matter),
+        outputs_(outputs),
+        state_(state),
+        evolver_(matter.dynamics(), settings.expansion, settings.scheme, state.evolver),
+        last_step_(std::max(static_cast<std::int64_t>(std::ceil((settings.t_max - clock().origin) / settings.dt - 0.5)),
+                            clock().step)) {}
+
+  void check_start(bool is_resumed) {
+    const double energy = energy_density(matter_.averages(evolver_.moment()).sums, evolver_.moment().a);
+    if (!std::isfinite(energy))
+      throw InputError("the energy at the start is not finite. Check the initial values, or the file that was loaded.");
+    if (!is_resumed) state_.first_energy = energy;
+  }
+
+  void to_the_end(bool from_saved_state, const Communicator& ranks) {
+    Progress progress(settings_, clock(), last_step_, ranks);
+    if (clock().step == last_step_) save_final(ranks);
+    // A saved state is measured open, as it was in the run that saved it.
+    if (from_saved_state) evolver_.open();
+    measure();
+    while (clock().step < last_step_) {
+      const std::int64_t next = clock().step + 1;
+      const bool backup = every(settings_.schedule.backups, next);
+      const bool final_save = next == last_step_ && !settings_.output.save_prefix.empty();
+      evolver_.step(backup || final_save ? Then::save : anything_due(next) ? Then::measure : Then::go_on);
+      // Saving comes first: a resumed run measures this step again.
+      if (backup) save(settings_.output.backup_file);
+      if (final_save) save_final(ranks);
+      evolver_.open();
+      measure();
+      progress.after_step(clock());
+    }
+  }
+
+  [[nodiscard]] const Clock& clock() const { return evolver_.clock(); }
+  [[nodiscard]] const std::string& final_save() const { return final_save_; }
+
+ private:
+  [[nodiscard]] bool every(std::int64_t interval, std::int64_t step) const {
+    return interval > 0 && (step - state_.first_step) % interval == 0;
+  }
+  [[nodiscard]] bool due(std::int64_t interval, std::int64_t step) const { return every(interval, step) || step == last_step_; }
+  [[nodiscard]] bool anything_due(std::int64_t step) const {
+    const Schedule& schedule = settings_.schedule;
+    return due(schedule.averages, step) || due(schedule.spectra, step) || due(schedule.snapshots, step);
+  }
+
+  void measure() {
+    const std::int64_t step = clock().step;
+    if (!anything_due(step)) return;
+    const Schedule& schedule = settings_.schedule;
+    const double t = clock().time();
+    const Moment moment = evolver_.moment();
+    const Averages averages = matter_.averages(moment);
+    if (!std::isfinite(energy_density(averages.sums, moment.a)))
+      throw RunError("the energy is not finite at t = ", t, ". Lower dt. What was written is kept.");
+    const double a_dot = evolver_.a_dot(averages.sums);
+    if (due(schedule.averages, step)) outputs_.record(t, all_rows(averages, settings_.expansion, moment.a, a_dot, state_.first_energy));
+    if (due(schedule.spectra, step)) outputs_.record(t, matter_.spectra(moment, a_dot));
+    if (due(schedule.snapshots, step)) write_snapshots(settings_.output, matter_, moment, t);
+  }
+
+  void save(const std::string& path) {
+    state_.evolver = evolver_.state();
+    state_.ledger = outputs_.ledger();
+    write_checkpoint(path, settings_.model, settings_.resolved, state_, matter_);
+  }
+
+  void save_final(const Communicator& ranks) {
+    if (settings_.output.save_prefix.empty()) return;
+    final_save_ = final_save_path(settings_, ranks);
+    save(final_save_);
+  }
+
+  const RunSettings& settings_;
+  Matter& matter_;
+  Outputs& outputs_;
+  RunState state_;
+  Evolver evolver_;
+  std::int64_t last_step_;
+  std::string final_save_;
+};
+
+void announce(const RunSettings& settings, const Decomposition& lattice) {
+  const Geometry& geometry = settings.physics.geometry;
+  const int ranks = lattice.ranks.size();
+  say(concat(settings.model, ": ", geometry.side, "^", geometry.dimensions, " sites, ", settings.scheme.name, ", dt = ",
+             settings.dt, ", to t = ", settings.t_max, ", seed ", settings.physics.start.seed, ", on ", ranks,
+             ranks == 1 ? " rank" : " ranks", " (", backend_name(), ", ", device_name(), ")"));
+}
+
+}  // namespace
+
+void run(Request request, const Communicator& ranks) {
+  const Stopwatch stopwatch;
+  const auto [settings, footprint] = plan_run(request, ranks);
+  const std::unique_ptr<Matter> matter = make_matter(settings.physics, footprint);
+  Outputs outputs(settings, all_series(*matter, settings.expansion), matter->spectrum_names(), ranks);
+  outputs.check(!request.continues_outputs);
+
+  // No earlier output changes until the state is known to be good.
+  RunLoop loop(settings, *matter, outputs, start_state(request, settings, *matter));
+  loop.check_start(request.resumes);
+  const Clock start = loop.clock();
+  if (request.continues_outputs)
+    outputs.continue_from(request.saved->state.ledger, start.time());
+  else
+    outputs.begin_new();
+  announce(settings, matter->lattice());
+
+  try {
+    loop.to_the_end(request.saved.has_value(), ranks);
+  } catch (const RunError& error) {
+    try {
+      outputs.end("failed", error.what());
+    } catch (const RunError& second) {
+      warn(second.what());
+    }
+    throw;
+  }
+  const Shape& grid = matter->lattice().grid;
+  const std::string summary = concat(loop.clock().step - start.step, " steps in ", format_duration(stopwatch.seconds()));
+  outputs.end("finished", concat(summary, " on a grid of ", grid[0], " x ", grid[1], " x ", grid[2], " ranks"));
+  say(concat("Done: ", summary, ". Results: ", settings.output.prefix, "*"));
+  if (!loop.final_save().empty()) say("Final state: " + loop.final_save());
+}
+
+}  // namespace templat::detail

@@ -1,0 +1,200 @@
+#include "templat/simulation/settings.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "templat/core/errors.hpp"
+#include "templat/core/log.hpp"
+#include "templat/io/number_table.hpp"
+#include "templat/io/text.hpp"
+#include "templat/simulation/registry.hpp"
+
+namespace templat::detail {
+namespace {
+
+constexpr double most_steps = 1e15;
+
+/// kIR, lSide and dx all give the size of the box.
+void read_box(Parameters& parameters, Geometry& geometry) {
+  const auto side = static_cast<double>(geometry.side);
+  const double two_pi = 2 * std::numbers::pi;
+  std::optional<Source> best;
+  std::vector<std::string> keys;
+  for (const char* key : {"kIR", "lSide", "dx"}) {
+    const std::optional<Source> source = parameters.source_of(key);
+    if (!source || parameters.real(key) == -1) continue;
+    keys.emplace_back(key);
+    best = std::min(*source, best.value_or(*source));
+  }
+  if (!best) return parameters.reject("kIR", "is missing. Give the size of the box as one of kIR, lSide and dx.");
+
+  std::string first_key;
+  for (const std::string& key : keys) {
+    // What the user gives replaces the box of an example.
+    if (parameters.source_of(key) > std::max(*best, Source::file)) {
+      parameters.resolve(key, "");
+      continue;
+    }
+    const double value = parameters.real(key, std::nullopt, Sign::positive);
+    const double dx = key == "kIR" ? two_pi / (value * side) : value / (key == "dx" ? 1 : side);
+    if (first_key.empty()) {
+      first_key = key;
+      geometry.dx = dx;
+      geometry.k_ir = key == "kIR" ? value : two_pi / (dx * side);
+    } else if (std::abs(dx / geometry.dx - 1) > 1e-8 && best != Source::saved) {
+      parameters.reject(key, concat("gives another box than ", first_key, " (", parameters.origin_of(first_key),
+                                    "). Give only one of kIR, lSide and dx."));
+    }
+  }
+}
+
+void read_model(Parameters& parameters, RunSettings& settings) {
+  const ModelEntry& entry = model_named(settings.model);
+  Physics& physics = settings.physics;
+  ModelSetup setup(parameters, entry.scalars, physics.facts);
+  physics.model = entry.make(setup);
+}
+
+/// For a model whose keys are each in order.
+void check_model(Parameters& parameters, const RunSettings& settings) {
+  const ProgramUnits& units = settings.physics.facts.units;
+  if (!std::isnormal(units.f_star) || !std::isnormal(units.omega_star) || !std::isfinite(units.alpha))
+    return parameters.reject(
+        "initial_amplitudes",
+        concat("leaves ", settings.model, " with the units f_star = ", units.f_star, " and omega_star = ",
+               units.omega_star, " GeV. Neither may be 0 or infinite: check the first amplitude and the couplings."));
+  const HomogeneousPotential start = settings.physics.model->at(settings.physics.initial_phi());
+  double total = start.value;
+  for (std::size_t f = 0; f < start.gradient.size(); ++f) total += start.gradient[f] + start.curvature[f];
+  if (!std::isfinite(total))
+    parameters.reject("initial_amplitudes", "is a point where the potential or its derivatives are not finite. Start elsewhere.");
+}
+
+void read_times(Parameters& parameters, RunSettings& settings) {
+  settings.dt = parameters.real("dt", std::nullopt, Sign::positive);
+  settings.t0 = parameters.real("t0", 0);
+  settings.t_max = parameters.real("tMax", 10000 * settings.dt);
+  if (settings.t_max < settings.t0)
+    parameters.reject("tMax", concat("is before t0 = ", settings.t0, ". It is the time at which to end: give a later one."));
+  if ((settings.t_max - settings.t0) / settings.dt > most_steps)
+    parameters.reject("tMax", concat("is over ", most_steps, " steps away. Lower it, or raise dt."));
+
+  std::vector<std::string> names;
+  for (const Scheme& scheme : schemes()) names.push_back(scheme.name);
+  settings.scheme = schemes()[parameters.choice("evolver", names)];
+  if (settings.scheme.family == Scheme::Family::runge_kutta)
+    parameters.reject("evolver", "is a Runge-Kutta scheme, which this version lacks. Use LF, VV2 to VV10, or PV2 to PV10.");
+}
+
+void read_expansion(Parameters& parameters, RunSettings& settings) {
+  Expansion& expansion = settings.expansion;
+  expansion.units = settings.physics.facts.units;
+  expansion.start = settings.t0;
+  const bool expands = parameters.boolean("expansion", true);
+  const bool fixed = parameters.boolean("fixedBackground", false);
+  expansion.kind = !expands ? Expansion::Kind::none : fixed ? Expansion::Kind::fixed : Expansion::Kind::self_consistent;
+  if (fixed && !expands) parameters.warn_if_given("fixedBackground", "has no effect with expansion = false.");
+
+  if (expansion.kind == Expansion::Kind::fixed) {
+    expansion.equation_of_state = parameters.real("omegaEoS", 1.0 / 3);
+    expansion.initial_rate = parameters.real("H0") / expansion.units.omega_star;
+  } else {
+    for (const char* key : {"omegaEoS", "H0"}) parameters.warn_if_given(key, "has no effect without a fixed background.");
+  }
+
+  const double a0 = parameters.real("a0", 1, Sign::positive);
+  if (!expansion.is_prescribed())
+    settings.a0 = a0;
+  else if (a0 != 1)
+    parameters.warn_if_given("a0", "has no effect unless the expansion is self-consistent.");
+}
+
+ExternalSpectrum read_external_spectrum(const std::string& path, double omega_star, const Communicator& ranks) {
+  ExternalSpectrum spectrum;
+  for (const auto& [line, values] : read_number_table(path, 3, ranks)) {
+    if (!spectrum.k.empty() && values[0] / omega_star <= spectrum.k.back())
+      throw InputError(path, ":", line, ": k = ", values[0], " is not above that of the row before. Sort the rows by k.");
+    spectrum.k.push_back(values[0] / omega_star);
+    spectrum.field.push_back(values[1] * omega_star);
+    spectrum.derivative.push_back(values[2] / omega_star);
+  }
+  return spectrum;
+}
+
+void read_start(Parameters& parameters, Physics& physics, bool from_saved_state, const Communicator& ranks) {
+  StartSettings& start = physics.start;
+  start.seed = parameters.text("baseSeed", "0");
+  if (start.seed == "0") {
+    start.seed = std::to_string(std::max(std::random_device()(), 1U));
+    ranks.broadcast(start.seed);
+    parameters.resolve("baseSeed", start.seed);
+  }
+  if (const double cutoff = parameters.real("kCutOff", -1); cutoff >= 0) start.cutoff = cutoff;
+
+  const int type =
+      parameters.choice("ICtype_S", {"Default", "RandomWithMatter", "DefectsNetwork", "DefectsWhiteNoise", "Homogeneous"});
+  if (type == 2 || type == 3) parameters.reject("ICtype_S", "is for defects, which this version lacks. Use Default or Homogeneous.");
+  if (type == 4) start.cutoff = 0;
+
+  start.external.resize(physics.model->scalars());
+  for (std::size_t f = 0; f < start.external.size(); ++f) {
+    const std::string key = concat("ext_PS", f);
+    const std::string path = parameters.text(key, "none");
+    if (lower_case(path) == "none" || from_saved_state) continue;
+    if (physics.geometry.dimensions != 3) parameters.reject(key, "needs three dimensions. Remove it.");
+    if (!parameters.all_good()) continue;
+    try {
+      start.external[f] = read_external_spectrum(path, physics.facts.units.omega_star, ranks);
+    } catch (const InputError& error) {
+      parameters.reject(key, concat("cannot be used: ", error.what()));
+    }
+  }
+}
+
+void read_spectra(Parameters& parameters, Physics& physics) {
+  SpectrumSettings& spectra = physics.spectra;
+  const int dimensions = physics.geometry.dimensions;
+  spectra.unbinned = parameters.boolean("saveUnbinnedSpectra", false);
+  spectra.type = static_cast<int>(parameters.integer("PS_type", dimensions == 3 ? 1 : 2, 0, 2));
+  spectra.version = static_cast<int>(parameters.integer("PS_version", 1, 1, 3));
+  spectra.bin_width = parameters.real("deltaKBin", 1, Sign::positive);
+  spectra.occupation_numbers = parameters.boolean("flagON", false);
+  if (spectra.type == 0 && !spectra.unbinned)
+    parameters.reject("PS_type", "is for unbinned spectra only. Use 1 or 2, or set saveUnbinnedSpectra = true.");
+  if (spectra.type == 1 && dimensions != 3) parameters.reject("PS_type", "needs three dimensions. Use 2.");
+  if (static_cast<double>(physics.geometry.side) / spectra.bin_width > 1e7)
+    parameters.reject("deltaKBin", "is below the limit of N / 10^7. Make the bins wider.");
+}
+
+}  // namespace
+
+RunSettings read_settings(const std::string& model, Parameters& parameters, bool from_saved_state,
+                          const Communicator& ranks) {
+  parameters.alias("OccNumb", "flagON");
+  parameters.alias("energy_snapshot", "snapshots");
+
+  RunSettings settings{.model = model};
+  Physics& physics = settings.physics;
+  physics.geometry.dimensions = static_cast<int>(parameters.integer("dimensions", 3, 1, 3));
+  physics.geometry.side = parameters.integer("N", std::nullopt, 2, std::numeric_limits<int>::max());
+  physics.precision = parameters.choice("precision", {"double", "float", "single"}) == 0 ? Precision::twice : Precision::single;
+  read_box(parameters, physics.geometry);
+  read_times(parameters, settings);
+  read_model(parameters, settings);
+  if (parameters.all_good()) check_model(parameters, settings);
+  read_expansion(parameters, settings);
+  if (parameters.all_good() && !std::isnormal(settings.expansion.prescribed_a(settings.t_max)))
+    parameters.reject("tMax", "is past the time at which the fixed background has a = 0 or infinity. Check H0 and omegaEoS.");
+  read_start(parameters, physics, from_saved_state, ranks);
+  read_spectra(parameters, physics);
+  read_output_settings(parameters, settings);
+  read_inert_keys(parameters);
+
+  for (const std::string& warning : parameters.warnings()) warn(warning);
+  parameters.finish();
+  settings.resolved = parameters.resolved();
+  return settings;
+}
+
+}  // namespace templat::detail

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "templat/cosmology/expansion.hpp"
+#include "templat/cosmology/scheme.hpp"
+#include "templat/cosmology/settings.hpp"
+#include "templat/io/hdf5.hpp"
+#include "templat/io/parameters.hpp"
+
+namespace templat::detail {
+
+/// Steps between events; 0 for never.
+struct Schedule {
+  std::int64_t averages = 0;
+  std::int64_t spectra = 0;
+  std::int64_t snapshots = 0;
+  std::int64_t progress = 0;
+  std::int64_t backups = 0;
+};
+
+enum class IfFilesExist { refuse, append, overwrite };
+enum class ProgressStyle { automatic, bar, lines, off };
+
+struct OutputSettings {
+  std::string prefix;
+  std::string backup_file;  ///< Empty without backups.
+  std::string save_prefix;  ///< Empty if the final state is not saved.
+  IfFilesExist if_files_exist = IfFilesExist::refuse;
+  bool headers = false;
+  int spectra_verbosity = 0;
+  bool hdf5_averages = false;
+  bool hdf5_spectra = false;
+  std::int64_t hdf5_flush_every = 10;
+  std::vector<std::string> snapshot_labels;
+  Selection snapshot_sites;
+  ProgressStyle progress = ProgressStyle::automatic;
+};
+
+/// Everything about a run, checked.
+struct RunSettings {
+  std::string model;
+  Physics physics;
+  Expansion expansion;
+  Scheme scheme;
+  double t0 = 0;
+  double dt = 0;
+  double t_max = 0;
+  double a0 = 1;
+  Schedule schedule;
+  OutputSettings output;
+  KeyValues resolved;
+};
+
+/// Reads every key, prints the warnings, and throws an InputError with all the problems. Collective.
+/// With `from_saved_state`, the files of the initial conditions are not needed.
+RunSettings read_settings(const std::string& model, Parameters& parameters, bool from_saved_state,
+                          const Communicator& ranks);
+
+/// The keys of the schedule and the files. Needs the rest of `settings`.
+void read_output_settings(Parameters& parameters, RunSettings& settings);
+
+/// The keys of CosmoLattice that have no effect on a run of real scalars.
+void read_inert_keys(Parameters& parameters);
+
+}  // namespace templat::detail

@@ -1,0 +1,41 @@
+#include "templat/simulation/stability.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "templat/core/errors.hpp"
+
+namespace templat::detail {
+namespace {
+
+double limit_for(const RunSettings& settings, double a, double k_squared, double mass_squared) {
+  const double omega_squared = k_squared / (a * a) + std::max(mass_squared, 0.0);
+  return settings.scheme.stability_bound / (std::pow(a, settings.expansion.units.alpha) * std::sqrt(omega_squared));
+}
+
+}  // namespace
+
+double stable_step(const RunSettings& settings, double a, const std::vector<double>& masses_squared) {
+  const Geometry& geometry = settings.physics.geometry;
+  return limit_for(settings, a, 4 * geometry.dimensions / (geometry.dx * geometry.dx),
+                   *std::max_element(masses_squared.begin(), masses_squared.end()));
+}
+
+double stable_step_at_start(const RunSettings& settings) {
+  const Physics& physics = settings.physics;
+  const HomogeneousPotential start = physics.model->at(physics.initial_phi());
+  if (physics.has_fluctuations()) return stable_step(settings, settings.a0, start.curvature);
+  double mass_squared = 0;
+  for (std::size_t f = 0; f < start.curvature.size(); ++f)
+    if (start.gradient[f] != 0 || physics.facts.momenta[f] != 0) mass_squared = std::max(mass_squared, start.curvature[f]);
+  return limit_for(settings, settings.a0, 0, mass_squared);
+}
+
+void require_stable(const RunSettings& settings, double limit, const std::string& dt_origin) {
+  if (settings.dt >= limit)
+    throw InputError(dt_origin, ": dt = ", settings.dt, " is unstable: with dx = ", settings.physics.geometry.dx,
+                     " and the masses at the start, ", settings.scheme.name, " needs dt < ", limit,
+                     ". Lower dt, or use a coarser lattice.");
+}
+
+}  // namespace templat::detail

@@ -1,0 +1,83 @@
+#include "templat/simulation/start.hpp"
+
+#include <cmath>
+
+#include "templat/core/errors.hpp"
+#include "templat/core/log.hpp"
+#include "templat/simulation/stability.hpp"
+
+namespace templat::detail {
+namespace {
+
+double constrained_a_dot(const Expansion& expansion, const EnergySums& sums, double a) {
+  const double squared = expansion.constrained_a_dot_squared(sums, a);
+  if (!(squared >= 0 && std::isfinite(squared)))
+    throw InputError("the energy density at the start is ", energy_density(sums, a), ", so the Friedmann equation has no ",
+                     "solution. Check initial_amplitudes, initial_momenta and the couplings.");
+  return std::sqrt(squared);
+}
+
+RunState new_state(const RunSettings& settings, Matter& matter) {
+  const Physics& physics = settings.physics;
+  const Expansion& expansion = settings.expansion;
+  const double a = settings.a0;
+  EnergySums homogeneous{.potential = physics.model->at(physics.initial_phi()).value};
+  for (int f = 0; f < physics.model->scalars(); ++f) homogeneous.kinetic += std::pow(physics.initial_pi(f, a), 2) / 2;
+  double a_dot = expansion.is_prescribed() ? expansion.prescribed_a_dot(settings.t0) : constrained_a_dot(expansion, homogeneous, a);
+  matter.start(a, a_dot);
+  if (!expansion.is_prescribed()) a_dot = constrained_a_dot(expansion, matter.averages({a, 0}).sums, a);
+  return {{{settings.t0, settings.dt, 0}, a, a_dot, 0}};
+}
+
+/// A new run may differ from the saved one in its step, its evolver and, where that makes sense, its expansion.
+RunState loaded_state(Request& request, const RunSettings& settings, Matter& matter) {
+  const Checkpoint& saved = *request.saved;
+  EvolverState evolver = saved.state.evolver;
+  const double t = evolver.clock.time();
+  if (evolver.clock.dt != settings.dt) evolver.clock = {t, settings.dt, 0};
+
+  const Expansion& expansion = settings.expansion;
+  if (expansion.is_prescribed()) {
+    const double a = expansion.prescribed_a(t);
+    if (!(std::abs(a / evolver.a - 1) < 1e-4))
+      throw InputError(saved.path, " has a = ", evolver.a, " at t = ", t, ", where this run's expansion has a = ", a,
+                       ". Keep the expansion, H0, omegaEoS and t0 of the saved run.");
+    evolver.a = a;
+  } else if (saved.parameter("expansion") == "false" || saved.parameter("fixedBackground") == "true") {
+    const EnergySums sums = matter.averages({evolver.a, -evolver.lag}).sums;
+    evolver.a_dot = constrained_a_dot(expansion, sums, evolver.a) - evolver.lag * expansion.acceleration(sums, evolver.a);
+    warn(saved.path + " did not expand self-consistently. The rate of expansion now comes from the Friedmann equation.");
+  }
+  const double dt_before = saved.state.evolver.clock.dt;
+  const double limit = stable_step(settings, evolver.a, matter.mean_curvatures());
+  // A homogeneous state may have run safely past the limit of the modes that it lacks.
+  if (settings.physics.has_fluctuations() || settings.dt > dt_before)
+    require_stable(settings, limit, request.parameters.origin_of("dt"));
+  return {evolver, evolver.clock.step};
+}
+
+}  // namespace
+
+Plan plan_run(Request& request, const Communicator& ranks) {
+  Parameters& parameters = request.parameters;
+  RunSettings settings = read_settings(request.model, parameters, request.saved.has_value(), ranks);
+  if (request.resumes) require_same_run(request);
+  if (request.saved) {
+    const double t = request.saved->state.evolver.clock.time();
+    if (settings.t_max < t - settings.dt / 2)
+      throw InputError(parameters.origin_of("tMax"), ": tMax = ", settings.t_max, " is before t = ", t, " of ",
+                       request.saved->path, ". It is the time at which to end: give a later one.");
+    if (settings.t_max < t + settings.dt / 2) warn(concat(request.saved->path, " is at tMax already. Give a later tMax to go on."));
+  }
+  Footprint footprint = plan_footprint(settings.physics, ranks, parameters.origin_of("N"));
+  if (!request.saved) require_stable(settings, stable_step_at_start(settings), parameters.origin_of("dt"));
+  return {std::move(settings), std::move(footprint)};
+}
+
+RunState start_state(Request& request, const RunSettings& settings, Matter& matter) {
+  if (!request.saved) return new_state(settings, matter);
+  read_arrays(request.saved->path, matter.lattice(), matter.state());
+  return request.resumes ? request.saved->state : loaded_state(request, settings, matter);
+}
+
+}  // namespace templat::detail

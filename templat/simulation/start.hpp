@@ -1,0 +1,20 @@
+#pragma once
+
+#include "templat/simulation/request.hpp"
+#include "templat/simulation/settings.hpp"
+
+namespace templat::detail {
+
+/// A request that has passed every check that needs no fields.
+struct Plan {
+  RunSettings settings;
+  Footprint footprint;
+};
+
+/// Throws an InputError for bad values, an unstable step or a lattice that does not fit. Collective.
+Plan plan_run(Request& request, const Communicator& ranks);
+
+/// Fills `matter` with new initial conditions or a saved state, and returns the rest of the state. Collective.
+RunState start_state(Request& request, const RunSettings& settings, Matter& matter);
+
+}  // namespace templat::detail
