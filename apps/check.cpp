@@ -21,12 +21,15 @@ void check(const Arguments& arguments) {
 
   const Geometry& geometry = settings.physics.geometry;
   const ProgramUnits& units = settings.physics.facts.units;
-  say(concat("\n# units: alpha = ", units.alpha, ", f_star = ", units.f_star, " GeV, omega_star = ", units.omega_star, " GeV"));
+  say(concat("\n# units: alpha = ", units.alpha, ", f_star = ", units.f_star, " GeV, omega_star = ", units.omega_star,
+             " GeV"));
   say(concat("# resolution: dx = ", geometry.dx, ", k from ", geometry.k_ir, " to ", std::numbers::pi / geometry.dx,
-             " along an axis, and to ", std::sqrt(geometry.dimensions) * std::numbers::pi / geometry.dx, " in the corner"));
+             " along an axis, and to ", std::sqrt(geometry.dimensions) * std::numbers::pi / geometry.dx,
+             " in the corner"));
   if (!request.saved)
     say(concat("# stability: at the start, ", settings.scheme.name, " needs dt < ", stable_step_at_start(settings)));
-  say(concat("# memory: ", format_bytes(footprint.needed_bytes), " a rank, of ", format_bytes(footprint.free_bytes), " free"));
+  say(concat("# memory: ", format_bytes(footprint.needed_bytes), " a rank, of ", format_bytes(footprint.free_bytes),
+             " free"));
 }
 
 }  // namespace templat::app

@@ -13,7 +13,9 @@ void info(const Arguments& /*arguments*/) {
   say(concat("device    ", device_name()));
   say(concat("threads   ", host_threads()));
   say(concat("ranks     ", Communicator().size(),
-             !runs_on_gpu() ? "" : mpi_reads_device_memory() ? ", GPU-aware MPI" : ", messages staged through the host"));
+             !runs_on_gpu()              ? ""
+             : mpi_reads_device_memory() ? ", GPU-aware MPI"
+                                         : ", messages staged through the host"));
   say(concat("HDF5      ", Hdf5File::library_version(), Hdf5File::is_parallel() ? ", parallel" : ", serial"));
 }
 

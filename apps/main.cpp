@@ -32,7 +32,8 @@ int dispatch(int argc, char** argv) {
   add("run", app::run, "Run a model", "MODEL", model_help);
   add("resume", app::resume, "Continue a run from its checkpoint", "CHECKPOINT", "Such as lphi4_backup.h5");
   add("check", app::check, "Show a run's parameters, memory and stability, without running", "MODEL", model_help);
-  add("bench", app::bench, "Measure speed", "CASE", "A model")->add_flag("--json", arguments.json, "Print one JSON object");
+  add("bench", app::bench, "Measure speed", "CASE", "A model")
+      ->add_flag("--json", arguments.json, "Print one JSON object");
   add("models", app::models, "List the models");
   add("info", app::info, "Show the version, back end and device");
 

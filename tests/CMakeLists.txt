@@ -1,0 +1,32 @@
+find_path(DOCTEST_INCLUDE_DIR doctest/doctest.h REQUIRED)
+
+file(GLOB_RECURSE test_files CONFIGURE_DEPENDS *.cpp)
+add_executable(templat_tests ${test_files})
+target_include_directories(templat_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(templat_tests SYSTEM PRIVATE ${DOCTEST_INCLUDE_DIR})
+target_compile_definitions(templat_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_link_libraries(templat_tests PRIVATE templat_models)
+
+# Open MPI must be allowed more ranks than cores, and to run as root in a container.
+set(mpi_environment
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMP_PROC_BIND=false OMP_WAIT_POLICY=passive)
+
+function(templat_add_test name)
+  add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${mpi_environment}" TIMEOUT 600)
+endfunction()
+
+foreach(ranks 1 2 3 4)
+  templat_add_test(ranks_${ranks} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
+    $<TARGET_FILE:templat_tests> --test-suite-exclude=long)
+  set_tests_properties(ranks_${ranks} PROPERTIES PROCESSORS ${ranks})
+endforeach()
+templat_add_test(long $<TARGET_FILE:templat_tests> --test-suite=long)
+templat_add_test(command bash runs/command_test.sh $<TARGET_FILE:templat> ${MPIEXEC_EXECUTABLE})
+set_tests_properties(command PROPERTIES PROCESSORS 2)
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND CMAKE_BUILD_TYPE STREQUAL Release AND NOT TEMPLAT_CUDA)
+  templat_add_test(vectorised bash runs/vectorised_test.sh ${CMAKE_OBJDUMP} $<TARGET_FILE:templat>)
+endif()

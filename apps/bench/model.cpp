@@ -23,7 +23,8 @@ Report bench_model(const std::string& model, const std::vector<std::string>& arg
   const double stream = stream_bytes_per_second(arrays, sites * bytes_of(physics.precision) / ranks.size(), ranks);
 
   const std::unique_ptr<Matter> matter = make_matter(physics, footprint);
-  Evolver evolver(matter->dynamics(), settings.expansion, settings.scheme, start_state(request, settings, *matter).evolver);
+  Evolver evolver(matter->dynamics(), settings.expansion, settings.scheme,
+                  start_state(request, settings, *matter).evolver);
   const double step_seconds = median_seconds([&] { evolver.step(Then::go_on); }, ranks, 25);
   evolver.step(Then::measure);
 

@@ -26,6 +26,13 @@
 #define TEMPLAT_UNROLL TEMPLAT_PRAGMA(GCC unroll 64)
 #endif
 
+// Inlines all that the function calls, users' code included. A loop with a call in it is not vectorised.
+#ifdef __CUDACC__
+#define TEMPLAT_FLATTEN
+#else
+#define TEMPLAT_FLATTEN __attribute__((flatten))
+#endif
+
 namespace templat {
 
 using ExecutionSpace = Kokkos::DefaultExecutionSpace;
@@ -48,6 +55,12 @@ using RangePolicy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::i
 using HostRangePolicy = Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace, Kokkos::IndexType<std::int64_t>>;
 using TeamPolicy = Kokkos::TeamPolicy<ExecutionSpace>;
 using Team = TeamPolicy::member_type;
+
+/// Has Kokkos pass a large functor as an argument, rather than wait to copy it to constant memory.
+template <typename Policy>
+auto lightweight(const Policy& policy) {
+  return Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+}
 
 inline void fence() { ExecutionSpace().fence(); }
 inline int concurrency() { return ExecutionSpace().concurrency(); }

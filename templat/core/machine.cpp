@@ -20,7 +20,7 @@ namespace {
 constexpr double unknown_bytes = std::numeric_limits<double>::infinity();
 
 /// What follows the colon on the first line of `path` that contains `key`.
-std::string system_entry(const char* path, const std::string& key) {
+[[maybe_unused]] std::string system_entry(const char* path, const std::string& key) {
   std::ifstream file(path);
   for (std::string line; std::getline(file, line);) {
     const std::size_t found = line.find(key);
@@ -92,10 +92,11 @@ double free_bytes_per_rank(const Communicator& ranks) {
 #else
   const std::string kilobytes = system_entry("/proc/meminfo", "MemAvailable");
   if (!on_gpu && !kilobytes.empty())
-    free_bytes = std::min({1024 * std::stod(kilobytes),
-                           control_group_limit("/sys/fs/cgroup", system_entry("/proc/self/cgroup", "0::"), "memory.max"),
-                           control_group_limit("/sys/fs/cgroup/memory", system_entry("/proc/self/cgroup", ":memory:"),
-                                               "memory.limit_in_bytes")});
+    free_bytes =
+        std::min({1024 * std::stod(kilobytes),
+                  control_group_limit("/sys/fs/cgroup", system_entry("/proc/self/cgroup", "0::"), "memory.max"),
+                  control_group_limit("/sys/fs/cgroup/memory", system_entry("/proc/self/cgroup", ":memory:"),
+                                      "memory.limit_in_bytes")});
 #endif
   return -ranks.max(-free_bytes / sharing.size());
 }

@@ -33,6 +33,17 @@ struct Dual {
   Array<bool, Count> depends{};
 
   Dual() = default;
+  // Member by member: GCC keeps a struct that is copied as bytes in memory, and then does not vectorise.
+  KOKKOS_FORCEINLINE_FUNCTION Dual(const Dual& other) { *this = other; }
+  KOKKOS_FORCEINLINE_FUNCTION Dual& operator=(const Dual& other) {
+    value = other.value;
+    TEMPLAT_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      slope[i] = other.slope[i];
+      depends[i] = other.depends[i];
+    }
+    return *this;
+  }
   template <Plain Number>
   KOKKOS_FORCEINLINE_FUNCTION Dual(Number constant) : value(static_cast<Base>(constant)) {}
 
@@ -96,13 +107,13 @@ struct Dual {
 };
 
 // `formula` is the derivative, in terms of the argument x and the result f.
-#define TEMPLAT_DIFFERENTIATE(function, formula)                                  \
-  template <typename T, int Count>                                                \
+#define TEMPLAT_DIFFERENTIATE(function, formula)                                    \
+  template <typename T, int Count>                                                  \
   KOKKOS_FORCEINLINE_FUNCTION Dual<T, Count> function(const Dual<T, Count>& dual) { \
-    using std::function, std::sin, std::cos, std::sinh, std::cosh, std::exp;      \
-    const T& x = dual.value;                                                      \
-    const T f = function(x);                                                      \
-    return dual.chain(f, formula);                                                \
+    using std::function, std::sin, std::cos, std::sinh, std::cosh, std::exp;        \
+    const T& x = dual.value;                                                        \
+    const T f = function(x);                                                        \
+    return dual.chain(f, formula);                                                  \
   }
 
 TEMPLAT_DIFFERENTIATE(sqrt, T(0.5) / f)

@@ -34,14 +34,18 @@ KOKKOS_FORCEINLINE_FUNCTION Number total_of(const Array<Number, Count>& terms) {
 }
 
 template <typename Model, typename T>
-KOKKOS_FORCEINLINE_FUNCTION PotentialAt<Model, T> potential_at(const Model& model, const Array<T, Model::scalars>& phi) {
+KOKKOS_FORCEINLINE_FUNCTION PotentialAt<Model, T> potential_at(const Model& model,
+                                                               const Array<T, Model::scalars>& phi) {
   using Number = Dual<T, Model::scalars>;
   Array<Number, Model::scalars> variables;
   TEMPLAT_UNROLL
   for (int f = 0; f < Model::scalars; ++f) variables[f] = Number::variable(phi[f], f);
   const auto terms = model.potential(variables);
   const Number total = total_of(terms);
-  PotentialAt<Model, T> result{{}, total.value, total.slope};
+  PotentialAt<Model, T> result;
+  result.value = total.value;
+  TEMPLAT_UNROLL
+  for (int f = 0; f < Model::scalars; ++f) result.gradient[f] = total.slope[f];
   TEMPLAT_UNROLL
   for (int j = 0; j < term_count<Model>; ++j) result.terms[j] = terms[j].value;
   return result;

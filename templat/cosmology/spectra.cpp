@@ -49,8 +49,10 @@ SpectrumMeter::SpectrumMeter(const Transform& transform, const Geometry& geometr
   if (settings.version == 3 && !settings.unbinned) radial_exponent_ = exponent;
   for (std::size_t bin = 0; bin < radii.size(); ++bin) {
     const double width = settings.unbinned ? unbinned_width(radii, bin) : settings.bin_width;
-    const double modes_per_radius = settings.type == 1 ? bins_.multiplicity[bin] / width : solid_angle(geometry.dimensions);
-    const double prefactor = modes_per_radius * std::pow(radii[bin], exponent - radial_exponent_) / std::pow(geometry.sites(), 2);
+    const double modes_per_radius =
+        settings.type == 1 ? bins_.multiplicity[bin] / width : solid_angle(geometry.dimensions);
+    const double prefactor =
+        modes_per_radius * std::pow(radii[bin], exponent - radial_exponent_) / std::pow(geometry.sites(), 2);
     prefactors_.push_back(settings.type == 0 ? 1 : prefactor);
   }
 }

@@ -26,7 +26,8 @@ class Spline {
     const double width = right.x - left.x;
     const double b = (x - left.x) / width;
     const double a = 1 - b;
-    return a * left.y + b * right.y - a * b * ((1 + a) * left.curvature + (1 + b) * right.curvature) * width * width / 6;
+    return a * left.y + b * right.y -
+           a * b * ((1 + a) * left.curvature + (1 + b) * right.curvature) * width * width / 6;
   }
 
  private:

@@ -101,7 +101,8 @@ void read_arrays(const std::string& path, const Decomposition& lattice, const st
   lattice.ranks.together([&] {
     const Hdf5File file(path, Hdf5File::Mode::read);
     for (const NamedBlock& array : arrays) {
-      if (!file.has(array.name)) throw InputError(path, " has no field ", array.name, ". Was it saved by another model?");
+      if (!file.has(array.name))
+        throw InputError(path, " has no field ", array.name, ". Was it saved by another model?");
       if (file.extents(array.name) != stored_extents(lattice, sites))
         throw InputError(path, ": ", array.name, " does not have the extents of this lattice. Check N and dimensions.");
     }

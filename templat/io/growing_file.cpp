@@ -19,7 +19,8 @@ void GrowingFile::flush() {
   const Stopwatch stopwatch;
   const bool exists = std::filesystem::exists(path_);
   std::error_code error;
-  if (exists) std::filesystem::copy_file(path_, draft_of(path_), std::filesystem::copy_options::overwrite_existing, error);
+  if (exists)
+    std::filesystem::copy_file(path_, draft_of(path_), std::filesystem::copy_options::overwrite_existing, error);
   if (error) throw RunError("cannot write ", draft_of(path_), ": ", error.message(), ". Check the free space.");
 
   Hdf5File file(draft_of(path_), exists ? Hdf5File::Mode::update : Hdf5File::Mode::create);

@@ -73,9 +73,10 @@ Hdf5File::Hdf5File(const std::string& path, Mode mode) : path_(path), mode_(mode
   const Handle access = own(H5Pcreate(H5P_FILE_ACCESS), "");
   // Without the sieve buffer, a failed write is reported by the call that made it.
   H5Pset_sieve_buf_size(access, 0);
-  file_ = check(mode == Mode::create ? H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access)
-                                     : H5Fopen(path.c_str(), mode == Mode::read ? H5F_ACC_RDONLY : H5F_ACC_RDWR, access),
-                "");
+  file_ =
+      check(mode == Mode::create ? H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access)
+                                 : H5Fopen(path.c_str(), mode == Mode::read ? H5F_ACC_RDONLY : H5F_ACC_RDWR, access),
+            "");
 }
 
 Hdf5File::Hdf5File(const std::string& path, [[maybe_unused]] const Communicator& ranks)
@@ -161,7 +162,8 @@ Shape Hdf5File::extents(const std::string& dataset) const {
 
 std::vector<double> Hdf5File::numbers(const std::string& dataset) const {
   std::vector<double> values(product(extents(dataset)));
-  if (!values.empty()) check(H5Dread(open(dataset), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()), dataset);
+  if (!values.empty())
+    check(H5Dread(open(dataset), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()), dataset);
   return values;
 }
 
@@ -211,7 +213,8 @@ void Hdf5File::remove(const std::string& name) {
 }
 
 void Hdf5File::make_group(const std::string& name) {
-  if (!has(name)) const Handle group = own(H5Gcreate2(file_, name.c_str(), links_with_groups(), H5P_DEFAULT, H5P_DEFAULT), name);
+  if (!has(name))
+    const Handle group = own(H5Gcreate2(file_, name.c_str(), links_with_groups(), H5P_DEFAULT, H5P_DEFAULT), name);
 }
 
 Hdf5File::Handle Hdf5File::make_dataset(const std::string& name, std::int64_t type, const Handle& shape,
@@ -265,7 +268,8 @@ void Hdf5File::append_rows(const std::string& dataset, const Shape& row, std::sp
   }
   const Shape before = extents(dataset);
   if (before.empty() || before != with_rows(before[0]))
-    throw RunError("cannot add to ", dataset, " in ", path_, ": its rows have another length. Choose another outputfile.");
+    throw RunError("cannot add to ", dataset, " in ", path_,
+                   ": its rows have another length. Choose another outputfile.");
   const Shape added = with_rows(std::ssize(values) / product(row));
   Shape begin(before.size(), 0);
   begin[0] = before[0];

@@ -24,7 +24,8 @@ std::vector<NumberRow> read_number_table(const std::string& path, std::size_t co
     ++line_number;
     const std::vector<std::string> words = split(without_comment(line), " ,;\"");
     const auto numeric = static_cast<std::size_t>(std::count_if(words.begin(), words.end(), starts_like_a_number));
-    const bool heading = rows.empty() && !words.empty() && !starts_like_a_number(words[0]) && 2 * numeric < words.size();
+    const bool heading =
+        rows.empty() && !words.empty() && !starts_like_a_number(words[0]) && 2 * numeric < words.size();
     if (words.empty() || heading) continue;
     NumberRow& row = rows.emplace_back(NumberRow{line_number, {}});
     for (const std::string& word : words) {

@@ -65,7 +65,8 @@ void Parameters::add(const std::string& assignment, const std::string& origin, S
   if (value.empty())
     note(key, concat(origin, ": ", quote(key), " has no value. Give it one, or remove it."));
   else if (value.size() > longest_value)
-    note(key, concat(origin, ": the value of ", quote(key), " is past the limit of ", longest_value, " bytes. Shorten it."));
+    note(key,
+         concat(origin, ": the value of ", quote(key), " is past the limit of ", longest_value, " bytes. Shorten it."));
   else if (value.find_first_of("\r\n") != std::string::npos)
     note(key, concat(origin, ": the value of ", quote(key), " has a line break. Remove it."));
   else
@@ -75,7 +76,8 @@ void Parameters::add(const std::string& assignment, const std::string& origin, S
 void Parameters::add_arguments(const std::vector<std::string>& arguments) {
   // A job script saved on Windows ends its last argument with a carriage return.
   for (const std::string& argument : arguments)
-    add(plain_characters(argument.substr(0, argument.find_last_not_of('\r') + 1)), "command line", Source::command_line);
+    add(plain_characters(argument.substr(0, argument.find_last_not_of('\r') + 1)), "command line",
+        Source::command_line);
 }
 
 void Parameters::add_text(const std::string& text, const std::string& name, Source source) {
@@ -179,7 +181,8 @@ std::vector<double> Parameters::numbers(const Entry& entry, const std::string& k
   std::vector<double> values;
   for (const std::string& item : list_items(entry.value)) {
     const std::optional<double> value = parse_number(item);
-    if (!value) reject(key, "cannot be read: " + quote(item) + " is not a finite number. Write it like 0.25, 1e-3 or 1/3.");
+    if (!value)
+      reject(key, "cannot be read: " + quote(item) + " is not a finite number. Write it like 0.25, 1e-3 or 1/3.");
     values.push_back(value.value_or(1));
   }
   return values;
@@ -242,7 +245,8 @@ int Parameters::choice(const std::string& key, const std::vector<std::string>& n
       resolved_[key] = names[i];
       return i;
     }
-  reject(key, concat("is not known. Did you mean ", nearest_word(value, names), "? The choices are ", join(names, ", "), "."));
+  reject(key, concat("is not known. Did you mean ", nearest_word(value, names), "? The choices are ", join(names, ", "),
+                     "."));
   return fallback;
 }
 

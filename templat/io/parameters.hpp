@@ -15,6 +15,13 @@ enum class Sign { any, positive, not_negative };
 
 using KeyValues = std::vector<std::pair<std::string, std::string>>;
 
+/// Empty if the key is absent.
+inline std::string value_of(const KeyValues& entries, const std::string& key) {
+  for (const auto& [name, value] : entries)
+    if (name == key) return value;
+  return "";
+}
+
 /// The `key = value` settings of a run. A getter with no fallback requires its key. Getters do not throw: they
 /// note each problem and return a harmless value, so that `finish` can report all of them together.
 class Parameters {

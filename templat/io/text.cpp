@@ -10,7 +10,6 @@
 #include <ctime>
 #include <filesystem>
 #include <fstream>
-#include <iomanip>
 #include <numeric>
 #include <utility>
 
@@ -43,10 +42,12 @@ std::string read_here(const std::string& path, const std::string& what, std::siz
   text.resize(file.gcount());
   if (text.starts_with("\x89HDF")) throw InputError(path, " is an HDF5 file, not a ", what, ". Name a text file.");
   if (text.size() > most_bytes)
-    throw InputError(path, " is larger than ", most_bytes >> 20, " MiB, the limit for a ", what, ". Is it the right file?");
+    throw InputError(path, " is larger than ", most_bytes >> 20, " MiB, the limit for a ", what,
+                     ". Is it the right file?");
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) text = from_utf16(text);
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  if (text.find('\0') != std::string::npos) throw InputError(path, " is not a text file. Save the ", what, " as UTF-8.");
+  if (text.find('\0') != std::string::npos)
+    throw InputError(path, " is not a text file. Save the ", what, " as UTF-8.");
   return text;
 }
 
@@ -190,7 +191,8 @@ std::string format_local_time(const char* pattern) {
   const std::time_t now = std::time(nullptr);
   std::tm local{};
   localtime_r(&now, &local);
-  return concat(std::put_time(&local, pattern));
+  std::array<char, 200> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), pattern, &local)};
 }
 
 std::string nearest_word(const std::string& word, const std::vector<std::string>& candidates) {

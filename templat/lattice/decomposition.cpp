@@ -29,7 +29,8 @@ double cost(const Shape& extents, const Shape& grid) {
   return sites * (1 + halo_share);
 }
 
-void search_grids(const Shape& extents, Shape grid, std::size_t axis, std::int64_t ranks_left, Shape& best) {
+/// Tries every way to deal `ranks_left` to the axes from `axis` on.
+void search_grids(const Shape& extents, Shape& grid, std::size_t axis, std::int64_t ranks_left, Shape& best) {
   if (axis == splittable_axes(extents)) {
     if (ranks_left == 1 && (best.empty() || cost(extents, grid) < cost(extents, best) * (1 - 1e-12))) best = grid;
     return;
@@ -53,7 +54,8 @@ void require_valid(const Shape& extents) {
 
 Shape choose_rank_grid(const Shape& extents, int ranks) {
   Shape best;
-  search_grids(extents, Shape(extents.size(), 1), 0, ranks, best);
+  Shape grid(extents.size(), 1);
+  search_grids(extents, grid, 0, ranks, best);
   if (best.empty())
     throw InputError("A lattice of ", describe(extents), " sites cannot be shared between ", ranks,
                      " ranks: their number must be a product of factors no larger than the extents, the last axis "

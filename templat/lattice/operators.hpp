@@ -9,7 +9,7 @@ namespace templat {
 namespace detail {
 
 template <typename Left, typename Right>
-concept Operands = ExpressionOrNumber<Left> && ExpressionOrNumber<Right> && (Expression<Left> || Expression<Right>);
+concept Operands = ExpressionOrNumber<Left> && ExpressionOrNumber<Right> &&(Expression<Left> || Expression<Right>);
 
 struct Choose {
   template <typename Yes, typename No>
@@ -47,35 +47,33 @@ auto coordinate(const Lattice<NDim>& lattice, int axis) {
   return site_function<T>(lattice, detail::Coordinate<T, NDim>{axis});
 }
 
-#define TEMPLAT_UNARY(function, Name, formula)                \
-  namespace detail {                                          \
-  struct Name {                                               \
-    template <typename X>                                     \
-    KOKKOS_FORCEINLINE_FUNCTION auto operator()(X x) const {  \
-      return formula;                                         \
-    }                                                         \
-  };                                                          \
-  template <Expression Operand>                               \
-  auto function(const Operand& operand) {                     \
-    return apply_to<Name>(as_node(operand));                  \
-  }                                                           \
-  }                                                           \
+#define TEMPLAT_UNARY(function, Name, formula)               \
+  namespace detail {                                         \
+  struct Name {                                              \
+    template <typename X>                                    \
+    KOKKOS_FORCEINLINE_FUNCTION auto operator()(X x) const { \
+      return formula;                                        \
+    }                                                        \
+  };                                                         \
+  template <Expression Operand>                              \
+  auto function(const Operand& operand) {                    \
+    return apply_to<Name>(as_node(operand));                 \
+  }                                                          \
+  }                                                          \
   using detail::function;
 
-#define TEMPLAT_BINARY(function, Name, formula)                    \
-  namespace detail {                                               \
-  struct Name {                                                    \
-    template <typename X, typename Y>                              \
-    KOKKOS_FORCEINLINE_FUNCTION auto operator()(X x, Y y) const {  \
-      return formula;                                              \
-    }                                                              \
-  };                                                               \
-  template <typename Left, typename Right>                         \
-  requires Operands<Left, Right>                                   \
-  auto function(const Left& left, const Right& right) {            \
-    return combine<Name>(left, right);                             \
-  }                                                                \
-  }                                                                \
+#define TEMPLAT_BINARY(function, Name, formula)                                              \
+  namespace detail {                                                                         \
+  struct Name {                                                                              \
+    template <typename X, typename Y>                                                        \
+    KOKKOS_FORCEINLINE_FUNCTION auto operator()(X x, Y y) const {                            \
+      return formula;                                                                        \
+    }                                                                                        \
+  };                                                                                         \
+  template <typename Left, typename Right>                                                   \
+  requires Operands<Left, Right>                                                             \
+  auto function(const Left& left, const Right& right) { return combine<Name>(left, right); } \
+  }                                                                                          \
   using detail::function;
 
 TEMPLAT_UNARY(operator-, Negate, -x)

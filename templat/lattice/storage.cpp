@@ -55,7 +55,8 @@ void FieldStorage::begin_writing() {
 }
 
 void FieldStorage::begin_exchange() {
-  if (in_exchange_) throw InputError("The ghosts of a field are not ready during its halo exchange. Call finish() first.");
+  if (in_exchange_)
+    throw InputError("The ghosts of a field are not ready during its halo exchange. Call finish() first.");
   in_exchange_ = true;
   ghosts_current_ = false;
 }
@@ -66,7 +67,8 @@ void FieldStorage::end_exchange(bool filled_all_ghosts) {
 }
 
 void require_same_lattice(const Decomposition& first, const Decomposition& second) {
-  if (&first != &second && (first.extents != second.extents || first.grid != second.grid || first.place != second.place))
+  if (&first != &second &&
+      (first.extents != second.extents || first.grid != second.grid || first.place != second.place))
     throw InputError("These fields live on different lattices. Make them all from one Lattice.");
 }
 

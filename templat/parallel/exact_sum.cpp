@@ -71,7 +71,7 @@ double ExactSums::bytes_needed(std::int64_t count) {
   return static_cast<double>((copies_for(count) + 1) * count * words * word_bytes);
 }
 
-ExactSink ExactSums::sink() const { return {words_.data<unsigned long long>(), count_ * words, copies_ - 1}; }
+ExactSink ExactSums::sink() const { return {words_.data<ExactSink::Word>(), count_ * words, copies_ - 1}; }
 
 std::vector<double> ExactSums::collect(const Communicator& ranks) {
   const std::span totals(totals_.data<std::int64_t>(), count_ * words);

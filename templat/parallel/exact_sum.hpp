@@ -16,7 +16,10 @@ struct ExactSink {
   static constexpr int digits = 67;
   static constexpr int words = digits + 1;  ///< The last counts terms that are not finite.
 
-  unsigned long long* data = nullptr;
+  // Not unsigned long long, for which Kokkos falls back to a compare-and-swap loop.
+  using Word = std::uint64_t;
+
+  Word* data = nullptr;
   std::int64_t copy_stride = 0;
   std::int64_t copy_mask = 0;
 
@@ -27,7 +30,6 @@ struct ExactSink {
 
   KOKKOS_FORCEINLINE_FUNCTION void add(std::int64_t sum, double term) const {
     if (term == 0) return;
-    using Word = unsigned long long;
     Word* const target = data + sum * words;
     const auto bits = same_bits<Word>(term);
     const auto exponent = static_cast<int>(bits >> 52 & 0x7ff);
@@ -48,8 +50,10 @@ struct RunningSum {
   double low = 0;
 
   KOKKOS_FORCEINLINE_FUNCTION void add(double term, const ExactSink& sink, std::int64_t sum) {
-    sink.add(sum, add_keeping_error(low, add_keeping_error(high, term)));
+    sink.add(sum, take(term));
   }
+  /// Returns the part of `term` that did not fit.
+  KOKKOS_FORCEINLINE_FUNCTION double take(double term) { return add_keeping_error(low, add_keeping_error(high, term)); }
   KOKKOS_FORCEINLINE_FUNCTION void flush(const ExactSink& sink, std::int64_t sum) const {
     sink.add(sum, high);
     sink.add(sum, low);
@@ -71,8 +75,16 @@ struct RunningSums {
   Array<RunningSum, Count> sums{};
 
   KOKKOS_FORCEINLINE_FUNCTION void add(const Array<double, Count>& terms, const ExactSink& sink) {
+    Array<double, Count> left_over;
+    bool any = false;
     TEMPLAT_UNROLL
-    for (int k = 0; k < Count; ++k) sums[k].add(terms[k], sink, k);
+    for (int k = 0; k < Count; ++k) {
+      left_over[k] = sums[k].take(terms[k]);
+      any |= left_over[k] != 0;
+    }
+    if (!any) return;
+    TEMPLAT_UNROLL
+    for (int k = 0; k < Count; ++k) sink.add(k, left_over[k]);
   }
   KOKKOS_FORCEINLINE_FUNCTION void flush(const ExactSink& sink) const {
     for (int k = 0; k < Count; ++k) sums[k].flush(sink, k);

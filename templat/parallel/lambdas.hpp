@@ -27,7 +27,7 @@ struct InnerLoopLambda {
   Box<NDim> box;
 
   template <typename... Indices>
-  KOKKOS_INLINE_FUNCTION void operator()(Indices... indices) const {
+  TEMPLAT_FLATTEN KOKKOS_INLINE_FUNCTION void operator()(Indices... indices) const {
     const Index<int{sizeof...(Indices)}> outer{static_cast<std::int64_t>(indices)...};
     Index<NDim> row{};
     std::int64_t begin = box.begin[NDim - 1];
@@ -82,7 +82,8 @@ template <AccessOrder Order = default_order, int NDim, typename Body, typename R
 void reduce_over_indices(const std::string& label, const Box<NDim>& box, const Body& body, const Reducer& reducer) {
   using Wrapper = ReduceLambda<NDim, Body, typename Reducer::value_type, Order>;
   if (box.size() == 0)
-    Kokkos::parallel_reduce(label, detail::RangePolicy(0, 0), KOKKOS_LAMBDA(std::int64_t, typename Reducer::value_type&){}, reducer);
+    Kokkos::parallel_reduce(label, detail::RangePolicy(0, 0),
+                            KOKKOS_LAMBDA(std::int64_t, typename Reducer::value_type&){}, reducer);
   else
     Kokkos::parallel_reduce(label, box_policy<Order>(box), Wrapper{body}, reducer);
 }

@@ -2,21 +2,19 @@
 
 // Sums over the sites of a box whose bits do not depend on how the work is shared. A CPU adds each row in a
 // fixed order and then the rows exactly; rows are never split, except in one dimension, where it adds each
-// site exactly. A GPU adds each site exactly.
+// site exactly. A GPU adds small groups of a row's sites in a fixed order, and the groups exactly.
 
 #include "templat/parallel/exact_sum.hpp"
 #include "templat/parallel/layout.hpp"
 
 namespace templat::detail {
 
-inline constexpr int row_lanes = 16;
-
 struct NothingBetweenChunks {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t /*chunk_begin*/) const {}
 };
 
-template <int Count, typename Terms>
-KOKKOS_FORCEINLINE_FUNCTION void add_to_lane(double (&lanes)[Count][row_lanes], int lane, const Terms& terms_at,
+template <int Count, int Lanes, typename Terms>
+KOKKOS_FORCEINLINE_FUNCTION void add_to_lane(double (&lanes)[Count][Lanes], int lane, const Terms& terms_at,
                                              std::int64_t i) {
   const Array<double, Count> terms = terms_at(i);
   TEMPLAT_UNROLL
@@ -24,14 +22,14 @@ KOKKOS_FORCEINLINE_FUNCTION void add_to_lane(double (&lanes)[Count][row_lanes], 
 }
 
 /// The sums of terms_at(i) for begin <= i < end, vectorised, in an order fixed by the length alone.
-template <int Count, typename Terms, typename Hook = NothingBetweenChunks>
+template <int Count, int Lanes = 16, typename Terms, typename Hook = NothingBetweenChunks>
 KOKKOS_FORCEINLINE_FUNCTION Array<double, Count> sum_row(std::int64_t begin, std::int64_t end, const Terms& terms_at,
                                                          const Hook& before_chunk = {}) {
-  double lanes[Count][row_lanes] = {};
-  for (; begin + row_lanes <= end; begin += row_lanes) {
+  double lanes[Count][Lanes] = {};
+  for (; begin + Lanes <= end; begin += Lanes) {
     before_chunk(begin);
     TEMPLAT_SIMD
-    for (int lane = 0; lane < row_lanes; ++lane) add_to_lane(lanes, lane, terms_at, begin + lane);
+    for (int lane = 0; lane < Lanes; ++lane) add_to_lane(lanes, lane, terms_at, begin + lane);
   }
   const auto left = static_cast<int>(end - begin);
   TEMPLAT_SIMD
@@ -39,8 +37,9 @@ KOKKOS_FORCEINLINE_FUNCTION Array<double, Count> sum_row(std::int64_t begin, std
 
   Array<double, Count> sums{};
   for (int k = 0; k < Count; ++k) {
-    double quarter[4];
-    for (int i = 0; i < 4; ++i) quarter[i] = (lanes[k][i] + lanes[k][i + 8]) + (lanes[k][i + 4] + lanes[k][i + 12]);
+    double quarter[4] = {};
+    for (int lane = 0; lane < Lanes; lane += 4)
+      for (int i = 0; i < 4; ++i) quarter[i] += lanes[k][lane + i];
     sums[k] = (quarter[0] + quarter[2]) + (quarter[1] + quarter[3]);
   }
   return sums;
@@ -75,7 +74,7 @@ struct SumByRows {
     }
   };
 
-  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t worker) const {
+  TEMPLAT_FLATTEN KOKKOS_INLINE_FUNCTION void operator()(std::int64_t worker) const {
     const ExactSink mine = sink.for_worker(worker);
     const std::int64_t rows = NDim == 1 ? box.size() : box.size() / box.extent(NDim - 1);
     const std::int64_t last = share_begin(rows, workers, worker + 1);
@@ -92,8 +91,8 @@ struct SumByRows {
   }
 };
 
-/// For GPUs: each lane takes one place in the fast axes and marches `depth` steps along axis 0.
-/// In one dimension it strides instead.
+/// For GPUs: each lane takes `group` places in a row, a quarter of its length apart, and marches `depth` steps
+/// along axis 0. In one dimension it strides instead.
 template <int Count, int NDim, typename Terms>
 struct SumByColumns {
   Terms terms_at;
@@ -102,7 +101,33 @@ struct SumByColumns {
   int lanes;
   std::int64_t depth;
 
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t columns() const { return NDim == 1 ? lanes : box.size() / box.extent(0); }
+  static constexpr int group = 4;
+
+  /// The first of each lane's places.
+  KOKKOS_FORCEINLINE_FUNCTION Box<NDim> leaders() const {
+    Box<NDim> part = box;
+    part.end[NDim - 1] = box.begin[NDim - 1] + divide_up(box.extent(NDim - 1), group);
+    return part;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Array<double, Count> group_at(Index<NDim> site, std::int64_t spacing) const {
+    const std::int64_t first = site[NDim - 1];
+    Array<double, Count> total = terms_at(site);
+    TEMPLAT_UNROLL
+    for (int member = 1; member < (NDim == 1 ? 1 : group); ++member) {
+      // A place past the end is read all the same, elsewhere, so that no branch holds up the loads.
+      const bool inside = first + member * spacing < box.end[NDim - 1];
+      site[NDim - 1] = inside ? first + member * spacing : first;
+      const Array<double, Count> terms = terms_at(site);
+      TEMPLAT_UNROLL
+      for (int k = 0; k < Count; ++k) total[k] += inside ? terms[k] : 0;
+    }
+    return total;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t columns() const {
+    return NDim == 1 ? lanes : leaders().size() / box.extent(0);
+  }
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t step() const { return NDim == 1 ? lanes : 1; }
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t teams_across() const { return divide_up(columns(), lanes); }
   [[nodiscard]] std::int64_t teams() const { return teams_across() * divide_up(box.extent(0), depth * step()); }
@@ -116,24 +141,27 @@ struct SumByColumns {
       const std::int64_t column = team.league_rank() % teams_across() * lanes + lane;
       if (column >= columns()) break;
       Index<NDim> site{};
-      if constexpr (NDim > 1) unflatten<1, NDim>(column, box, site);
-      for (site[0] = first + (NDim == 1 ? lane : 0); site[0] < last; site[0] += step()) sums.add(terms_at(site), mine);
+      if constexpr (NDim > 1) unflatten<1, NDim>(column, leaders(), site);
+      const std::int64_t spacing = leaders().extent(NDim - 1);
+      for (site[0] = first + (NDim == 1 ? lane : 0); site[0] < last; site[0] += step())
+        sums.add(group_at(site, spacing), mine);
     }
     sums.flush(team, mine);
   }
 };
 
 /// Launches `teams` teams of a kernel that ends with RunningSums<Count>::flush(team, ...).
-template <int Count, typename Kernel>
+template <int Count, typename Bounds = Kokkos::LaunchBounds<>, typename Kernel>
 void launch_summing_teams(const std::string& label, std::int64_t teams, int lanes, const Kernel& kernel) {
+  using Policy = Kokkos::TeamPolicy<ExecutionSpace, Bounds>;
   int team_size = 1;
   if constexpr (on_gpu) {
-    static const int most_threads = TeamPolicy(1, 1).team_size_max(kernel, Kokkos::ParallelForTag());
+    static const int most_threads = Policy(1, 1).team_size_max(kernel, Kokkos::ParallelForTag());
     team_size = smaller(lanes, most_threads);
   }
-  TeamPolicy policy(static_cast<int>(teams), team_size);
+  Policy policy(static_cast<int>(teams), team_size);
   policy.set_scratch_size(0, Kokkos::PerTeam(RunningSums<Count>::scratch_bytes(team_size)));
-  Kokkos::parallel_for(label, policy, kernel);
+  Kokkos::parallel_for(label, lightweight(policy), kernel);
 }
 
 /// Deposits terms_at(index), an Array<double, Count>, for every index of `box`.

@@ -4,14 +4,16 @@
 
 namespace templat::detail {
 
-std::vector<Row> all_rows(const Averages& averages, const Expansion& expansion, double a, double a_dot, double first_energy) {
+std::vector<Row> all_rows(const Averages& averages, const Expansion& expansion, double a, double a_dot,
+                          double first_energy) {
   const double energy = energy_density(averages.sums, a);
   std::vector<Row> rows = averages.rows;
   rows.push_back({"energies", averages.energies});
   rows.back().quantities.push_back({"E_tot", energy_unit, energy});
 
   if (expansion.kind == Expansion::Kind::none) {
-    rows.push_back({"energy_conservation", {{"energy_cons", "1", energy == first_energy ? 0 : std::abs(1 - energy / first_energy)}}});
+    rows.push_back({"energy_conservation",
+                    {{"energy_cons", "1", energy == first_energy ? 0 : std::abs(1 - energy / first_energy)}}});
     return rows;
   }
   rows.push_back({"scale_factor", {{"a", "1", a}, {"aDot", "omega_star", a_dot}, {"H", "omega_star", a_dot / a}}});

@@ -41,8 +41,9 @@ void read_state(const Hdf5File& file, Checkpoint& checkpoint) {
   const auto text = [&](const char* name) { return required(file.text_attribute("/", name), name); };
   const auto number = [&](const char* name) { return required(file.number_attribute("/", name), name); };
   if (number("format_version") > format_version)
-    throw InputError(checkpoint.path, " has format version ", number("format_version"), ", and this templat reads up to ",
-                     format_version, ". Use templat ", text("templat_version"), " or later.");
+    throw InputError(checkpoint.path, " has format version ", number("format_version"),
+                     ", and this templat reads up to ", format_version, ". Use templat ", text("templat_version"),
+                     " or later.");
   checkpoint.model = text("model");
   checkpoint.working_directory = text("working_directory");
   checkpoint.directory = text("directory");
@@ -59,7 +60,8 @@ Checkpoint read_here(const std::string& path) {
   const Hdf5File file(path, Hdf5File::Mode::read);
   const std::optional<std::string> kind = file.text_attribute("/", "format");
   if (kind.value_or(format) != format || !file.has("Parameters"))
-    throw InputError(path, " holds no saved state. Give a checkpoint, such as <model>_backup.h5, or a CosmoLattice save file.");
+    throw InputError(
+        path, " holds no saved state. Give a checkpoint, such as <model>_backup.h5, or a CosmoLattice save file.");
   Checkpoint checkpoint{path};
   for (const std::string& entry : file.strings("Parameters"))
     if (const std::size_t equals = entry.find('='); equals != std::string::npos)
@@ -91,7 +93,9 @@ void write_header(const std::string& path, const Checkpoint& checkpoint) {
   file.set_attribute("/", "first_energy", state.first_energy);
   file.set_attribute("/", "outputs", state.ledger);
 
-  const auto write_number = [&](const char* name, double value) { file.write_numbers(name, {1}, std::span(&value, 1)); };
+  const auto write_number = [&](const char* name, double value) {
+    file.write_numbers(name, {1}, std::span(&value, 1));
+  };
   write_number("tSave", evolver.clock.time());
   for (const char* name : {"aI", "aIM", "aSI"}) write_number(name, evolver.a);
   for (const char* name : {"aDotI", "aDotSI", "aDotSIM"}) write_number(name, evolver.a_dot);
@@ -104,12 +108,6 @@ void write_header(const std::string& path, const Checkpoint& checkpoint) {
 
 }  // namespace
 
-std::string Checkpoint::parameter(const std::string& key) const {
-  for (const auto& [name, value] : parameters)
-    if (name == key) return value;
-  return "";
-}
-
 Checkpoint read_checkpoint(const std::string& path, const Communicator& ranks) {
   Checkpoint checkpoint;
   ranks.together([&] { checkpoint = read_here(path); });
@@ -121,7 +119,8 @@ void write_checkpoint(const std::string& path, const std::string& model, const K
   const Decomposition& lattice = matter.lattice();
   try {
     lattice.ranks.on_root([&] {
-      write_header(draft_of(path), {path, model, parameters, state, std::filesystem::current_path(), directory_of(path)});
+      write_header(draft_of(path),
+                   {path, model, parameters, state, std::filesystem::current_path(), directory_of(path)});
     });
     write_arrays(draft_of(path), lattice, matter.state(), whole_lattice(lattice));
     lattice.ranks.on_root([&] { replace_atomically(path); });

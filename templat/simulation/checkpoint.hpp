@@ -25,7 +25,7 @@ struct Checkpoint {
   std::string working_directory;
   std::string directory;
 
-  [[nodiscard]] std::string parameter(const std::string& key) const;
+  [[nodiscard]] std::string parameter(const std::string& key) const { return value_of(parameters, key); }
 };
 
 /// All but the fields. Throws an InputError for a file that is not a whole checkpoint. Collective.

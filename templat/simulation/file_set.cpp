@@ -40,7 +40,8 @@ struct Ledger {
 
 std::string FileSet::ledger() {
   std::string lines;
-  for (const auto& [name, file] : text_) lines += concat("text ", name, " ", file.mark().bytes, " ", file.mark().hash, "\n");
+  for (const auto& [name, file] : text_)
+    lines += concat("text ", name, " ", file.mark().bytes, " ", file.mark().hash, "\n");
   for (auto& [name, file] : hdf5_) {
     file.flush();
     for (const auto& [dataset, rows] : file.rows()) lines += concat("rows ", name, " ", dataset, " ", rows, "\n");

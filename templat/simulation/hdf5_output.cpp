@@ -52,7 +52,8 @@ void run_file::describe(GrowingFile& file, const RunSettings& settings, int rank
 void run_file::describe(GrowingFile& file, const Row& row) {
   file.at_next_flush([row](Hdf5File& h5) {
     h5.set_attribute(series_group(row) + "t", "unit", time_unit);
-    for (const Quantity& quantity : row.quantities) h5.set_attribute(series_group(row) + quantity.name, "unit", quantity.unit);
+    for (const Quantity& quantity : row.quantities)
+      h5.set_attribute(series_group(row) + quantity.name, "unit", quantity.unit);
   });
 }
 
@@ -61,7 +62,8 @@ void run_file::describe(GrowingFile& file, const SpectrumSet& set) {
     const std::string group = spectra_group(set);
     std::vector<BinColumn> fixed = momentum_columns(set.bins, 2);
     fixed.push_back({"multiplicity", "1", set.bins.multiplicity});
-    for (const BinColumn& column : fixed) h5.write_numbers(group + column.name, {std::ssize(column.values)}, column.values);
+    for (const BinColumn& column : fixed)
+      h5.write_numbers(group + column.name, {std::ssize(column.values)}, column.values);
     for (const auto& columns : {fixed, value_columns(set)})
       for (const BinColumn& column : columns) h5.set_attribute(group + column.name, "unit", column.unit);
     h5.set_attribute(group + "t", "unit", time_unit);
@@ -93,15 +95,19 @@ void cosmolattice_file::describe(GrowingFile& file, const SpectrumSet& set, int 
   file.at_next_flush([bins = set.bins, group = cosmolattice_group(set), centres](Hdf5File& h5) {
     const Shape extents{1, std::ssize(bins.multiplicity)};
     h5.write_numbers(group + "momMultiplicity", extents, bins.multiplicity);
-    h5.write_numbers(group + (centres ? "momBinCentralValues" : "momBinAverage"), extents, centres ? bins.k_centre : bins.k_mean);
+    h5.write_numbers(group + (centres ? "momBinCentralValues" : "momBinAverage"), extents,
+                     centres ? bins.k_centre : bins.k_mean);
   });
 }
 
-void cosmolattice_file::append(GrowingFile& file, double t, const Row& row) { append_row(file, row.series + "/", t, row); }
+void cosmolattice_file::append(GrowingFile& file, double t, const Row& row) {
+  append_row(file, row.series + "/", t, row);
+}
 
 void cosmolattice_file::append(GrowingFile& file, const SpectrumSet& set) {
   for (std::size_t j = 0; j < set.spectra.size(); ++j)
-    file.append(concat(cosmolattice_group(set), "spectAverage_", j), {std::ssize(set.spectra[j].value)}, set.spectra[j].value);
+    file.append(concat(cosmolattice_group(set), "spectAverage_", j), {std::ssize(set.spectra[j].value)},
+                set.spectra[j].value);
 }
 
 }  // namespace templat::detail

@@ -29,8 +29,10 @@ Schedule read_schedule(Parameters& parameters, double dt) {
 
 /// A path is a directory, unless it ends like the start of a file name.
 std::string read_prefix(Parameters& parameters, const std::string& key, const std::string& fallback) {
-  const std::string path = parameters.text(key, fallback);
-  return path.empty() || std::string_view("/_-").find(path.back()) != std::string::npos ? path : path + "/";
+  std::string path = parameters.text(key, fallback);
+  if (!path.empty() && std::string_view("/_-").find(path.back()) == std::string::npos) path += '/';
+  parameters.resolve(key, path);
+  return path;
 }
 
 void read_paths(Parameters& parameters, RunSettings& settings) {
@@ -50,7 +52,8 @@ void read_paths(Parameters& parameters, RunSettings& settings) {
 
   const bool append = parameters.boolean("appendToFiles", false);
   const bool overwrite = parameters.boolean("overwriteFiles", false);
-  if (append && overwrite) parameters.reject("overwriteFiles", "contradicts appendToFiles = true. Set only one of them.");
+  if (append && overwrite)
+    parameters.reject("overwriteFiles", "contradicts appendToFiles = true. Set only one of them.");
   output.if_files_exist = append ? IfFilesExist::append : overwrite ? IfFilesExist::overwrite : IfFilesExist::refuse;
 }
 
@@ -111,7 +114,8 @@ void read_output_settings(Parameters& parameters, RunSettings& settings) {
   output.spectra_verbosity = static_cast<int>(parameters.integer("spectraVerbosity", 0, 0, 2));
   settings.physics.spectra.with_spread = output.spectra_verbosity == 2;
   if (output.spectra_verbosity == 2 && (output.hdf5_spectra || settings.physics.spectra.unbinned))
-    parameters.reject("spectraVerbosity", "needs binned spectra in text. Use 0 or 1, or turn off hdf5Spectra and saveUnbinnedSpectra.");
+    parameters.reject("spectraVerbosity",
+                      "needs binned spectra in text. Use 0 or 1, or turn off hdf5Spectra and saveUnbinnedSpectra.");
   output.snapshot_labels = read_snapshot_labels(parameters);
   output.snapshot_sites = read_snapshot_sites(parameters, settings.physics.geometry);
   output.progress = static_cast<ProgressStyle>(parameters.choice("progress", {"auto", "bar", "lines", "off"}));

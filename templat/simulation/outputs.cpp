@@ -55,7 +55,8 @@ void Outputs::check(bool is_new) const {
     for (const std::string& path : paths) {
       if (!fs::exists(path)) continue;
       if (is_new && output_.if_files_exist == IfFilesExist::refuse)
-        throw InputError(path, " exists already. Choose another outputfile, or set overwriteFiles = true or appendToFiles = true.");
+        throw InputError(
+            path, " exists already. Choose another outputfile, or set overwriteFiles = true or appendToFiles = true.");
       if (fs::is_directory(path) || access(path.c_str(), W_OK) != 0)
         throw InputError(path, " exists and cannot be written. Remove it, or choose another outputfile.");
     }
@@ -80,10 +81,11 @@ void Outputs::continue_from(const std::string& ledger, double t) {
 
 void Outputs::describe_run(const std::string& verb) {
   const ProgramUnits& units = settings_.physics.facts.units;
-  std::string text = concat("templat ", version(), ", format version ", format_version, "\nmodel ", settings_.model, "\n",
-                            verb, ": ", date_and_time(), "\nranks: ", ranks_.size(), ", back end: ", backend_name(),
-                            ", device: ", device_name(), "\nalpha = ", units.alpha, ", fStar = ",
-                            format_exactly(units.f_star), " GeV, omegaStar = ", format_exactly(units.omega_star), " GeV\n\n");
+  std::string text =
+      concat("templat ", version(), ", format version ", format_version, "\nmodel ", settings_.model, "\n", verb, ": ",
+             date_and_time(), "\nranks: ", ranks_.size(), ", back end: ", backend_name(), ", device: ", device_name(),
+             "\nalpha = ", units.alpha, ", fStar = ", format_exactly(units.f_star),
+             " GeV, omegaStar = ", format_exactly(units.omega_star), " GeV\n\n");
   for (const auto& [key, value] : settings_.resolved)
     if (!value.empty()) text += concat(key, " = ", value, "\n");
   TextFile(infos_path()).write(text + "\n");

@@ -44,7 +44,8 @@ std::string Progress::describe(const Clock& clock) const {
 
 void Progress::after_step(const Clock& clock) {
   const bool last = clock.step == last_step_;
-  if (style_ == ProgressStyle::lines && (last || clock.step % line_interval_ == 0)) std::cout << describe(clock) << std::endl;
+  if (style_ == ProgressStyle::lines && (last || clock.step % line_interval_ == 0))
+    std::cout << describe(clock) << std::endl;
   if (style_ == ProgressStyle::bar && (last || running_.seconds() > last_drawn_ + seconds_between_redraws)) {
     last_drawn_ = running_.seconds();
     std::cout << "\r" << describe(clock) << "\x1b[K" << std::flush;

@@ -17,10 +17,25 @@ bool is_one_of(const std::string& key, std::initializer_list<std::string_view> k
   return std::find(keys.begin(), keys.end(), key) != keys.end();
 }
 
-/// Rank 0 decides, so that all agree.
+/// Only rank 0 looks at the files, so that all agree.
+bool root_finds(const std::function<bool()>& look, const Communicator& ranks) {
+  return ranks.max(ranks.rank() == 0 && look() ? 1 : 0) > 0;
+}
+
 bool is_file(const std::string& path, const Communicator& ranks) {
   std::error_code error;
-  return ranks.max(ranks.rank() == 0 && fs::is_regular_file(path, error) ? 1 : 0) > 0;
+  return root_finds([&] { return fs::is_regular_file(path, error); }, ranks);
+}
+
+/// More may follow the prefix in the name, by fn_verbosity.
+bool has_run_file(const fs::path& prefix, const Communicator& ranks) {
+  const auto is_run_file = [&](const fs::path& path) {
+    const std::string name = path.filename();
+    return name.starts_with(prefix.filename().string()) && name.ends_with("run.h5");
+  };
+  std::error_code error;
+  return root_finds(
+      [&] { return std::any_of(fs::directory_iterator("." / prefix.parent_path(), error), {}, is_run_file); }, ranks);
 }
 
 /// A saved run's permission to replace files is not passed on.
@@ -57,10 +72,7 @@ KeyValues with_paths_from_here(const Checkpoint& checkpoint, const Communicator&
     return parameters;
   };
   KeyValues moved = rebased(fs::absolute(checkpoint.path).parent_path());
-  const std::string prefix = Checkpoint{.parameters = moved}.parameter("outputfile");
-  const bool decorated = checkpoint.parameter("fn_verbosity") != "0";
-  const bool found = decorated || is_file(prefix + "run.h5", ranks) || is_file(prefix + "/run.h5", ranks);
-  return found ? moved : rebased(checkpoint.directory);
+  return has_run_file(value_of(moved, "outputfile"), ranks) ? moved : rebased(checkpoint.directory);
 }
 
 bool same_place(const std::string& first, const std::string& second) {
@@ -90,7 +102,8 @@ Request request_run(const std::string& model, const std::vector<std::string>& ar
   if (const std::string saved = parameters.text("load_file", ""); !saved.empty() && lower_case(saved) != "none") {
     request.saved = read_checkpoint(saved, ranks);
     if (!request.saved->model.empty() && request.saved->model != model)
-      warn(concat(saved, " was saved by the model ", request.saved->model, ". Its fields are taken in the units of ", model, "."));
+      warn(concat(saved, " was saved by the model ", request.saved->model, ". Its fields are taken in the units of ",
+                  model, "."));
     adopt_saved_lattice(parameters, *request.saved);
     parameters.add_saved(inherited(*request.saved), saved);
   } else if (file.empty()) {
@@ -104,24 +117,25 @@ Request request_resume(const std::string& checkpoint, const std::vector<std::str
   Request request{.saved = read_checkpoint(checkpoint, ranks), .resumes = true};
   request.model = request.saved->model;
   if (request.model.empty())
-    throw InputError(checkpoint, " was saved by CosmoLattice. Start from it with: templat run MODEL load_file=", checkpoint);
+    throw InputError(checkpoint,
+                     " was saved by CosmoLattice. Start from it with: templat run MODEL load_file=", checkpoint);
   const KeyValues saved = with_paths_from_here(*request.saved, ranks);
   request.parameters.add_arguments(arguments);
   request.parameters.add_saved(saved, checkpoint);
-  request.continues_outputs =
-      same_place(request.parameters.text("outputfile"), Checkpoint{.parameters = saved}.parameter("outputfile"));
+  request.continues_outputs = same_place(request.parameters.text("outputfile"), value_of(saved, "outputfile"));
   return request;
 }
 
 void require_same_run(Request& request) {
   Parameters& parameters = request.parameters;
   for (const auto& [key, value] : parameters.resolved()) {
-    const bool free = key.starts_with("tOutput") ||
-                      is_one_of(key, {"tMax", "tBackupFreq", "outputfile", "backup_dir", "save_dir", "overwriteFiles",
-                                      "appendToFiles", "hdf5FlushFreq", "progress"});
+    const bool free =
+        key.starts_with("tOutput") || is_one_of(key, {"tMax", "tBackupFreq", "outputfile", "backup_dir", "save_dir",
+                                                      "overwriteFiles", "appendToFiles", "hdf5FlushFreq", "progress"});
     if (!free && parameters.source_of(key) == Source::command_line && value != request.saved->parameter(key))
-      parameters.reject(key, concat("differs from the run being resumed. To change it, start new outputs: templat run ",
-                                    request.model, " load_file=", request.saved->path, " outputfile=... ", key, "=..."));
+      parameters.reject(key,
+                        concat("differs from the run being resumed. To change it, start new outputs: templat run ",
+                               request.model, " load_file=", request.saved->path, " outputfile=... ", key, "=..."));
   }
   parameters.finish();
 }

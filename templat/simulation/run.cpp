@@ -74,7 +74,9 @@ class RunLoop {
   [[nodiscard]] bool every(std::int64_t interval, std::int64_t step) const {
     return interval > 0 && (step - state_.first_step) % interval == 0;
   }
-  [[nodiscard]] bool due(std::int64_t interval, std::int64_t step) const { return every(interval, step) || step == last_step_; }
+  [[nodiscard]] bool due(std::int64_t interval, std::int64_t step) const {
+    return every(interval, step) || step == last_step_;
+  }
   [[nodiscard]] bool anything_due(std::int64_t step) const {
     const Schedule& schedule = settings_.schedule;
     return due(schedule.averages, step) || due(schedule.spectra, step) || due(schedule.snapshots, step);
@@ -90,7 +92,8 @@ class RunLoop {
     if (!std::isfinite(energy_density(averages.sums, moment.a)))
       throw RunError("the energy is not finite at t = ", t, ". Lower dt. What was written is kept.");
     const double a_dot = evolver_.a_dot(averages.sums);
-    if (due(schedule.averages, step)) outputs_.record(t, all_rows(averages, settings_.expansion, moment.a, a_dot, state_.first_energy));
+    if (due(schedule.averages, step))
+      outputs_.record(t, all_rows(averages, settings_.expansion, moment.a, a_dot, state_.first_energy));
     if (due(schedule.spectra, step)) outputs_.record(t, matter_.spectra(moment, a_dot));
     if (due(schedule.snapshots, step)) write_snapshots(settings_.output, matter_, moment, t);
   }
@@ -119,9 +122,9 @@ class RunLoop {
 void announce(const RunSettings& settings, const Decomposition& lattice) {
   const Geometry& geometry = settings.physics.geometry;
   const int ranks = lattice.ranks.size();
-  say(concat(settings.model, ": ", geometry.side, "^", geometry.dimensions, " sites, ", settings.scheme.name, ", dt = ",
-             settings.dt, ", to t = ", settings.t_max, ", seed ", settings.physics.start.seed, ", on ", ranks,
-             ranks == 1 ? " rank" : " ranks", " (", backend_name(), ", ", device_name(), ")"));
+  say(concat(settings.model, ": ", geometry.side, "^", geometry.dimensions, " sites, ", settings.scheme.name,
+             ", dt = ", settings.dt, ", to t = ", settings.t_max, ", seed ", settings.physics.start.seed, ", on ",
+             ranks, ranks == 1 ? " rank" : " ranks", " (", backend_name(), ", ", device_name(), ")"));
 }
 
 }  // namespace
@@ -154,7 +157,8 @@ void run(Request request, const Communicator& ranks) {
     throw;
   }
   const Shape& grid = matter->lattice().grid;
-  const std::string summary = concat(loop.clock().step - start.step, " steps in ", format_duration(stopwatch.seconds()));
+  const std::string summary =
+      concat(loop.clock().step - start.step, " steps in ", format_duration(stopwatch.seconds()));
   outputs.end("finished", concat(summary, " on a grid of ", grid[0], " x ", grid[1], " x ", grid[2], " ranks"));
   say(concat("Done: ", summary, ". Results: ", settings.output.prefix, "*"));
   if (!loop.final_save().empty()) say("Final state: " + loop.final_save());

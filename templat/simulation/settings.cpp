@@ -68,7 +68,8 @@ void check_model(Parameters& parameters, const RunSettings& settings) {
   double total = start.value;
   for (std::size_t f = 0; f < start.gradient.size(); ++f) total += start.gradient[f] + start.curvature[f];
   if (!std::isfinite(total))
-    parameters.reject("initial_amplitudes", "is a point where the potential or its derivatives are not finite. Start elsewhere.");
+    parameters.reject("initial_amplitudes",
+                      "is a point where the potential or its derivatives are not finite. Start elsewhere.");
 }
 
 void read_times(Parameters& parameters, RunSettings& settings) {
@@ -76,7 +77,8 @@ void read_times(Parameters& parameters, RunSettings& settings) {
   settings.t0 = parameters.real("t0", 0);
   settings.t_max = parameters.real("tMax", 10000 * settings.dt);
   if (settings.t_max < settings.t0)
-    parameters.reject("tMax", concat("is before t0 = ", settings.t0, ". It is the time at which to end: give a later one."));
+    parameters.reject("tMax",
+                      concat("is before t0 = ", settings.t0, ". It is the time at which to end: give a later one."));
   if ((settings.t_max - settings.t0) / settings.dt > most_steps)
     parameters.reject("tMax", concat("is over ", most_steps, " steps away. Lower it, or raise dt."));
 
@@ -84,7 +86,8 @@ void read_times(Parameters& parameters, RunSettings& settings) {
   for (const Scheme& scheme : schemes()) names.push_back(scheme.name);
   settings.scheme = schemes()[parameters.choice("evolver", names)];
   if (settings.scheme.family == Scheme::Family::runge_kutta)
-    parameters.reject("evolver", "is a Runge-Kutta scheme, which this version lacks. Use LF, VV2 to VV10, or PV2 to PV10.");
+    parameters.reject("evolver",
+                      "is a Runge-Kutta scheme, which this version lacks. Use LF, VV2 to VV10, or PV2 to PV10.");
 }
 
 void read_expansion(Parameters& parameters, RunSettings& settings) {
@@ -100,7 +103,8 @@ void read_expansion(Parameters& parameters, RunSettings& settings) {
     expansion.equation_of_state = parameters.real("omegaEoS", 1.0 / 3);
     expansion.initial_rate = parameters.real("H0") / expansion.units.omega_star;
   } else {
-    for (const char* key : {"omegaEoS", "H0"}) parameters.warn_if_given(key, "has no effect without a fixed background.");
+    for (const char* key : {"omegaEoS", "H0"})
+      parameters.warn_if_given(key, "has no effect without a fixed background.");
   }
 
   const double a0 = parameters.real("a0", 1, Sign::positive);
@@ -114,7 +118,8 @@ ExternalSpectrum read_external_spectrum(const std::string& path, double omega_st
   ExternalSpectrum spectrum;
   for (const auto& [line, values] : read_number_table(path, 3, ranks)) {
     if (!spectrum.k.empty() && values[0] / omega_star <= spectrum.k.back())
-      throw InputError(path, ":", line, ": k = ", values[0], " is not above that of the row before. Sort the rows by k.");
+      throw InputError(path, ":", line, ": k = ", values[0],
+                       " is not above that of the row before. Sort the rows by k.");
     spectrum.k.push_back(values[0] / omega_star);
     spectrum.field.push_back(values[1] * omega_star);
     spectrum.derivative.push_back(values[2] / omega_star);
@@ -132,9 +137,10 @@ void read_start(Parameters& parameters, Physics& physics, bool from_saved_state,
   }
   if (const double cutoff = parameters.real("kCutOff", -1); cutoff >= 0) start.cutoff = cutoff;
 
-  const int type =
-      parameters.choice("ICtype_S", {"Default", "RandomWithMatter", "DefectsNetwork", "DefectsWhiteNoise", "Homogeneous"});
-  if (type == 2 || type == 3) parameters.reject("ICtype_S", "is for defects, which this version lacks. Use Default or Homogeneous.");
+  const int type = parameters.choice(
+      "ICtype_S", {"Default", "RandomWithMatter", "DefectsNetwork", "DefectsWhiteNoise", "Homogeneous"});
+  if (type == 2 || type == 3)
+    parameters.reject("ICtype_S", "is for defects, which this version lacks. Use Default or Homogeneous.");
   if (type == 4) start.cutoff = 0;
 
   start.external.resize(physics.model->scalars());
@@ -163,7 +169,7 @@ void read_spectra(Parameters& parameters, Physics& physics) {
   if (spectra.type == 0 && !spectra.unbinned)
     parameters.reject("PS_type", "is for unbinned spectra only. Use 1 or 2, or set saveUnbinnedSpectra = true.");
   if (spectra.type == 1 && dimensions != 3) parameters.reject("PS_type", "needs three dimensions. Use 2.");
-  if (static_cast<double>(physics.geometry.side) / spectra.bin_width > 1e7)
+  if (spectra.bin_width < 1 && static_cast<double>(physics.geometry.side) / spectra.bin_width > 1e7)
     parameters.reject("deltaKBin", "is below the limit of N / 10^7. Make the bins wider.");
 }
 
@@ -177,15 +183,17 @@ RunSettings read_settings(const std::string& model, Parameters& parameters, bool
   RunSettings settings{.model = model};
   Physics& physics = settings.physics;
   physics.geometry.dimensions = static_cast<int>(parameters.integer("dimensions", 3, 1, 3));
-  physics.geometry.side = parameters.integer("N", std::nullopt, 2, std::numeric_limits<int>::max());
-  physics.precision = parameters.choice("precision", {"double", "float", "single"}) == 0 ? Precision::twice : Precision::single;
+  physics.geometry.side = parameters.integer("N", std::nullopt, 2, 10'000'000);
+  physics.precision =
+      parameters.choice("precision", {"double", "float", "single"}) == 0 ? Precision::twice : Precision::single;
   read_box(parameters, physics.geometry);
   read_times(parameters, settings);
   read_model(parameters, settings);
   if (parameters.all_good()) check_model(parameters, settings);
   read_expansion(parameters, settings);
   if (parameters.all_good() && !std::isnormal(settings.expansion.prescribed_a(settings.t_max)))
-    parameters.reject("tMax", "is past the time at which the fixed background has a = 0 or infinity. Check H0 and omegaEoS.");
+    parameters.reject("tMax",
+                      "is past the time at which the fixed background has a = 0 or infinity. Check H0 and omegaEoS.");
   read_start(parameters, physics, from_saved_state, ranks);
   read_spectra(parameters, physics);
   read_output_settings(parameters, settings);

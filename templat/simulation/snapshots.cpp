@@ -32,7 +32,8 @@ void write_snapshots(const OutputSettings& output, Matter& matter, const Moment&
       file.close();
     });
     matter.snapshot(label, moment, [&](const NamedBlock& array) {
-      write_arrays(path, matter.lattice(), {{concat(array.name, "/", time_name(t)), array.block}}, output.snapshot_sites);
+      write_arrays(path, matter.lattice(), {{concat(array.name, "/", time_name(t)), array.block}},
+                   output.snapshot_sites);
     });
   }
 }

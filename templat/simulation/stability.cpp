@@ -27,7 +27,8 @@ double stable_step_at_start(const RunSettings& settings) {
   if (physics.has_fluctuations()) return stable_step(settings, settings.a0, start.curvature);
   double mass_squared = 0;
   for (std::size_t f = 0; f < start.curvature.size(); ++f)
-    if (start.gradient[f] != 0 || physics.facts.momenta[f] != 0) mass_squared = std::max(mass_squared, start.curvature[f]);
+    if (start.gradient[f] != 0 || physics.facts.momenta[f] != 0)
+      mass_squared = std::max(mass_squared, start.curvature[f]);
   return limit_for(settings, settings.a0, 0, mass_squared);
 }
 

@@ -12,7 +12,8 @@ namespace {
 double constrained_a_dot(const Expansion& expansion, const EnergySums& sums, double a) {
   const double squared = expansion.constrained_a_dot_squared(sums, a);
   if (!(squared >= 0 && std::isfinite(squared)))
-    throw InputError("the energy density at the start is ", energy_density(sums, a), ", so the Friedmann equation has no ",
+    throw InputError("the energy density at the start is ", energy_density(sums, a),
+                     ", so the Friedmann equation has no ",
                      "solution. Check initial_amplitudes, initial_momenta and the couplings.");
   return std::sqrt(squared);
 }
@@ -23,7 +24,8 @@ RunState new_state(const RunSettings& settings, Matter& matter) {
   const double a = settings.a0;
   EnergySums homogeneous{.potential = physics.model->at(physics.initial_phi()).value};
   for (int f = 0; f < physics.model->scalars(); ++f) homogeneous.kinetic += std::pow(physics.initial_pi(f, a), 2) / 2;
-  double a_dot = expansion.is_prescribed() ? expansion.prescribed_a_dot(settings.t0) : constrained_a_dot(expansion, homogeneous, a);
+  double a_dot = expansion.is_prescribed() ? expansion.prescribed_a_dot(settings.t0)
+                                           : constrained_a_dot(expansion, homogeneous, a);
   matter.start(a, a_dot);
   if (!expansion.is_prescribed()) a_dot = constrained_a_dot(expansion, matter.averages({a, 0}).sums, a);
   return {{{settings.t0, settings.dt, 0}, a, a_dot, 0}};
@@ -45,8 +47,10 @@ RunState loaded_state(Request& request, const RunSettings& settings, Matter& mat
     evolver.a = a;
   } else if (saved.parameter("expansion") == "false" || saved.parameter("fixedBackground") == "true") {
     const EnergySums sums = matter.averages({evolver.a, -evolver.lag}).sums;
-    evolver.a_dot = constrained_a_dot(expansion, sums, evolver.a) - evolver.lag * expansion.acceleration(sums, evolver.a);
-    warn(saved.path + " did not expand self-consistently. The rate of expansion now comes from the Friedmann equation.");
+    evolver.a_dot =
+        constrained_a_dot(expansion, sums, evolver.a) - evolver.lag * expansion.acceleration(sums, evolver.a);
+    warn(saved.path +
+         " did not expand self-consistently. The rate of expansion now comes from the Friedmann equation.");
   }
   const double dt_before = saved.state.evolver.clock.dt;
   const double limit = stable_step(settings, evolver.a, matter.mean_curvatures());
@@ -67,7 +71,8 @@ Plan plan_run(Request& request, const Communicator& ranks) {
     if (settings.t_max < t - settings.dt / 2)
       throw InputError(parameters.origin_of("tMax"), ": tMax = ", settings.t_max, " is before t = ", t, " of ",
                        request.saved->path, ". It is the time at which to end: give a later one.");
-    if (settings.t_max < t + settings.dt / 2) warn(concat(request.saved->path, " is at tMax already. Give a later tMax to go on."));
+    if (settings.t_max < t + settings.dt / 2)
+      warn(concat(request.saved->path, " is at tMax already. Give a later tMax to go on."));
   }
   Footprint footprint = plan_footprint(settings.physics, ranks, parameters.origin_of("N"));
   if (!request.saved) require_stable(settings, stable_step_at_start(settings), parameters.origin_of("dt"));

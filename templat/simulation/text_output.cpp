@@ -33,7 +33,10 @@ std::vector<BinColumn> momentum_columns(const Bins& bins, int verbosity) {
   const BinColumn centre{"k", "omega_star", bins.k_centre};
   const BinColumn mean{"k_mean", "omega_star", bins.k_mean};
   if (verbosity < 2) return {verbosity == 0 ? centre : mean};
-  return {centre, mean, {"k_variance", "omega_star^2", bins.k_variance}, {"k_min", "omega_star", bins.k_least},
+  return {centre,
+          mean,
+          {"k_variance", "omega_star^2", bins.k_variance},
+          {"k_min", "omega_star", bins.k_least},
           {"k_max", "omega_star", bins.k_greatest}};
 }
 
@@ -51,7 +54,8 @@ std::vector<BinColumn> value_columns(const SpectrumSet& set) {
 
 std::string header_line(const SpectrumSet& set, int verbosity) {
   std::vector<std::string> entries;
-  for (const BinColumn& column : all_columns(set, verbosity)) entries.push_back(concat(entries.size() + 1, ":", column.name));
+  for (const BinColumn& column : all_columns(set, verbosity))
+    entries.push_back(concat(entries.size() + 1, ":", column.name));
   // CosmoLattice marks only this one as a comment, and scripts written for it skip the line accordingly.
   return concat(verbosity == 1 ? "#" : "", join(entries, " "), "\n");
 }
@@ -61,7 +65,8 @@ std::string spectrum_block(const SpectrumSet& set, int verbosity) {
   std::string block;
   for (std::size_t bin = 0; bin < set.bins.multiplicity.size(); ++bin)
     for (const BinColumn& column : columns)
-      block.append(format_number(column.values[bin], column.name == "k" ? 6 : 16)).append(&column == &columns.back() ? "\n" : " ");
+      block.append(format_number(column.values[bin], column.name == "k" ? 6 : 16))
+          .append(&column == &columns.back() ? "\n" : " ");
   return block + "\n";
 }
 

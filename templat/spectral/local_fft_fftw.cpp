@@ -131,10 +131,12 @@ class ComplexFft final : public LocalFft {
         const std::int64_t columns = std::min(width, inner_ - first);
         Complex* const corner = reinterpret_cast<Complex*>(data) + item / groups * length_ * inner_ + first;
         for (std::int64_t i = 0; i < length_; ++i)
-          for (std::int64_t c = 0; c < columns; ++c) memcpy(input.complex(c)[i], corner[i * inner_ + c], sizeof(Complex));
+          for (std::int64_t c = 0; c < columns; ++c)
+            memcpy(input.complex(c)[i], corner[i * inner_ + c], sizeof(Complex));
         for (std::int64_t c = 0; c < columns; ++c) Fftw<T>::run_c2c(plan.get(), input.complex(c), output.complex(c));
         for (std::int64_t i = 0; i < length_; ++i)
-          for (std::int64_t c = 0; c < columns; ++c) memcpy(corner[i * inner_ + c], output.complex(c)[i], sizeof(Complex));
+          for (std::int64_t c = 0; c < columns; ++c)
+            memcpy(corner[i * inner_ + c], output.complex(c)[i], sizeof(Complex));
       }
     });
   }

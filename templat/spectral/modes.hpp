@@ -26,10 +26,10 @@ template <typename T, int NDim, typename Body>
 void for_each_mode(const std::string& label, const Transform& transform, const Body& body) {
   const Block modes = transform.modes();
   if (product(modes.extents) == 0) return;
-  for_each_index(label, Box<NDim>{{}, to_index<NDim>(modes.extents)},
-                 AtMode<T, NDim, Body>{body, reinterpret_cast<Kokkos::complex<T>*>(modes.data),
-                                       to_index<NDim>(modes.strides), to_index<NDim>(transform.first_mode()),
-                                       to_index<NDim>(transform.extents())});
+  for_each_index(
+      label, Box<NDim>{{}, to_index<NDim>(modes.extents)},
+      AtMode<T, NDim, Body>{body, reinterpret_cast<Kokkos::complex<T>*>(modes.data), to_index<NDim>(modes.strides),
+                            to_index<NDim>(transform.first_mode()), to_index<NDim>(transform.extents())});
 }
 
 }  // namespace templat::detail

@@ -66,8 +66,8 @@ Transform::Transform(std::shared_ptr<const Decomposition> decomposition, int rea
   }
 
   const int first_axis = stages_.front().axis;
-  const bool planes = most_real_axes() == 2 && !decomposition_->is_split(first_axis) && extents_[first_axis] > 1 &&
-                      extents_.back() > 1;
+  const bool planes =
+      most_real_axes() == 2 && !decomposition_->is_split(first_axis) && extents_[first_axis] > 1 && extents_.back() > 1;
   const Shape lengths(extents_.end() - (planes ? 2 : 1), extents_.end());
   real_fft_ = plan_real(real_bytes, product(decomposition_->local) / product(lengths), lengths);
   for (const Stage& stage : stages_) {
@@ -77,15 +77,16 @@ Transform::Transform(std::shared_ptr<const Decomposition> decomposition, int rea
                                                 product({middle + 1, stage.after.end()}))
                                  : nullptr);
     if (decomposition_->is_split(stage.axis))
-      first_mode_[stage.traded] = share_begin(stage.before[stage.traded], decomposition_->grid[stage.axis],
-                                              decomposition_->place[stage.axis]);
+      first_mode_[stage.traded] =
+          share_begin(stage.before[stage.traded], decomposition_->grid[stage.axis], decomposition_->place[stage.axis]);
   }
 }
 
 Block Transform::sites() const {
   Shape padded = stages_.front().before;
   padded.back() *= 2;
-  return Block::packed(work_.data(), real_bytes_, padded).slice(static_cast<int>(padded.size()) - 1, 0, extents_.back());
+  return Block::packed(work_.data(), real_bytes_, padded)
+      .slice(static_cast<int>(padded.size()) - 1, 0, extents_.back());
 }
 
 Block Transform::modes() const { return Block::packed(work_.data(), 2 * real_bytes_, stages_.back().after); }

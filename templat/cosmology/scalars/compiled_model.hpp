@@ -54,7 +54,8 @@ class CompiledKernels final : public ScalarKernels {
 template <typename Model, bool Marches = on_gpu>
 class CompiledModel final : public ScalarModel {
   static_assert(Model::scalars >= 1, "a model needs `static constexpr int scalars`, at least 1");
-  static_assert(std::is_trivially_copyable_v<Model>, "a model is copied to the device: its members must be plain numbers");
+  static_assert(std::is_trivially_copyable_v<Model>,
+                "a model is copied to the device: its members must be plain numbers");
 
  public:
   explicit CompiledModel(const Model& model) : model_(model) {}
@@ -67,7 +68,9 @@ class CompiledModel final : public ScalarModel {
     std::copy_n(phi.begin(), Model::scalars, values.values);
     const auto potential = potential_at(model_, values);
     const auto curvatures = curvatures_at(model_, values);
-    return {potential.value, {potential.gradient.begin(), potential.gradient.end()}, {curvatures.begin(), curvatures.end()}};
+    return {potential.value,
+            {potential.gradient.begin(), potential.gradient.end()},
+            {curvatures.begin(), curvatures.end()}};
   }
 
   [[nodiscard]] std::unique_ptr<ScalarKernels> kernels(Precision precision) const override {

@@ -80,16 +80,22 @@ ScalarFields::ScalarFields(const ScalarModel& model, Precision precision, std::s
   if (second_copy && kernels_->marches()) sets.insert(sets.end(), {&spare_phi_, &spare_pi_});
   for (Storages* set : sets)
     for (int f = 0; f < model.scalars(); ++f) set->push_back(std::make_shared<FieldStorage>(lattice_, real_bytes_, 1));
-  grid_ = {to_index<3>(lattice_->local), to_index<3>(phi_[0]->owned().strides), {lattice_->is_split(0), lattice_->is_split(1), false}};
+  grid_ = {to_index<3>(lattice_->local),
+           to_index<3>(phi_[0]->owned().strides),
+           {lattice_->is_split(0), lattice_->is_split(1), false}};
   sites_ = peel<3>({{}, grid_.extents}, {grid_.split[0] ? 1 : 0, grid_.split[1] ? 1 : 0, 0});
   tile_ = default_tile();
 }
 
 Index<3> ScalarFields::default_tile() const {
-  if (const char* t = getenv("TILE")) { Index<3> r; sscanf(t, "%ld,%ld,%ld", &r[0], &r[1], &r[2]); return r; }
+  if (const char* t = getenv("TILE")) {
+    Index<3> r;
+    sscanf(t, "%ld,%ld,%ld", &r[0], &r[1], &r[2]);
+    return r;
+  }
   if (!kernels_->marches()) {
     const std::int64_t bytes_per_row = 5 * count() * grid_.extents[2] * real_bytes_;
-    return {1, larger<std::int64_t>((1 << 20) / bytes_per_row, 8), 1};
+    return {1, larger<std::int64_t>((2 << 20) / bytes_per_row, 8), 1};
   }
   const std::int64_t lanes_in_row = grid_.extents[2] / march_width(grid_.extents[2], real_bytes_);
   Index<3> tile{32, 1, 1};
@@ -122,7 +128,8 @@ void ScalarFields::drift_sites(const std::vector<Box<3>>& boxes, const std::arra
                                const Storages& target) {
   const auto drift_as = [&]<typename T>(T /*type*/, int f) {
     const auto data = [f](const Storages& fields) { return reinterpret_cast<T*>(fields[f]->owned().data); };
-    drift_boxes<T>({SiteDrift<T>(weights), data(phi_), data(pi_), data(target), grid_.strides}, boxes, !kernels_->marches());
+    drift_boxes<T>({SiteDrift<T>(weights), data(phi_), data(pi_), data(target), grid_.strides}, boxes,
+                   !kernels_->marches());
   };
   for (int f = 0; f < count(); ++f) {
     target[f]->begin_writing();

@@ -9,6 +9,8 @@
 
 namespace templat::detail {
 
+inline constexpr int most_march_lanes = 256;
+
 /// It depends on the length of a row alone, because it fixes how the terms of a sum are grouped.
 inline int march_width(std::int64_t row_length, int real_bytes) {
   const int width = 16 / real_bytes;
@@ -20,8 +22,10 @@ class MarchSweep {
  public:
   static void launch(const Model& model, const SweepPass& pass) {
     const MarchSweep kernel(model, pass);
-    launch_summing_teams<sweep_sums>("scalars.sweep", kernel.teams_[0] * std::int64_t{kernel.teams_[1]} * kernel.teams_[2],
-                                     kernel.tile_[1] * kernel.tile_[2], kernel);
+    // Two fields fit in 128 registers, which keeps 512 threads on a multiprocessor.
+    launch_summing_teams<sweep_sums, Kokkos::LaunchBounds<most_march_lanes, fields <= 2 ? 2 : 1>>(
+        "scalars.sweep", kernel.teams_[0] * std::int64_t{kernel.teams_[1]} * kernel.teams_[2],
+        kernel.tile_[1] * kernel.tile_[2], kernel);
   }
 
   KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
@@ -67,74 +71,101 @@ class MarchSweep {
     return *reinterpret_cast<const Pack<Count>*>(address);
   }
 
-  /// Also hands back the momenta that the drift read.
+  /// Old values as they come from memory. Without drifts, pi is not read here.
   template <int Count>
-  KOKKOS_FORCEINLINE_FUNCTION Pack<Count> drifted(int f, std::int64_t offset, Pack<Count>& pi) const {
-    Pack<Count> phi = load<Count>(phi_[f] + offset);
-    if constexpr (Drifts) {
-      pi = load<Count>(pi_[f] + offset);
-      TEMPLAT_UNROLL
-      for (int v = 0; v < Count; ++v) phi.at[v] = drift_(phi.at[v], pi.at[v]);
-    }
+  struct Loaded {
+    Pack<Count> phi;
+    Pack<Count> pi;
+  };
+
+  /// A lane's own sites, and their neighbours in the same plane.
+  struct Cross {
+    Loaded<Width> own;
+    Loaded<Width> before;
+    Loaded<Width> after;
+    Loaded<1> left;
+    Loaded<1> right;
+  };
+
+  template <int Count = Width>
+  KOKKOS_FORCEINLINE_FUNCTION Loaded<Count> load_both(int f, std::int64_t offset) const {
+    return {load<Count>(phi_[f] + offset), Drifts ? load<Count>(pi_[f] + offset) : Pack<Count>{}};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Cross load_cross(int f, std::int64_t offset, const Array<std::int64_t, 4>& to) const {
+    return {load_both(f, offset), load_both(f, offset + to[0]), load_both(f, offset + to[1]),
+            load_both<1>(f, offset + to[2]), load_both<1>(f, offset + to[3])};
+  }
+
+  template <int Count>
+  KOKKOS_FORCEINLINE_FUNCTION Pack<Count> drifted(const Loaded<Count>& old) const {
+    Pack<Count> phi = old.phi;
+    TEMPLAT_UNROLL
+    for (int v = 0; v < (Drifts ? Count : 0); ++v) phi.at[v] = drift_(phi.at[v], old.pi.at[v]);
     return phi;
   }
 
-  template <int Count = Width>
-  KOKKOS_FORCEINLINE_FUNCTION Pack<Count> drifted(int f, std::int64_t offset) const {
-    Pack<Count> unused;
-    return drifted(f, offset, unused);
+  /// Minus the part of the Laplacian that lies in the plane.
+  KOKKOS_FORCEINLINE_FUNCTION Sites excess_in_plane(const Sites& centre, const Cross& cross) const {
+    const Sites before = drifted(cross.before);
+    const Sites after = drifted(cross.after);
+    Sites result;
+    TEMPLAT_UNROLL
+    for (int v = 0; v < Width; ++v) {
+      const T left = v == 0 ? drifted(cross.left).at[0] : centre.at[larger(v - 1, 0)];
+      const T right = v == Width - 1 ? drifted(cross.right).at[0] : centre.at[smaller(v + 1, Width - 1)];
+      result.at[v] = excess(centre.at[v], before.at[v], after.at[v]) + excess(centre.at[v], left, right);
+    }
+    return result;
   }
 
+  /// All loads of a step are from the plane above, so neighbouring lanes ask for a cache line at the same time.
   KOKKOS_FORCEINLINE_FUNCTION void march(std::int64_t first, std::int64_t last, std::int64_t j, int x,
                                          RunningSums<sweep_sums>& sums, const ExactSink& sink) const {
-    const std::int64_t row_below = grid_.below(1, j);
-    const std::int64_t row_above = grid_.above(1, j);
-    const auto left = static_cast<int>(grid_.below(2, x));
-    const auto right = static_cast<int>(Width - 1 + grid_.above(2, x + Width - 1));
+    const Array<std::int64_t, 4> in_plane{grid_.below(1, j), grid_.above(1, j), grid_.below(2, x),
+                                          Width - 1 + grid_.above(2, x + Width - 1)};
     std::int64_t here = offset_of<3>({first, j, x}, grid_.strides);
 
     Array<Sites, fields> below;
     Array<Sites, fields> centre;
-    Array<Sites, fields> pi{};
+    Array<Sites, fields> plane_part;
+    Array<Sites, fields> pi;
     TEMPLAT_UNROLL
     for (int f = 0; f < fields; ++f) {
-      below[f] = drifted(f, here + grid_.below(0, first));
-      centre[f] = drifted(f, here, pi[f]);
+      const Cross cross = load_cross(f, here, in_plane);
+      below[f] = drifted(load_both(f, here + grid_.below(0, first)));
+      centre[f] = drifted(cross.own);
+      plane_part[f] = excess_in_plane(centre[f], cross);
+      pi[f] = cross.own.pi;
     }
 
     for (std::int64_t i = first; i < last; ++i, here += grid_.strides[0]) {
-      Array<Sites, fields> above;
-      Array<Sites, fields> pi_above{};
-      Array<Sites, fields> laplacian;
-      // These are the loads that go to memory, so they all start before any is needed.
+      Array<Cross, fields> next;
       TEMPLAT_UNROLL
       for (int f = 0; f < fields; ++f) {
-        above[f] = drifted(f, here + grid_.above(0, i), pi_above[f]);
+        next[f] = load_cross(f, here + grid_.above(0, i), in_plane);
         if constexpr (!Drifts) pi[f] = load(pi_[f] + here);
       }
+      Array<Sites, fields> above;
+      Array<Sites, fields> laplacian;
       TEMPLAT_UNROLL
       for (int f = 0; f < fields; ++f) {
-        const Sites before = drifted(f, here + row_below);
-        const Sites after = drifted(f, here + row_above);
-        const T left_end = drifted<1>(f, here + left).at[0];
-        const T right_end = drifted<1>(f, here + right).at[0];
-        const T* const own = centre[f].at;
+        above[f] = drifted(next[f].own);
         TEMPLAT_UNROLL
         for (int v = 0; v < Width; ++v)
-          laplacian[f].at[v] = laplacian_of<T>(own[v], {below[f].at[v], above[f].at[v], before.at[v], after.at[v],
-                                                        v == 0 ? left_end : own[larger(v - 1, 0)],
-                                                        v == Width - 1 ? right_end : own[smaller(v + 1, Width - 1)]});
+          laplacian[f].at[v] = -(excess(centre[f].at[v], below[f].at[v], above[f].at[v]) + plane_part[f].at[v]);
+        plane_part[f] = excess_in_plane(above[f], next[f]);
       }
       const Array<double, sweep_sums> terms = kick_all(centre, laplacian, pi);
       TEMPLAT_UNROLL
       for (int f = 0; f < fields; ++f) {
         if constexpr (Drifts) *reinterpret_cast<Sites*>(new_phi_[f] + here) = centre[f];
         *reinterpret_cast<Sites*>(new_pi_[f] + here) = pi[f];
+        pi[f] = next[f].own.pi;
       }
       sums.add(terms, sink);
       below = centre;
       centre = above;
-      pi = pi_above;
     }
   }
 

@@ -31,7 +31,8 @@ const std::vector<SnapshotKind>& snapshot_kinds() {
   return kinds;
 }
 
-ScalarMatter::ScalarMatter(const Physics& physics, const std::shared_ptr<const Decomposition>& lattice, bool second_copy)
+ScalarMatter::ScalarMatter(const Physics& physics, const std::shared_ptr<const Decomposition>& lattice,
+                           bool second_copy)
     : physics_(physics),
       lattice_(lattice),
       fields_(*physics.model, physics.precision, lattice, physics.geometry.dx, physics.facts.units.alpha, second_copy),
@@ -147,7 +148,10 @@ Averages ScalarMatter::averages(const Moment& moment) {
 
 void ScalarMatter::write(const Observation& state, int field, const Density::OfField& weights) {
   if (weights.phi == 1 && weights.pi == 0) {
-    const Block phi{state.phi[field], bytes_of(physics_.precision), lattice_->local, {state.grid.strides.begin(), state.grid.strides.end()}};
+    const Block phi{state.phi[field],
+                    bytes_of(physics_.precision),
+                    lattice_->local,
+                    {state.grid.strides.begin(), state.grid.strides.end()}};
     return copy_block(transform_.sites(), phi);
   }
   Density density{std::vector<Density::OfField>(fields_.count())};
@@ -172,12 +176,14 @@ std::vector<SpectrumSet> ScalarMatter::spectra(const Moment& moment, double a_do
                     {named(spectrum_of(f, {.phi = 1}), "phi", "f_star^2"),
                      named(spectrum_of(f, {.pi = to_derivative}), "pi", energy_unit)}});
     if (unit_meter_)
-      sets.push_back({names[sets.size()], unit_meter_->bins(), {occupation_number(state, f, moment.a, a_dot, curvatures[f])}});
+      sets.push_back(
+          {names[sets.size()], unit_meter_->bins(), {occupation_number(state, f, moment.a, a_dot, curvatures[f])}});
   }
   return sets;
 }
 
-Spectrum ScalarMatter::occupation_number(const Observation& state, int field, double a, double a_dot, double curvature) {
+Spectrum ScalarMatter::occupation_number(const Observation& state, int field, double a, double a_dot,
+                                         double curvature) {
   const Geometry& geometry = physics_.geometry;
   const ProgramUnits& units = physics_.facts.units;
   const double scale = std::pow(units.f_star / units.omega_star, 2) * std::pow(geometry.dx, geometry.dimensions) /

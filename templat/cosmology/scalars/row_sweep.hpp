@@ -32,6 +32,7 @@ class RowSweep {
 
  private:
   static constexpr int fields = Model::scalars;
+  static constexpr int cache_line = 64 / sizeof(T);
 
   RowSweep(const Model& model, const SweepPass& pass)
       : kick_(model, pass), pass_(pass), phi_(typed<T, fields>(pass.phi)), pi_(typed<T, fields>(pass.pi)) {}
@@ -50,7 +51,8 @@ class RowSweep {
       for (int f = 0; f < fields; ++f) {
         const T* const p = phi[f] + x;
         centre[f] = *p;
-        laplacian[f] = laplacian_of<T>(*p, {p[around[0]], p[around[1]], p[around[2]], p[around[3]], p[around[4]], p[around[5]]});
+        laplacian[f] =
+            laplacian_of<T>(*p, {p[around[0]], p[around[1]], p[around[2]], p[around[3]], p[around[4]], p[around[5]]});
         momentum[f] = pi[f][x];
       }
       const Array<double, sweep_sums> terms = kick(centre, laplacian, momentum);
@@ -66,28 +68,27 @@ class RowSweep {
     std::int64_t ahead;
 
     KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t x) const {
-      constexpr int line = 64 / sizeof(T);
       TEMPLAT_UNROLL
-      for (int f = 0; f < fields; ++f)
-        for (int lane = 0; lane < row_lanes; lane += line) {
-          __builtin_prefetch(row.phi[f] + ahead + x + lane, 1, 2);
-          __builtin_prefetch(row.pi[f] + ahead + x + lane, 1, 2);
-        }
+      for (int f = 0; f < fields; ++f) {
+        __builtin_prefetch(row.phi[f] + ahead + x, 0, 2);
+        __builtin_prefetch(row.pi[f] + ahead + x, 0, 2);
+      }
     }
   };
 
   // One copy of the code for every row, wherever it is called from.
-  [[gnu::noinline]] Array<double, sweep_sums> kick_row(std::int64_t i, std::int64_t j, std::int64_t ahead) const {
+  [[gnu::noinline]] TEMPLAT_FLATTEN Array<double, sweep_sums> kick_row(std::int64_t i, std::int64_t j,
+                                                                       std::int64_t ahead) const {
     const SweepGrid& grid = pass_.grid;
     KickAlongRow row{kick_, {}, {}, {grid.below(0, i), grid.above(0, i), grid.below(1, j), grid.above(1, j), -1, 1}};
+    TEMPLAT_UNROLL
     for (int f = 0; f < fields; ++f) {
       row.phi[f] = phi_[f] + offset_of<3>({i, j, 0}, grid.strides);
       row.pi[f] = pi_[f] + offset_of<3>({i, j, 0}, grid.strides);
     }
-    if (grid.extents[2] > 1) return sum_row<sweep_sums>(0, grid.extents[2], row, Prefetch{row, ahead});
-    KickAlongRow lone = row;
-    lone.around[4] = lone.around[5] = 0;
-    return lone(0);
+    if (grid.extents[2] > 1) return sum_row<sweep_sums, cache_line>(0, grid.extents[2], row, Prefetch{row, ahead});
+    row.around[4] = row.around[5] = 0;
+    return row(0);
   }
 
   static bool holds(const Box<3>& box, std::int64_t i, std::int64_t j) {

@@ -20,12 +20,18 @@ struct SiteDrift {
   }
 };
 
+/// Minus the second difference. Subtracting first keeps small fluctuations accurate on top of a large mean, and
+/// with this sign an x86 subtracts straight from memory.
+template <typename T>
+KOKKOS_FORCEINLINE_FUNCTION T excess(T centre, T below, T above) {
+  return (centre - below) + (centre - above);
+}
+
 /// From the neighbours below and above along each axis in turn.
 template <typename T>
 KOKKOS_FORCEINLINE_FUNCTION T laplacian_of(T centre, const Array<T, 6>& around) {
-  // Subtracting first keeps small fluctuations accurate on top of a large mean.
-  return ((around[0] - centre) + (around[1] - centre)) + ((around[2] - centre) + (around[3] - centre)) +
-         ((around[4] - centre) + (around[5] - centre));
+  return -(excess(centre, around[0], around[1]) +
+           (excess(centre, around[2], around[3]) + excess(centre, around[4], around[5])));
 }
 
 template <typename T>

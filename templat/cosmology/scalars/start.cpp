@@ -127,8 +127,8 @@ class Starter {
     if (physics_.spectra.type == 1)
       multiplicity = Buffer::from_host("start.multiplicity",
                                        Shells(transform_, even_shells(transform_.extents(), 1)).multiplicity());
-    return {Spline(table.k, momentum ? table.derivative : table.field), unit_variance() * std::pow(a_, momentum ? 3 : -3),
-            multiplicity, momentum ? 1 : 0};
+    return {Spline(table.k, momentum ? table.derivative : table.field),
+            unit_variance() * std::pow(a_, momentum ? 3 : -3), multiplicity, momentum ? 1 : 0};
   }
 
   template <typename AmplitudesAt>
@@ -146,8 +146,9 @@ class Starter {
     const Block source = transform_.sites();
     const MeanPlusFluctuation<T> value{
         mean, {reinterpret_cast<const T*>(source.data), to_index<3>(source.strides)}, physics_.has_fluctuations()};
-    for_each_index("scalars.start", Box<3>{{}, to_index<3>(target.extents)},
-                   Store<T, 3, MeanPlusFluctuation<T>>{reinterpret_cast<T*>(target.data), to_index<3>(target.strides), value});
+    for_each_index(
+        "scalars.start", Box<3>{{}, to_index<3>(target.extents)},
+        Store<T, 3, MeanPlusFluctuation<T>>{reinterpret_cast<T*>(target.data), to_index<3>(target.strides), value});
   }
 
   Transform& transform_;
@@ -163,7 +164,8 @@ void start_scalars(ScalarFields& fields, Transform& transform, const Physics& ph
   for (int f = 0; f < fields.count(); ++f) {
     const bool in_vacuum = physics.has_fluctuations() && (physics.start.external.empty() || !physics.start.external[f]);
     if (in_vacuum && masses_squared[f] < 0)
-      warn(concat("scalar ", f, " starts with a mass squared of ", masses_squared[f], ". Its vacuum fluctuations use 0."));
+      warn(concat("scalar ", f, " starts with a mass squared of ", masses_squared[f],
+                  ". Its vacuum fluctuations use 0."));
     if (physics.precision == Precision::single)
       Starter<float>(transform, physics, a, a_dot).start(f, masses_squared[f], fields.phi(f), fields.pi(f));
     else

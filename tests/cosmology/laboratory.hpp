@@ -1,0 +1,60 @@
+#pragma once
+
+#include "lattice/samples.hpp"
+#include "templat/io/text.hpp"
+#include "templat/simulation/start.hpp"
+
+namespace templat::test {
+
+/// A run in double and three dimensions with no files, whose fields a test can set and read.
+class Laboratory {
+ public:
+  /// `words` are separated by semicolons.
+  Laboratory(const std::string& model, const std::string& words, const Communicator& ranks = Communicator())
+      : request_(detail::request_run(model, detail::split(words, ";"), ranks)),
+        plan(detail::plan_run(request_, ranks)),
+        matter(detail::make_matter(plan.settings.physics, plan.footprint)),
+        lattice(detail::to_index<3>(matter->lattice().extents), ranks),
+        evolver(matter->dynamics(), plan.settings.expansion, plan.settings.scheme,
+                detail::start_state(request_, plan.settings, *matter).evolver) {}
+
+  /// The arrays are phi_0, pi_0, phi_1, ...
+  template <Expression Operand>
+  void set(int array, const Operand& value) {
+    Field<double, 3> field(lattice, 0);
+    field = value;
+    detail::copy_block(matter->state()[array].block, field.storage()->owned());
+  }
+
+  Field<double, 3> get(int array) {
+    Field<double, 3> field(lattice);
+    field.storage()->begin_writing();
+    detail::copy_block(field.storage()->owned(), matter->state()[array].block);
+    return field;
+  }
+
+  void evolve_to(double t) {
+    const auto last = std::llround((t - evolver.clock().origin) / evolver.clock().dt);
+    while (evolver.clock().step < last)
+      evolver.step(evolver.clock().step + 1 == last ? detail::Then::measure : detail::Then::go_on);
+  }
+
+  enum Moment { phi, derivative, phi_squared, derivative_squared, rms_phi, rms_derivative };
+  double average(int field, Moment moment) {
+    return matter->averages(evolver.moment()).rows[field].quantities[moment].value;
+  }
+  [[nodiscard]] double a() const { return evolver.moment().a; }
+  double a_dot() { return evolver.a_dot(matter->averages(evolver.moment()).sums); }
+  std::vector<detail::SpectrumSet> spectra() { return matter->spectra(evolver.moment(), a_dot()); }
+
+ private:
+  detail::Request request_;
+
+ public:
+  detail::Plan plan;
+  std::unique_ptr<detail::Matter> matter;
+  Lattice<3> lattice;
+  detail::Evolver evolver;
+};
+
+}  // namespace templat::test

@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# The templat command as a user meets it. Usage: command_test.sh TEMPLAT MPIEXEC
+set -uo pipefail
+templat=$1
+mpiexec=$2
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch" || exit
+failures=0
+
+# expect CODE PATTERN COMMAND...: the command exits with CODE, and exactly one line of its output matches.
+expect() {
+  local code=$1 pattern=$2 output status
+  shift 2
+  output=$("$@" 2>&1)
+  status=$?
+  if [[ $status != "$code" || $(grep -cE -- "$pattern" <<<"$output") != 1 ]]; then
+    printf 'FAILED: %s\nexpected code %s and /%s/, got code %s and:\n%s\n' "$*" "$code" "$pattern" "$status" "$output"
+    failures=$((failures + 1))
+  fi
+}
+
+expect 0 '^tanh2 ' "$templat" models
+expect 0 '^Kokkos ' "$templat" info
+expect 0 '^Usage' "$templat" --help
+expect 2 '^error: no command' "$templat"
+expect 2 '^error: MODEL is required' "$templat" run
+
+expect 0 '^Done: 100 steps' "$templat" run lphi4 N=8 tMax=1 tBackupFreq=1
+expect 2 '^error: .* exists already' "$templat" run lphi4 N=8
+expect 0 '^Done: 100 steps' "$mpiexec" -n 3 "$templat" resume lphi4_backup.h5 tMax=2
+expect 0 '^2 ' tail -n 1 average_energies.txt
+expect 2 '^error: command line: unknown key' "$mpiexec" -n 2 "$templat" run lphi4 tMaxx=1
+expect 3 '^error: the fields stopped being finite' "$mpiexec" -n 2 "$templat" run lphi4 N=8 q=-3000 expansion=false outputfile=bad
+expect 0 '^warning: .* rounding .* float' "$templat" run lphi4 N=8 tMax=0 precision=float outputfile=float
+expect 0 '^warning: .* tolerance is not used' "$templat" run tanh2 N=8 tMax=0 tolerance=1 outputfile=tanh2
+
+"$templat" check lphi4 N=8 tMax=0.1 'outputfile=from check' >'resolved q=300.in'
+expect 0 '^Done: 10 steps' "$templat" run lphi4 'resolved q=300.in'
+
+expect 0 '^\{"case": "lphi4", "backend": .*"bytes_per_site": 64, .*"fraction_of_stream": [0-9].*\}$' \
+  "$templat" bench lphi4 N=16 --json
+
+# Ranks must not race to delete the old files.
+for _ in 1 2 3; do
+  expect 0 '^Done' "$mpiexec" -n 8 "$templat" run lphi4 N=8 tMax=0.2 overwriteFiles=true
+  expect 0 '^3 ' wc -l average_energies.txt
+done
+
+exit $((failures > 0))

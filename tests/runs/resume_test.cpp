@@ -1,0 +1,127 @@
+#include <filesystem>
+
+#include "support.hpp"
+#include "templat/io/hdf5.hpp"
+
+namespace templat::test {
+namespace {
+
+namespace fs = std::filesystem;
+using detail::Hdf5File;
+
+// A large lambda makes the fluctuations matter from the start.
+const std::string strong =
+    "N=12;lambda=1e-3;initial_momenta=-5e35 0;q=20;baseSeed=4;tOutputFreq=0.1;tOutputInfreq=0.5;";
+
+std::string into(const std::string& directory) { return concat(";outputfile=", directory, ";save_dir=", directory); }
+
+void check_same_datasets(const std::string& found, const std::string& expected, const std::string& group = "/") {
+  const Hdf5File file(expected, Hdf5File::Mode::read);
+  CHECK(Hdf5File(found, Hdf5File::Mode::read).members(group) == file.members(group));
+  for (const std::string& name : file.members(group)) {
+    CAPTURE(group + name);
+    if (name == "Parameters") continue;
+    if (error_of([&] { static_cast<void>(file.extents(group + name)); }).empty())
+      CHECK(read_dataset(found, group + name) == file.numbers(group + name));
+    else
+      check_same_datasets(found, expected, concat(group, name, "/"));
+  }
+}
+
+void check_same_outputs(const std::string& found, const std::string& expected) {
+  for (const auto& entry : fs::directory_iterator(expected)) {
+    const std::string name = entry.path().filename();
+    CAPTURE(name);
+    if (name.ends_with(".txt")) CHECK(contents(found + name) == contents(entry.path()));
+    if (name.ends_with(".h5"))
+      check_same_datasets(contains(name, "_DATE_") ? final_state(found) : found + name, entry.path());
+  }
+}
+
+}  // namespace
+
+TEST_CASE("a resumed run gives the files and the bits of an unbroken one") {
+  for (const std::string options :
+       {"evolver=LF;snapshots=S E;tOutputRareFreq=0.4", "evolver=VV4;flagON=true;precision=float",
+        "evolver=PV2;expansion=false;hdf5Averages=true;hdf5Spectra=true",
+        "evolver=LF;fixedBackground=true;H0=1e17;fn_verbosity=2;dimensions=2"}) {
+    CAPTURE(options);
+    const Scratch whole;
+    const Scratch broken;
+    run("lphi4", concat(strong, options, ";tMax=2", into(whole.path())));
+    // It runs past its checkpoint at t = 1, to a time that is not an output's.
+    run("lphi4", concat(strong, options, ";tMax=1.63;tBackupFreq=1;outputfile=", broken.path()));
+    CHECK(read_dataset(broken.path("lphi4_backup.h5"), "tSave") == std::vector{1.0});
+    resume(broken.path("lphi4_backup.h5"), "tMax=2;save_dir=" + broken.path());
+    CHECK(read_dataset(final_state(broken.path()), "tSave") == std::vector{2.0});
+    check_same_outputs(broken.path(), whole.path());
+  }
+}
+
+TEST_CASE("from one checkpoint, any number of ranks gives the same fields and averages") {
+  const Scratch first(alone());
+  const Scratch shared;
+  const Scratch all;
+  run("lphi4", concat(strong, "tMax=0.3", into(shared.path())));
+  resume(final_state(shared.path()), "tMax=1" + into(first.path()), alone());
+  resume(final_state(shared.path()), "tMax=1" + into(all.path()));
+  check_same_datasets(final_state(all.path()), final_state(first.path()));
+  check_same_datasets(all.path("run.h5"), first.path("run.h5"), "/averages/");
+  CHECK(read_table(all.path("average_energies.txt")).size() == 8);
+}
+
+TEST_CASE("how often a run measures or saves does not change it") {
+  for (const std::string scheme : {"LF", "VV2", "PV2"}) {
+    const Scratch rarely;
+    const Scratch always;
+    const std::string words = concat("N=8;lambda=1e-3;baseSeed=4;tMax=0.2;evolver=", scheme);
+    run("lphi4", words + into(rarely.path()));
+    run("lphi4", concat(words, ";tOutputFreq=0.01;tOutputInfreq=0.02;tBackupFreq=0.07", into(always.path())));
+    check_same_datasets(final_state(always.path()), final_state(rarely.path()));
+  }
+}
+
+TEST_CASE("load_file starts new outputs, and may change the evolver and its step") {
+  const Scratch out;
+  run("lphi4", concat(strong, "tMax=0.5;dt=0.002", into(out.path("first/"))));
+  const std::string load = "tMax=1;load_file=" + final_state(out.path("first/"));
+  run("lphi4", load + into(out.path("same/")));
+  run("lphi4", concat(load, ";evolver=PV4;dt=0.01;N=99", into(out.path("other/"))));
+  const Table same = read_table(out.path("same/average_energies.txt"));
+  const Table other = read_table(out.path("other/average_energies.txt"));
+  CHECK(same.front() == read_table(out.path("first/average_energies.txt")).back());
+  CHECK(relative_difference(other.front(), same.front()) < 1e-14);
+  for (std::size_t c = 0; c < same[0].size(); ++c) CHECK(relative_difference(column(other, c), column(same, c)) < 1e-3);
+  CHECK(contains(error_of([&] { run("lphi4", concat(load, ";expansion=false", into(out.path("flat/")))); }),
+                 "Keep the expansion"));
+}
+
+TEST_CASE("a run that was moved resumes where it now is, and one that was damaged is left alone") {
+  const Scratch out;
+  const Communicator ranks;
+  run("lphi4", concat(strong, "tMax=0.3;tBackupFreq=0.2;outputfile=", out.path("old")));
+  ranks.on_root([&] { fs::rename(out.path("old"), out.path("new")); });
+  const std::string backup = out.path("new/lphi4_backup.h5");
+  resume(backup, "tMax=0.5;q=20.0");
+  CHECK(read_table(out.path("new/average_energies.txt")).size() == 6);
+  CHECK(!fs::exists(out.path("old")));
+
+  const std::string before = contents(out.path("new/average_energies.txt"));
+  const auto problem = [&](const std::string& path, const std::string& words) {
+    return error_of([&] { resume(path, words); });
+  };
+  CHECK(contains(problem(backup, "dt=0.02"), "load_file="));
+  CHECK(contains(problem(backup, "tMax=0.1"), "is before t = 0.4"));
+  CHECK(contains(problem(out.path("new/run.h5"), ""), "holds no saved state"));
+  CHECK(contains(problem("runs/reference/lphi4-lf/start.h5", ""), "saved by CosmoLattice"));
+  CHECK(contains(problem(out.write("cut.h5", contents(backup).substr(0, 30000)), ""), "cut.h5"));
+  out.write("new/average_scalar_1.txt", std::string(5000, '7'));
+  CHECK(contains(problem(backup, "tMax=1"), "average_scalar_1.txt is missing, or is not as the run left it"));
+  CHECK(contents(out.path("new/average_energies.txt")) == before);
+
+  ranks.barrier();
+  ranks.on_root([&] { Hdf5File(backup, Hdf5File::Mode::update).set_attribute("/", "format_version", 99); });
+  CHECK(contains(problem(backup, ""), "format version 99"));
+}
+
+}  // namespace templat::test
