@@ -43,7 +43,7 @@ struct SiteForce {
       : gradient(static_cast<T>(weights.gradient)), minus_potential(static_cast<T>(-weights.potential)) {}
 
   KOKKOS_FORCEINLINE_FUNCTION T operator()(T laplacian, T slope) const {
-    return multiply_add(gradient, laplacian, minus_potential * slope);
+    return multiply_add(minus_potential, slope, gradient * laplacian);
   }
 };
 
