@@ -11,12 +11,14 @@ struct Arguments {
   std::string subject;             ///< A model, a checkpoint or a benchmark.
   std::vector<std::string> words;  ///< A parameter file and key=value pairs.
   bool json = false;
+  bool exhaustive = false;
 };
 
 void run(const Arguments& arguments);
 void resume(const Arguments& arguments);
 void check(const Arguments& arguments);
 void bench(const Arguments& arguments);
+void tune(const Arguments& arguments);
 void models(const Arguments& arguments);
 void info(const Arguments& arguments);
 

@@ -2,6 +2,7 @@
 #include "templat/core/errors.hpp"
 #include "templat/core/log.hpp"
 #include "templat/simulation/file_format.hpp"
+#include "templat/tuning/cache.hpp"
 
 namespace templat::app {
 
@@ -17,6 +18,7 @@ void info(const Arguments& /*arguments*/) {
              : mpi_reads_device_memory() ? ", GPU-aware MPI"
                                          : ", messages staged through the host"));
   say(concat("HDF5      ", Hdf5File::library_version(), Hdf5File::is_parallel() ? ", parallel" : ", serial"));
+  say(concat("tuning    ", tuning_cache_path()));
 }
 
 }  // namespace templat::app

@@ -32,8 +32,10 @@ int dispatch(int argc, char** argv) {
   add("run", app::run, "Run a model", "MODEL", model_help);
   add("resume", app::resume, "Continue a run from its checkpoint", "CHECKPOINT", "Such as lphi4_backup.h5");
   add("check", app::check, "Show a run's parameters, memory and stability, without running", "MODEL", model_help);
-  add("bench", app::bench, "Measure speed", "CASE", "A model")
+  add("bench", app::bench, "Measure speed", "CASE", "A model, or launch, transfer, stream, reduce, gemm, halo or fft")
       ->add_flag("--json", arguments.json, "Print one JSON object");
+  add("tune", app::tune, "Tune a model's kernels ahead of a run", "MODEL", model_help)
+      ->add_flag("--exhaustive", arguments.exhaustive, "Then try every choice, and compare");
   add("models", app::models, "List the models");
   add("info", app::info, "Show the version, back end and device");
 

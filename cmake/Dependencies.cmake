@@ -21,4 +21,13 @@ if(NOT TEMPLAT_CUDA)
   find_library(FFTW_FLOAT_LIBRARY fftw3f REQUIRED)
 endif()
 
+# Optional. Its kernels work on host memory.
+if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL|OPENACC")
+  find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas)
+  find_library(CBLAS_LIBRARY NAMES openblas cblas)
+  if(CBLAS_INCLUDE_DIR AND CBLAS_LIBRARY)
+    set(TEMPLAT_CBLAS ON)
+  endif()
+endif()
+
 find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp REQUIRED)

@@ -4,7 +4,23 @@ set_source_files_properties(core/machine.cpp PROPERTIES COMPILE_DEFINITIONS TEMP
 
 templat_add_layer(parallel BELOW core SOURCES exact_sum.cpp)
 
-templat_add_layer(lattice BELOW parallel SOURCES block.cpp decomposition.cpp halo.cpp storage.cpp)
+templat_add_layer(tuning BELOW parallel SOURCES
+  cache.cpp choices.cpp launch_plans.cpp search.cpp tile_planner.cpp tools.cpp tuner.cpp)
+set(build "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION} ${CMAKE_BUILD_TYPE}")
+string(SHA1 flags "${CMAKE_CXX_FLAGS} ${TEMPLAT_NATIVE}")
+string(SUBSTRING ${flags} 0 8 flags)
+set_source_files_properties(tuning/cache.cpp PROPERTIES COMPILE_DEFINITIONS "TEMPLAT_BUILD=\"${build} ${flags}\"")
+
+templat_add_layer(linalg BELOW tuning SOURCES gemm.cpp gemm_direct.cpp gemm_tiled.cpp gemm_vendor.cpp)
+if(TEMPLAT_CUDA)
+  target_link_libraries(templat_linalg PRIVATE CUDA::cublas)
+elseif(TEMPLAT_CBLAS)
+  target_compile_definitions(templat_linalg PRIVATE TEMPLAT_CBLAS)
+  target_include_directories(templat_linalg SYSTEM PRIVATE ${CBLAS_INCLUDE_DIR})
+  target_link_libraries(templat_linalg PRIVATE ${CBLAS_LIBRARY})
+endif()
+
+templat_add_layer(lattice BELOW linalg SOURCES block.cpp decomposition.cpp halo.cpp storage.cpp)
 
 templat_add_layer(spectral BELOW lattice SOURCES shells.cpp transform.cpp)
 if(TEMPLAT_CUDA)
@@ -22,7 +38,8 @@ target_link_libraries(templat_io PRIVATE HDF5::HDF5)
 
 templat_add_layer(cosmology BELOW io SOURCES
   evolver.cpp expansion.cpp matter.cpp model_setup.cpp scheme.cpp spectra.cpp spline.cpp
-  scalars/fields.cpp scalars/matter.cpp scalars/start.cpp)
+  scalars/covariance.cpp scalars/diagnostics.cpp scalars/fields.cpp scalars/mass_matrix.cpp scalars/matter.cpp
+  scalars/start.cpp)
 
 templat_add_layer(simulation BELOW cosmology SOURCES
   background_rows.cpp checkpoint.cpp file_set.cpp hdf5_output.cpp inert_keys.cpp output_settings.cpp outputs.cpp

@@ -1,6 +1,7 @@
 find_path(DOCTEST_INCLUDE_DIR doctest/doctest.h REQUIRED)
 
 file(GLOB_RECURSE test_files CONFIGURE_DEPENDS *.cpp)
+list(FILTER test_files EXCLUDE REGEX /compile_errors/)
 add_executable(templat_tests ${test_files})
 target_include_directories(templat_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(templat_tests SYSTEM PRIVATE ${DOCTEST_INCLUDE_DIR})
@@ -26,6 +27,11 @@ endforeach()
 templat_add_test(long $<TARGET_FILE:templat_tests> --test-suite=long)
 templat_add_test(command bash runs/command_test.sh $<TARGET_FILE:templat> ${MPIEXEC_EXECUTABLE})
 set_tests_properties(command PROPERTIES PROCESSORS 2)
+
+add_library(missing_reducer OBJECT EXCLUDE_FROM_ALL compile_errors/missing_reducer.cpp)
+target_link_libraries(missing_reducer PRIVATE templat::parallel)
+templat_add_test(missing_reducer ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target missing_reducer)
+set_tests_properties(missing_reducer PROPERTIES PASS_REGULAR_EXPRESSION "static assert.*this back end lacks that reducer")
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND CMAKE_BUILD_TYPE STREQUAL Release AND NOT TEMPLAT_CUDA)
   templat_add_test(vectorised bash runs/vectorised_test.sh ${CMAKE_OBJDUMP} $<TARGET_FILE:templat>)

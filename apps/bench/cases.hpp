@@ -1,14 +1,29 @@
 #pragma once
 
 #include "bench/report.hpp"
+#include "templat/io/parameters.hpp"
 
 namespace templat::app {
 
-/// The bytes read and written in a second by all ranks together, each streaming `arrays` arrays of `bytes_each`:
-/// on a CPU updating them in place, on a GPU copying them. Collective.
-double stream_bytes_per_second(int arrays, double bytes_each, const Communicator& ranks);
+/// Reads its keys, measures, and adds to the report. Collective.
+using Case = void(detail::Parameters&, const Communicator&, Report&);
+
+Case bench_launch;
+Case bench_transfer;
+Case bench_stream;
+Case bench_reduce;
+Case bench_gemm;
+Case bench_halo;
+Case bench_fft;
 
 /// Times the step that `templat run` takes, and its measurements.
 Report bench_model(const std::string& model, const std::vector<std::string>& arguments, const Communicator& ranks);
+
+/// Throws an InputError unless each rank has room for `bytes`.
+void require_room(double bytes, const Communicator& ranks);
+
+inline bool asks_for_float(detail::Parameters& parameters) {
+  return parameters.choice("precision", {"double", "float", "single"}) != 0;
+}
 
 }  // namespace templat::app

@@ -1,5 +1,5 @@
-#include "bench/cases.hpp"
-#include "bench/timing.hpp"
+#include "bench/stream.hpp"
+
 #include "templat/core/buffer.hpp"
 #include "templat/core/machine.hpp"
 #include "templat/parallel/layout.hpp"
@@ -25,24 +25,34 @@ void update_in_place(const std::vector<Buffer>& arrays, std::int64_t count, std:
 
 }  // namespace
 
-double stream_bytes_per_second(int arrays, double bytes_each, const Communicator& ranks) {
+Streamed time_beside_stream(const std::vector<Work>& others, int arrays, double bytes_each, const Communicator& ranks) {
   const double room = 0.45 * free_bytes_per_rank(ranks) / arrays;
   const auto count = static_cast<std::int64_t>(std::min(bytes_each, room) / sizeof(double)) + 1;
   const std::int64_t bytes = count * std::int64_t{sizeof(double)};
-  double seconds = HUGE_VAL;
+  std::vector<Work> works = others;
   if constexpr (on_gpu) {
     const Kokkos::View<double*> source("stream.source", arrays * count);
     const Kokkos::View<double*> target("stream.target", arrays * count);
     Kokkos::deep_copy(source, 1.0 / 3);
-    seconds = median_seconds([&] { Kokkos::deep_copy(ExecutionSpace(), target, source); }, ranks);
+    works.emplace_back([=] { Kokkos::deep_copy(ExecutionSpace(), target, source); });
   } else {
     std::vector<Buffer> buffers(arrays);
     for (Buffer& buffer : buffers) buffer = Buffer("stream.array", bytes);
     // Processors differ in whether they stream one array or several at once faster. The faster is the yardstick.
     for (const std::int64_t run : {std::int64_t{32}, count})
-      seconds = std::min(seconds, median_seconds([&] { update_in_place(buffers, count, run); }, ranks));
+      works.emplace_back([=] { update_in_place(buffers, count, run); });
   }
-  return 2.0 * arrays * static_cast<double>(bytes) * ranks.size() / seconds;
+  std::vector<double> seconds = median_seconds(works, ranks, 21);
+  const double fastest = *std::min_element(&seconds[others.size()], seconds.data() + seconds.size());
+  seconds.resize(others.size());
+  return {2.0 * arrays * static_cast<double>(bytes) * ranks.size() / fastest, seconds};
+}
+
+void add_rates(Report& report, double sites, double bytes_per_site, double seconds, double stream_bytes_per_second) {
+  report.add("sites_per_second", sites / seconds);
+  report.add("bytes_per_site", bytes_per_site);
+  report.add("stream_bytes_per_second", stream_bytes_per_second);
+  report.add("fraction_of_stream", sites / seconds * bytes_per_site / stream_bytes_per_second);
 }
 
 }  // namespace templat::app

@@ -4,16 +4,24 @@
 #include <functional>
 #include <vector>
 
-#include "templat/core/communicator.hpp"
 #include "templat/core/kokkos.hpp"
 #include "templat/core/stopwatch.hpp"
+#include "templat/tuning/tuner.hpp"
 
 namespace templat::app {
 
-/// The seconds that one call of `work` takes on the slowest rank: after a warm-up, the median of `samples`
-/// batches of at least 20 ms each. Collective.
-inline double median_seconds(const std::function<void()>& work, const Communicator& ranks, int samples = 15) {
-  const auto time_batch = [&](int calls) {
+using Work = std::function<void()>;
+
+/// Repeats `work` until no rank is still tuning. Collective.
+inline void until_tuned(const Work& work) {
+  do work();
+  while (Communicator().max(detail::tuning_in_progress() ? 1 : 0) > 0);
+}
+
+/// The seconds that one call of each work takes on the slowest rank, once tuned: the median of `samples` batches
+/// of at least 20 ms. The works take turns, so that a machine whose speed drifts treats them alike. Collective.
+inline std::vector<double> median_seconds(const std::vector<Work>& works, const Communicator& ranks, int samples = 15) {
+  const auto time_batch = [&](const Work& work, int calls) {
     detail::fence();
     ranks.barrier();
     const detail::Stopwatch stopwatch;
@@ -21,12 +29,20 @@ inline double median_seconds(const std::function<void()>& work, const Communicat
     detail::fence();
     return ranks.max(stopwatch.seconds()) / calls;
   };
-  time_batch(1);
-  const int calls = static_cast<int>(std::min(0.02 / time_batch(1), 1e5)) + 1;
-  std::vector<double> seconds(samples);
-  for (double& sample : seconds) sample = time_batch(calls);
-  std::sort(seconds.begin(), seconds.end());
-  return seconds[samples / 2];
+  std::vector<int> calls;
+  for (const Work& work : works) {
+    until_tuned(work);
+    calls.push_back(static_cast<int>(std::min(0.02 / time_batch(work, 1), 1e5)) + 1);
+  }
+  std::vector<std::vector<double>> seconds(works.size());
+  for (int sample = 0; sample < samples; ++sample)
+    for (std::size_t w = 0; w < works.size(); ++w) seconds[w].push_back(time_batch(works[w], calls[w]));
+  std::vector<double> medians;
+  for (std::vector<double>& own : seconds) {
+    std::sort(own.begin(), own.end());
+    medians.push_back(own[samples / 2]);
+  }
+  return medians;
 }
 
 }  // namespace templat::app

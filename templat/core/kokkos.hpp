@@ -26,6 +26,9 @@
 #define TEMPLAT_UNROLL TEMPLAT_PRAGMA(GCC unroll 64)
 #endif
 
+// Before 3.7, Kokkos joins partial results through volatile references.
+#define TEMPLAT_VOLATILE_JOIN (KOKKOS_VERSION < 30700)
+
 // Inlines all that the function calls, users' code included. A loop with a call in it is not vectorised.
 #ifdef __CUDACC__
 #define TEMPLAT_FLATTEN
@@ -60,6 +63,38 @@ using Team = TeamPolicy::member_type;
 template <typename Policy>
 auto lightweight(const Policy& policy) {
   return Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+}
+
+#ifdef KOKKOS_ENABLE_OPENACC
+inline constexpr bool takes_custom_reducers = false;
+#else
+inline constexpr bool takes_custom_reducers = true;
+#endif
+
+inline constexpr bool has_automatic_occupancy = KOKKOS_VERSION >= 40700;
+
+/// Asks a GPU for that share of its resident threads. Above 100 it leaves the choice to Kokkos.
+template <typename Policy>
+auto with_occupancy(const Policy& policy, [[maybe_unused]] int percent) {
+  if constexpr (on_gpu) {
+    using Kokkos::Experimental::DesiredOccupancy;
+#if KOKKOS_VERSION >= 40700
+    if (percent > 100) return Kokkos::Experimental::prefer(policy, DesiredOccupancy(Kokkos::AUTO));
+#endif
+    return Kokkos::Experimental::prefer(policy, DesiredOccupancy(percent));
+  } else {
+    return policy;
+  }
+}
+
+/// `count` elements of the team's fast scratch memory, aligned to 16 bytes.
+template <typename T>
+KOKKOS_FORCEINLINE_FUNCTION T* team_scratch(const Team& team, std::size_t count) {
+  auto* const scratch = static_cast<T*>(team.team_shmem().get_shmem_aligned(count * sizeof(T), 16));
+#ifdef __CUDA_ARCH__
+  __builtin_assume(__isShared(scratch));  // Or the compiler uses slower, generic loads.
+#endif
+  return scratch;
 }
 
 inline void fence() { ExecutionSpace().fence(); }

@@ -26,7 +26,8 @@ Footprint plan_footprint(const Physics& physics, const Communicator& ranks, cons
   const int real_bytes = bytes_of(physics.precision);
   const double state =
       ranks.max(2 * physics.model->scalars() * FieldStorage::bytes_needed(lattice->local, real_bytes, 1));
-  const double needed = state + ranks.max(Transform::bytes_needed(*lattice, real_bytes)) +
+  const double needed = state + physics.model->scratch_bytes(state) +
+                        ranks.max(Transform::bytes_needed(*lattice, real_bytes)) +
                         SpectrumMeter::bytes_needed(physics.geometry, physics.spectra);
   const double available = free_bytes_per_rank(ranks);
   if (needed > available)

@@ -37,11 +37,13 @@ class Matter {
   /// The lattice mean of the second derivative of V by each field.
   virtual std::vector<double> mean_curvatures() = 0;
 
-  /// What `averages` and `spectra` will return, so that the files can be checked first.
+  /// What `averages`, `diagnostics` and `spectra` will return, so that the files can be checked first.
   [[nodiscard]] virtual std::vector<std::string> series_names() const = 0;
   [[nodiscard]] virtual std::vector<SpectrumName> spectrum_names() const = 0;
 
   virtual Averages averages(const Moment& moment) = 0;
+  /// The rows that the user asked for beyond those.
+  virtual std::vector<Row> diagnostics(const Averages& averages) = 0;
   virtual std::vector<SpectrumSet> spectra(const Moment& moment, double a_dot) = 0;
   /// Calls `take` with each array of the label in turn, named after its group.
   virtual void snapshot(const std::string& label, const Moment& moment,

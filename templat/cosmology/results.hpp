@@ -2,6 +2,7 @@
 
 // What a measurement hands to the output code, which knows no physics.
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,8 @@ struct Quantity {
 struct Row {
   std::string series;
   std::vector<Quantity> quantities;
+  /// Not 0 if the quantities are a square matrix, which HDF5 files then hold as one dataset.
+  std::int64_t matrix_side = 0;
 };
 
 /// The bins of a spectrum that hold modes.

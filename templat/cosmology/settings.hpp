@@ -35,6 +35,13 @@ struct StartSettings {
   std::vector<std::optional<ExternalSpectrum>> external;
 };
 
+/// Further series, taken with the averages.
+struct DiagnosticSettings {
+  bool covariance = false;
+  bool extremes = false;
+  int histogram_bins = 0;
+};
+
 struct Physics {
   std::shared_ptr<const ScalarModel> model;
   ModelFacts facts;
@@ -42,6 +49,7 @@ struct Physics {
   Precision precision = Precision::twice;
   StartSettings start;
   SpectrumSettings spectra;
+  DiagnosticSettings diagnostics;
 
   [[nodiscard]] bool has_fluctuations() const {
     return start.cutoff >= geometry.k_ir && (facts.field_noise != 0 || facts.momentum_noise != 0);

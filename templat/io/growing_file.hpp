@@ -17,7 +17,7 @@ class GrowingFile {
   /// Continues the file if it exists.
   explicit GrowingFile(std::string path) : path_(std::move(path)) {}
 
-  /// `row` holds the extents of `values`: none for one number.
+  /// `row` holds the extents of a row: none for one number. A row may come in parts, but before the next flush.
   void append(const std::string& dataset, const Shape& row, const std::vector<double>& values);
   /// Makes `change` at the next flush, after the rows.
   void at_next_flush(Change change) { changes_.push_back(std::move(change)); }

@@ -130,7 +130,7 @@ std::string lower_case(std::string text) {
   return text;
 }
 
-std::string plain_characters(std::string text) {
+std::string plain_characters(std::string_view text) {
   using Swap = std::pair<std::string_view, std::string_view>;
   static constexpr std::array swaps{Swap{"\t", " "},     Swap{"\x1a", ""},     Swap{"\u00a0", " "}, Swap{"\u2009", " "},
                                     Swap{"\u202f", " "}, Swap{"\u200b", ""},   Swap{"\ufeff", ""},  Swap{"\u2212", "-"},

@@ -24,7 +24,7 @@ std::string trim(std::string_view text);
 std::string lower_case(std::string text);
 
 /// Tabs and no-break spaces become blanks; the minus signs and quotes of word processors become ASCII.
-std::string plain_characters(std::string text);
+std::string plain_characters(std::string_view text);
 /// What stands before a `#`, or before a `//` that starts a word.
 std::string without_comment(const std::string& line);
 /// In quotes, shortened, and with control characters replaced, for a message.

@@ -84,6 +84,12 @@ Decomposition::Decomposition(Shape lattice_extents, const Communicator& communic
   }
 }
 
+Shape Decomposition::largest_local() const {
+  Shape largest = extents;
+  for (int d = 0; d < axes(); ++d) largest[d] = divide_up(extents[d], grid[d]);
+  return largest;
+}
+
 int Decomposition::neighbour(const Shape& steps) const {
   std::int64_t rank = 0;
   for (int d = 0; d < axes(); ++d) rank = rank * grid[d] + ((place[d] + steps[d]) % grid[d] + grid[d]) % grid[d];

@@ -16,6 +16,10 @@ struct Decomposition {
 
   [[nodiscard]] int axes() const { return static_cast<int>(extents.size()); }
   [[nodiscard]] bool is_split(int axis) const { return grid[axis] > 1; }
+  /// The extents of rank 0, which no other's exceed.
+  [[nodiscard]] Shape largest_local() const;
+  /// Below this, a kernel's time is that of its launch.
+  [[nodiscard]] bool is_worth_tuning() const { return product(largest_local()) >= 32768; }
   /// The rank `steps` places away in the periodic grid.
   [[nodiscard]] int neighbour(const Shape& steps) const;
 

@@ -9,7 +9,7 @@
 #include "templat/core/errors.hpp"
 #include "templat/lattice/halo.hpp"
 #include "templat/lattice/lattice.hpp"
-#include "templat/parallel/lambdas.hpp"
+#include "templat/tuning/launchers.hpp"
 
 namespace templat {
 
@@ -239,11 +239,14 @@ void evaluate(const Block& target, const Node& node, const Needs<Node::dimension
   const std::vector<SharedStorage> stale = with_stale_ghosts(needs.shifted_fields);
   const bool overlap = !stale.empty() && needs.lattice->ranks.size() > 1;
   const auto boxes = peel(Box<NDim>{{}, to_index<NDim>(target.extents)}, overlap ? needs.ghosts : Index<NDim>{});
+  const Decomposition& lattice = *needs.lattice;
+  const Shape shape = lattice.largest_local();
   halo.start(stale);
   if (!overlap) halo.finish();
-  for_each_index("field.assign", boxes.interior, store);
+  TuningContext context("field.assign", problem_of<decltype(store)>(shape), lattice.ranks, lattice.is_worth_tuning());
+  launch_usual<NDim>(context, "field.assign", shape, {boxes.interior}, store);
   halo.finish();
-  for (const Box<NDim>& box : boxes.shell) for_each_index("field.assign", box, store);
+  launch_usual<NDim>(context, "field.assign", shape, boxes.shell, store);
 }
 
 }  // namespace detail

@@ -24,10 +24,24 @@ Shape padded_extents(Shape local, const Shape& ghosts, std::int64_t row_multiple
 }  // namespace
 
 FieldStorage::FieldStorage(std::shared_ptr<const Decomposition> decomposition, int element_bytes, int ghost_width)
+    : FieldStorage(std::move(decomposition), element_bytes, ghost_width, 1) {}
+
+std::vector<SharedStorage> FieldStorage::make_set(const std::shared_ptr<const Decomposition>& decomposition,
+                                                  int element_bytes, int ghost_width, int count) {
+  FieldStorage field(decomposition, element_bytes, ghost_width, count);
+  std::vector<SharedStorage> set;
+  for (int f = 0; f < count; ++f, field.owned_.data += field.bytes_between_)
+    set.push_back(std::make_shared<FieldStorage>(field));
+  return set;
+}
+
+FieldStorage::FieldStorage(std::shared_ptr<const Decomposition> decomposition, int element_bytes, int ghost_width,
+                           int set_size)
     : decomposition_(std::move(decomposition)),
       ghost_width_(ghost_width),
       ghosts_(ghosts_for(decomposition_->extents, ghost_width)),
-      row_multiple_(row_multiple_for(decomposition_->local, element_bytes)) {
+      row_multiple_(row_multiple_for(decomposition_->local, element_bytes)),
+      set_size_(set_size) {
   const Decomposition& cut = *decomposition_;
   if (ghost_width < 0) throw InputError("A field cannot have ", ghost_width, " ghost layers. Give it 0 or more.");
   for (int d = 0; d < cut.axes(); ++d)
@@ -37,7 +51,9 @@ FieldStorage::FieldStorage(std::shared_ptr<const Decomposition> decomposition, i
 
   const Shape padded = padded_extents(cut.local, ghosts_, row_multiple_);
   const std::int64_t lead = (row_multiple_ - ghosts_.back() % row_multiple_) % row_multiple_;
-  buffer_ = Buffer("field", (lead + product(padded)) * element_bytes);
+  // An odd number of alignments apart, the fields of a set do not compete for the same cache sets.
+  bytes_between_ = (divide_up((lead + product(padded)) * element_bytes, Buffer::alignment) | 1) * Buffer::alignment;
+  buffer_ = Buffer("field", set_size * bytes_between_);
   owned_ = Block::packed(buffer_.data() + lead * element_bytes, element_bytes, padded).part(ghosts_, cut.local);
 }
 
@@ -63,7 +79,7 @@ void FieldStorage::begin_exchange() {
 
 void FieldStorage::end_exchange(bool filled_all_ghosts) {
   in_exchange_ = false;
-  ghosts_current_ = filled_all_ghosts && buffer_.owners() == 1;
+  ghosts_current_ = filled_all_ghosts && buffer_.owners() == set_size_;
 }
 
 void require_same_lattice(const Decomposition& first, const Decomposition& second) {

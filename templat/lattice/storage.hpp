@@ -12,6 +12,10 @@ class FieldStorage {
  public:
   FieldStorage(std::shared_ptr<const Decomposition> decomposition, int element_bytes, int ghost_width);
 
+  /// Fields at equal distances in one allocation, so that together they form a matrix.
+  static std::vector<std::shared_ptr<FieldStorage>> make_set(const std::shared_ptr<const Decomposition>& decomposition,
+                                                             int element_bytes, int ghost_width, int count);
+
   [[nodiscard]] const Decomposition& decomposition() const { return *decomposition_; }
   /// An axis of one site has no ghosts: that site is its own neighbour.
   [[nodiscard]] const Shape& ghosts() const { return ghosts_; }
@@ -31,12 +35,16 @@ class FieldStorage {
   static double bytes_needed(const Shape& local, int element_bytes, int ghost_width);
 
  private:
+  FieldStorage(std::shared_ptr<const Decomposition> decomposition, int element_bytes, int ghost_width, int set_size);
+
   std::shared_ptr<const Decomposition> decomposition_;
   int ghost_width_;
   Shape ghosts_;
   std::int64_t row_multiple_;
   Buffer buffer_;
   Block owned_;
+  int set_size_;
+  std::int64_t bytes_between_ = 0;
   bool ghosts_current_ = true;
   bool in_exchange_ = false;
 };

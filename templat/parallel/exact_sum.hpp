@@ -28,6 +28,9 @@ struct ExactSink {
     return {data + (worker & copy_mask) * copy_stride, 0, 0};
   }
 
+  /// The sink whose sum 0 is this one's `first`.
+  [[nodiscard]] ExactSink from(std::int64_t first) const { return {data + first * words, copy_stride, copy_mask}; }
+
   KOKKOS_FORCEINLINE_FUNCTION void add(std::int64_t sum, double term) const {
     if (term == 0) return;
     Word* const target = data + sum * words;
@@ -98,8 +101,7 @@ struct RunningSums {
   KOKKOS_FORCEINLINE_FUNCTION void flush(const Team& team, const ExactSink& sink) const {
     const int size = team.team_size();
     const int rank = team.team_rank();
-    auto* const shared =
-        static_cast<RunningSum*>(team.team_shmem().get_shmem_aligned(size * group * sizeof(RunningSum), 16));
+    auto* const shared = team_scratch<RunningSum>(team, size * group);
     TEMPLAT_UNROLL
     for (int first = 0; first < Count; first += group) {
       const int count = smaller(int{group}, Count - first);

@@ -78,20 +78,26 @@ struct SumByRows {
     const ExactSink mine = sink.for_worker(worker);
     const std::int64_t rows = NDim == 1 ? box.size() : box.size() / box.extent(NDim - 1);
     const std::int64_t last = share_begin(rows, workers, worker + 1);
+    const Terms own = terms_at;  // A copy that no store can alias.
     RunningSums<Count> sums;
     for (std::int64_t row = share_begin(rows, workers, worker); row < last; ++row) {
       Index<NDim> index{};
       unflatten<0, NDim - 1>(row, box, index);
       if constexpr (NDim == 1)
-        sums.add(terms_at(index), mine);
+        sums.add(own(index), mine);
       else
-        sums.add(sum_row<Count>(box.begin[NDim - 1], box.end[NDim - 1], AlongRow{terms_at, index}), mine);
+        sums.add(sum_row<Count>(box.begin[NDim - 1], box.end[NDim - 1], AlongRow{own, index}), mine);
     }
     sums.flush(mine);
   }
 };
 
-/// For GPUs: each lane takes `group` places in a row, a quarter of its length apart, and marches `depth` steps
+inline constexpr int column_group = 4;
+
+/// Marks terms that also write to their site, and so must be evaluated exactly once.
+struct WritesSites {};
+
+/// For GPUs: each lane takes `column_group` places in a row, a quarter of its length apart, and marches `depth` steps
 /// along axis 0. In one dimension it strides instead.
 template <int Count, int NDim, typename Terms>
 struct SumByColumns {
@@ -101,12 +107,10 @@ struct SumByColumns {
   int lanes;
   std::int64_t depth;
 
-  static constexpr int group = 4;
-
   /// The first of each lane's places.
   KOKKOS_FORCEINLINE_FUNCTION Box<NDim> leaders() const {
     Box<NDim> part = box;
-    part.end[NDim - 1] = box.begin[NDim - 1] + divide_up(box.extent(NDim - 1), group);
+    part.end[NDim - 1] = box.begin[NDim - 1] + divide_up(box.extent(NDim - 1), column_group);
     return part;
   }
 
@@ -114,9 +118,10 @@ struct SumByColumns {
     const std::int64_t first = site[NDim - 1];
     Array<double, Count> total = terms_at(site);
     TEMPLAT_UNROLL
-    for (int member = 1; member < (NDim == 1 ? 1 : group); ++member) {
+    for (int member = 1; member < (NDim == 1 ? 1 : column_group); ++member) {
       // A place past the end is read all the same, elsewhere, so that no branch holds up the loads.
       const bool inside = first + member * spacing < box.end[NDim - 1];
+      if (std::is_base_of_v<WritesSites, Terms> && !inside) break;
       site[NDim - 1] = inside ? first + member * spacing : first;
       const Array<double, Count> terms = terms_at(site);
       TEMPLAT_UNROLL
@@ -164,27 +169,24 @@ void launch_summing_teams(const std::string& label, std::int64_t teams, int lane
   Kokkos::parallel_for(label, lightweight(policy), kernel);
 }
 
+/// The launch of SumByColumns. No result depends on it.
+struct ColumnTile {
+  std::int64_t depth = 32;
+  int lanes = 128;
+};
+
 /// Deposits terms_at(index), an Array<double, Count>, for every index of `box`.
 template <int Count, bool ByColumns = on_gpu, int NDim, typename Terms>
-void add_over_sites(const std::string& label, const Box<NDim>& box, const Terms& terms_at, const ExactSink& sink) {
+void add_over_sites(const std::string& label, const Box<NDim>& box, const Terms& terms_at, const ExactSink& sink,
+                    [[maybe_unused]] const ColumnTile& tile = {}) {
   if (box.size() == 0) return;
   if constexpr (ByColumns) {
-    SumByColumns<Count, NDim, Terms> kernel{terms_at, box, sink, 128, 128};
-    while (kernel.depth > 4 && kernel.teams() * kernel.lanes < 2 * std::int64_t{concurrency()}) kernel.depth /= 2;
+    const SumByColumns<Count, NDim, Terms> kernel{terms_at, box, sink, tile.lanes, tile.depth};
     launch_summing_teams<Count>(label, kernel.teams(), kernel.lanes, kernel);
   } else {
     const std::int64_t workers = concurrency();
     Kokkos::parallel_for(label, RangePolicy(0, workers), SumByRows<Count, NDim, Terms>{terms_at, box, sink, workers});
   }
-}
-
-/// The sums of terms_at(index) over every rank's `box`. Collective.
-template <int Count, int NDim, typename Terms>
-std::vector<double> sum_over_sites(const std::string& label, const Box<NDim>& box, const Terms& terms_at,
-                                   const Communicator& ranks) {
-  ExactSums& sums = ExactSums::reusable(Count);
-  add_over_sites<Count>(label, box, terms_at, sums.sink());
-  return sums.collect(ranks);
 }
 
 }  // namespace templat::detail

@@ -18,7 +18,8 @@ struct TupleElements;
 
 template <std::size_t... Positions, typename... Ts>
 struct TupleElements<std::index_sequence<Positions...>, Ts...> : TupleElement<Positions, Ts>... {
-  KOKKOS_FORCEINLINE_FUNCTION constexpr explicit TupleElements(const Ts&... values)
+  TupleElements() = default;
+  KOKKOS_FORCEINLINE_FUNCTION constexpr explicit TupleElements(const Ts&... values) requires(sizeof...(Ts) > 0)
       : TupleElement<Positions, Ts>{values}... {}
 };
 
@@ -27,12 +28,18 @@ struct TupleElements<std::index_sequence<Positions...>, Ts...> : TupleElement<Po
 /// A tuple that kernels can use, which std::tuple is not.
 template <typename... Ts>
 struct Tuple : detail::TupleElements<std::index_sequence_for<Ts...>, Ts...> {
-  KOKKOS_FORCEINLINE_FUNCTION constexpr explicit Tuple(const Ts&... values)
+  Tuple() = default;
+  KOKKOS_FORCEINLINE_FUNCTION constexpr explicit Tuple(const Ts&... values) requires(sizeof...(Ts) > 0)
       : detail::TupleElements<std::index_sequence_for<Ts...>, Ts...>(values...) {}
 };
 
 template <std::size_t Position, typename T>
 KOKKOS_FORCEINLINE_FUNCTION constexpr const T& get(const detail::TupleElement<Position, T>& element) {
+  return element.value;
+}
+
+template <std::size_t Position, typename T>
+KOKKOS_FORCEINLINE_FUNCTION constexpr T& get(detail::TupleElement<Position, T>& element) {
   return element.value;
 }
 

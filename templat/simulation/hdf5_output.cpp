@@ -9,9 +9,15 @@ namespace {
 
 constexpr const char* time_unit = "1/omega_star";
 
+std::string dataset_of(const Row& row, const Quantity& quantity) {
+  return row.matrix_side == 0 ? quantity.name : "matrix";
+}
+
 void append_row(GrowingFile& file, const std::string& group, double t, const Row& row) {
   file.append(group + "t", {}, {t});
-  for (const Quantity& quantity : row.quantities) file.append(group + quantity.name, {}, {quantity.value});
+  for (const Quantity& quantity : row.quantities)
+    file.append(group + dataset_of(row, quantity), row.matrix_side == 0 ? Shape() : Shape(2, row.matrix_side),
+                {quantity.value});
 }
 
 void set_parameters(Hdf5File& file, const std::string& object, const KeyValues& parameters) {
@@ -52,8 +58,8 @@ void run_file::describe(GrowingFile& file, const RunSettings& settings, int rank
 void run_file::describe(GrowingFile& file, const Row& row) {
   file.at_next_flush([row](Hdf5File& h5) {
     h5.set_attribute(series_group(row) + "t", "unit", time_unit);
-    for (const Quantity& quantity : row.quantities)
-      h5.set_attribute(series_group(row) + quantity.name, "unit", quantity.unit);
+    for (const Quantity& quantity : std::span(row.quantities).first(row.matrix_side == 0 ? row.quantities.size() : 1))
+      h5.set_attribute(series_group(row) + dataset_of(row, quantity), "unit", quantity.unit);
   });
 }
 

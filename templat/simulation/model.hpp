@@ -17,8 +17,10 @@ struct RegisterModel {
   RegisterModel(const char* name, const char* description) {
     detail::ModelEntry& entry = detail::registered_models()[name];
     entry.description = description;
-    entry.scalars = Model::scalars;
-    entry.make = [](ModelSetup& setup) { return std::make_shared<detail::CompiledModel<Model>>(Model(setup)); };
+    entry.make = [](detail::Parameters& parameters, detail::ModelFacts& facts, const Communicator& /*ranks*/) {
+      ModelSetup setup(parameters, Model::scalars, facts);
+      return std::make_shared<detail::CompiledModel<Model>>(Model(setup));
+    };
   }
 };
 

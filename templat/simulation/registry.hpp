@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 
+#include "templat/core/communicator.hpp"
 #include "templat/cosmology/model_setup.hpp"
 #include "templat/cosmology/scalars/model.hpp"
 
@@ -10,8 +11,8 @@ namespace templat::detail {
 
 struct ModelEntry {
   std::string description;
-  int scalars = 0;
-  std::function<std::shared_ptr<const ScalarModel>(ModelSetup&)> make;
+  /// Reads the model's keys and states its facts. Collective.
+  std::function<std::shared_ptr<const ScalarModel>(Parameters&, ModelFacts&, const Communicator&)> make;
   std::string example;  ///< The text of its example parameter file.
 };
 

@@ -38,11 +38,12 @@ bool has_run_file(const fs::path& prefix, const Communicator& ranks) {
       [&] { return std::any_of(fs::directory_iterator("." / prefix.parent_path(), error), {}, is_run_file); }, ranks);
 }
 
-/// A saved run's permission to replace files is not passed on.
+/// A saved run's permission to replace files is not passed on, nor are the choices made for its machine.
 KeyValues inherited(const Checkpoint& checkpoint) {
   KeyValues parameters = checkpoint.parameters;
   std::erase_if(parameters, [](const auto& entry) {
-    return is_one_of(entry.first, {"input", "load_file", "load_dir", "overwriteFiles", "appendToFiles", "progress"});
+    return is_one_of(entry.first, {"input", "load_file", "load_dir", "overwriteFiles", "appendToFiles", "progress",
+                                   "tuning", "tuningPin"});
   });
   return parameters;
 }
@@ -129,9 +130,9 @@ Request request_resume(const std::string& checkpoint, const std::vector<std::str
 void require_same_run(Request& request) {
   Parameters& parameters = request.parameters;
   for (const auto& [key, value] : parameters.resolved()) {
-    const bool free =
-        key.starts_with("tOutput") || is_one_of(key, {"tMax", "tBackupFreq", "outputfile", "backup_dir", "save_dir",
-                                                      "overwriteFiles", "appendToFiles", "hdf5FlushFreq", "progress"});
+    const bool free = key.starts_with("tOutput") ||
+                      is_one_of(key, {"tMax", "tBackupFreq", "outputfile", "backup_dir", "save_dir", "overwriteFiles",
+                                      "appendToFiles", "hdf5FlushFreq", "progress", "tuning", "tuningPin"});
     if (!free && parameters.source_of(key) == Source::command_line && value != request.saved->parameter(key))
       parameters.reject(key,
                         concat("differs from the run being resumed. To change it, start new outputs: templat run ",

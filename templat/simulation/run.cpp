@@ -12,6 +12,7 @@
 #include "templat/simulation/progress.hpp"
 #include "templat/simulation/snapshots.hpp"
 #include "templat/simulation/start.hpp"
+#include "templat/tuning/tuner.hpp"
 
 namespace templat::detail {
 namespace {
@@ -45,6 +46,17 @@ class RunLoop {
     if (!std::isfinite(energy))
       throw InputError("the energy at the start is not finite. Check the initial values, or the file that was loaded.");
     if (!is_resumed) state_.first_energy = energy;
+  }
+
+  /// Launches each kernel once, changing nothing, so that a bad pin is refused before any output.
+  void check_pins() {
+    const Moment moment = evolver_.moment();
+    matter_.dynamics().sweep({}, {moment.a});
+    matter_.diagnostics(matter_.averages(moment));
+    matter_.spectra(moment, 0);
+    if (const std::vector<std::string> unused = unused_pins(); !unused.empty())
+      throw InputError("tuningPin: this run has no ", join(unused, ", and no "),
+                       ". `templat tune` lists its kernels and variables.");
   }
 
   void to_the_end(bool from_saved_state, const Communicator& ranks) {
@@ -88,12 +100,14 @@ class RunLoop {
     const Schedule& schedule = settings_.schedule;
     const double t = clock().time();
     const Moment moment = evolver_.moment();
-    const Averages averages = matter_.averages(moment);
+    Averages averages = matter_.averages(moment);
     if (!std::isfinite(energy_density(averages.sums, moment.a)))
       throw RunError("the energy is not finite at t = ", t, ". Lower dt. What was written is kept.");
     const double a_dot = evolver_.a_dot(averages.sums);
-    if (due(schedule.averages, step))
+    if (due(schedule.averages, step)) {
+      for (Row& row : matter_.diagnostics(averages)) averages.rows.push_back(std::move(row));
       outputs_.record(t, all_rows(averages, settings_.expansion, moment.a, a_dot, state_.first_energy));
+    }
     if (due(schedule.spectra, step)) outputs_.record(t, matter_.spectra(moment, a_dot));
     if (due(schedule.snapshots, step)) write_snapshots(settings_.output, matter_, moment, t);
   }
@@ -132,6 +146,7 @@ void announce(const RunSettings& settings, const Decomposition& lattice) {
 void run(Request request, const Communicator& ranks) {
   const Stopwatch stopwatch;
   const auto [settings, footprint] = plan_run(request, ranks);
+  apply_tuning(settings);
   const std::unique_ptr<Matter> matter = make_matter(settings.physics, footprint);
   Outputs outputs(settings, all_series(*matter, settings.expansion), matter->spectrum_names(), ranks);
   outputs.check(!request.continues_outputs);
@@ -139,6 +154,7 @@ void run(Request request, const Communicator& ranks) {
   // No earlier output changes until the state is known to be good.
   RunLoop loop(settings, *matter, outputs, start_state(request, settings, *matter));
   loop.check_start(request.resumes);
+  if (!settings.pins.empty()) loop.check_pins();
   const Clock start = loop.clock();
   if (request.continues_outputs)
     outputs.continue_from(request.saved->state.ledger, start.time());

@@ -49,13 +49,6 @@ void read_box(Parameters& parameters, Geometry& geometry) {
   }
 }
 
-void read_model(Parameters& parameters, RunSettings& settings) {
-  const ModelEntry& entry = model_named(settings.model);
-  Physics& physics = settings.physics;
-  ModelSetup setup(parameters, entry.scalars, physics.facts);
-  physics.model = entry.make(setup);
-}
-
 /// For a model whose keys are each in order.
 void check_model(Parameters& parameters, const RunSettings& settings) {
   const ProgramUnits& units = settings.physics.facts.units;
@@ -173,6 +166,18 @@ void read_spectra(Parameters& parameters, Physics& physics) {
     parameters.reject("deltaKBin", "is below the limit of N / 10^7. Make the bins wider.");
 }
 
+void read_tuning(Parameters& parameters, RunSettings& settings) {
+  if (parameters.given("tuning")) settings.tuning = parameters.boolean("tuning", true);
+  for (const std::string& pin : parameters.words("tuningPin")) {
+    const std::size_t colon = pin.find(':');
+    if (colon == std::string::npos || pin.find('=', colon) == std::string::npos)
+      return parameters.reject(
+          "tuningPin",
+          "must list KERNEL:VARIABLE=CHOICE, such as scalars.sweep:tile=32x4x32. `templat tune` shows them.");
+    settings.pins[pin.substr(0, colon)] += pin.substr(colon + 1) + " ";
+  }
+}
+
 }  // namespace
 
 RunSettings read_settings(const std::string& model, Parameters& parameters, bool from_saved_state,
@@ -188,7 +193,7 @@ RunSettings read_settings(const std::string& model, Parameters& parameters, bool
       parameters.choice("precision", {"double", "float", "single"}) == 0 ? Precision::twice : Precision::single;
   read_box(parameters, physics.geometry);
   read_times(parameters, settings);
-  read_model(parameters, settings);
+  physics.model = model_named(model).make(parameters, physics.facts, ranks);
   if (parameters.all_good()) check_model(parameters, settings);
   read_expansion(parameters, settings);
   if (parameters.all_good() && !std::isnormal(settings.expansion.prescribed_a(settings.t_max)))
@@ -197,6 +202,10 @@ RunSettings read_settings(const std::string& model, Parameters& parameters, bool
   read_start(parameters, physics, from_saved_state, ranks);
   read_spectra(parameters, physics);
   read_output_settings(parameters, settings);
+  physics.diagnostics = {.covariance = parameters.boolean("covariance", false),
+                         .extremes = parameters.boolean("extremes", false),
+                         .histogram_bins = static_cast<int>(parameters.integer("histogramBins", 0, 0, 1000))};
+  read_tuning(parameters, settings);
   read_inert_keys(parameters);
 
   for (const std::string& warning : parameters.warnings()) warn(warning);

@@ -47,6 +47,8 @@ struct RunSettings {
   double a0 = 1;
   Schedule schedule;
   OutputSettings output;
+  std::optional<bool> tuning;
+  std::map<std::string, std::string> pins;  ///< By kernel.
   KeyValues resolved;
 };
 

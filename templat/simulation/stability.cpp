@@ -18,18 +18,17 @@ double limit_for(const RunSettings& settings, double a, double k_squared, double
 double stable_step(const RunSettings& settings, double a, const std::vector<double>& masses_squared) {
   const Geometry& geometry = settings.physics.geometry;
   return limit_for(settings, a, 4 * geometry.dimensions / (geometry.dx * geometry.dx),
-                   *std::max_element(masses_squared.begin(), masses_squared.end()));
+                   settings.physics.model->largest_mass_squared(masses_squared));
 }
 
 double stable_step_at_start(const RunSettings& settings) {
   const Physics& physics = settings.physics;
   const HomogeneousPotential start = physics.model->at(physics.initial_phi());
   if (physics.has_fluctuations()) return stable_step(settings, settings.a0, start.curvature);
-  double mass_squared = 0;
-  for (std::size_t f = 0; f < start.curvature.size(); ++f)
-    if (start.gradient[f] != 0 || physics.facts.momenta[f] != 0)
-      mass_squared = std::max(mass_squared, start.curvature[f]);
-  return limit_for(settings, settings.a0, 0, mass_squared);
+  std::vector<double> of_moving = start.curvature;
+  for (std::size_t f = 0; f < of_moving.size(); ++f)
+    if (start.gradient[f] == 0 && physics.facts.momenta[f] == 0) of_moving[f] = 0;
+  return limit_for(settings, settings.a0, 0, physics.model->largest_mass_squared(of_moving));
 }
 
 void require_stable(const RunSettings& settings, double limit, const std::string& dt_origin) {

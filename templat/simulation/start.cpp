@@ -5,6 +5,7 @@
 #include "templat/core/errors.hpp"
 #include "templat/core/log.hpp"
 #include "templat/simulation/stability.hpp"
+#include "templat/tuning/tuner.hpp"
 
 namespace templat::detail {
 namespace {
@@ -77,6 +78,12 @@ Plan plan_run(Request& request, const Communicator& ranks) {
   Footprint footprint = plan_footprint(settings.physics, ranks, parameters.origin_of("N"));
   if (!request.saved) require_stable(settings, stable_step_at_start(settings), parameters.origin_of("dt"));
   return {std::move(settings), std::move(footprint)};
+}
+
+void apply_tuning(const RunSettings& settings) {
+  if (settings.tuning) set_tuning(*settings.tuning);
+  remove_pins();
+  for (const auto& [kernel, choices] : settings.pins) pin_tuning(kernel, choices);
 }
 
 RunState start_state(Request& request, const RunSettings& settings, Matter& matter) {

@@ -25,7 +25,6 @@ struct Trial {
   std::string scheme = "LF";
   Expansion::Kind expansion = Expansion::Kind::self_consistent;
   Method method = Method::native;
-  Index<3> tile{};
   Index<3> rank_grid{};
   bool on_one_rank = false;
   bool interrupted = false;
@@ -72,7 +71,6 @@ std::vector<double> fast_result(const Trial& trial) {
   ScalarFields fields(trial.method == Method::native ? static_cast<const ScalarModel&>(native) : marching,
                       std::is_same_v<T, float> ? Precision::single : Precision::twice, lattice.decomposition(), dx,
                       expansion_of(trial).units.alpha, trial.method == Method::march_with_copy);
-  if (trial.tile[0] > 0) fields.set_tile(trial.tile);
   Field<T, 3> field(lattice);
   for (int f = 0; f < 3; ++f) {
     fill(field, f);
@@ -117,14 +115,13 @@ TEST_CASE_TEMPLATE("every fast path equals the plain evolver to rounding", T, fl
       check({shapes[1], scheme, kind});
 }
 
-TEST_CASE_TEMPLATE("ranks, tiles, buffers and pauses change no bit", T, float, double) {
+TEST_CASE_TEMPLATE("ranks, buffers and pauses change no bit", T, float, double) {
   const std::int64_t ranks = Communicator().size();
   for (const Index<3>& extents : shapes)
     for (const Method method : {Method::native, Method::march_with_copy}) {
       CAPTURE(extents[0]);
       const std::vector<double> expected = fast_result<T>({.extents = extents, .method = method, .on_one_rank = true});
-      for (const Index<3>& tile : {Index<3>{}, Index<3>{1, 1, 1}, Index<3>{3, 2, 4}, Index<3>{64, 8, 32}})
-        CHECK(fast_result<T>({.extents = extents, .method = method, .tile = tile}) == expected);
+      CHECK(fast_result<T>({.extents = extents, .method = method}) == expected);
       if (method == Method::march_with_copy)
         CHECK(fast_result<T>({.extents = extents, .method = Method::march_in_place}) == expected);
       if (extents[1] == 1) continue;
@@ -134,6 +131,26 @@ TEST_CASE_TEMPLATE("ranks, tiles, buffers and pauses change no bit", T, float, d
   for (const char* scheme : {"LF", "VV4", "PV4"})
     CHECK(fast_result<T>({.extents = shapes[0], .scheme = scheme, .interrupted = true}) ==
           fast_result<T>({.extents = shapes[0], .scheme = scheme}));
+}
+
+TEST_CASE_TEMPLATE("every launch that the tuner can choose for a sweep gives the same bits", T, float, double) {
+  const Index<3> extents{9, 11, 76};
+  const Tile shape = Lattice<3>(extents).decomposition()->largest_local();
+  for (const Method method : {Method::native, Method::march_with_copy}) {
+    const std::vector<double> expected = fast_result<T>({.extents = extents, .method = method});
+    const Choices choices =
+        on_gpu || method != Method::native
+            ? march_tiles({shape[0], shape[1], shape[2] / march_width(shape[2], sizeof(T))}, most_march_lanes)
+            : row_blocks(shape[1], 1);
+    // One rank tries them all. More take a sample, which is enough to test how tiles meet the halo.
+    for (std::size_t i = 0; i < choices.labels().size();
+         i += Communicator().size() == 1 || choices.labels().size() < 9 ? 1 : 13) {
+      pin_tuning("scalars.sweep", concat(choices.variable(), "=", choices.labels()[i]));
+      CHECK(fast_result<T>({.extents = extents, .method = method}) == expected);
+      CHECK(unused_pins().empty());
+      remove_pins();
+    }
+  }
 }
 
 }  // namespace templat::test

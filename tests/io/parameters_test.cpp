@@ -63,7 +63,8 @@ TEST_CASE("a bad setting is reported with its line, cause and cure") {
                                              {"N =", "no value"},
                                              {"N 32", "key = value"}}) {
     CHECK(problem_with(text).starts_with("run.in:1: "));
-    CHECK_MESSAGE(contains(problem_with(text), cause), problem_with(text));
+    const std::string problem = problem_with(text);
+    CHECK_MESSAGE(contains(problem, cause), problem);
   }
   CHECK(contains(problem_with("N = 4\nN = 6"), "run.in:2: N is '6' here, and '4' at run.in:1"));
   CHECK(problem_with("N = x\nfoo = 1\nexpansion = 2").starts_with("3 problems"));

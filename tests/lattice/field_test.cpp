@@ -81,6 +81,30 @@ TEST_CASE("arithmetic and maths functions act site by site") {
   CHECK(contains(error_of([&] { f += other; }), "different lattices"));
 }
 
+TEST_CASE_TEMPLATE("extremes come with their first place, and one bad site is found", C, TEMPLAT_ALL_CASES) {
+  const Lattice<C::NDim> lattice(C::extents());
+  constexpr int last = C::NDim - 1;
+  Field<typename C::Real, C::NDim> f(lattice);
+  f = where(coordinate(lattice, 0) >= 4 && coordinate(lattice, last) >= 4, 7, -1);
+  Index<C::NDim> corner{};
+  corner[0] = corner[last] = 4;
+  const auto found = extremes(f);
+  CHECK(std::vector{found.least, found.greatest} == std::vector{-1.0, 7.0});
+  CHECK((found.least_at == Index<C::NDim>{} && found.greatest_at == corner));
+  CHECK(all_finite(f));
+  f = where(coordinate(lattice, 0) > lattice.extent(0) - 2, HUGE_VAL, f);
+  CHECK(!all_finite(f));
+}
+
+TEST_CASE("a histogram counts each site once") {
+  const Lattice<2> lattice({10, 3});
+  Field<double, 2> f(lattice);
+  f = where(coordinate(lattice, 0) > 8, std::nan(""), coordinate(lattice, 0));
+  const Histogram found = histogram(f, 1, 7, 3);
+  CHECK(found.counts == std::vector<std::int64_t>{6, 6, 9});
+  CHECK(std::vector{found.below, found.above, found.not_a_number} == std::vector<std::int64_t>{3, 3, 3});
+}
+
 TEST_CASE("an indicator that is true on a quarter of the sites averages to 0.25, past float's 2^24") {
   const Lattice<3> lattice({512, 512, 512});
   CHECK(mean(coordinate<float>(lattice, 0) < 128) == 0.25);

@@ -6,6 +6,7 @@ mpiexec=$2
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch" || exit
+export TEMPLAT_CACHE=$scratch/cache
 failures=0
 
 # expect CODE PATTERN COMMAND...: the command exits with CODE, and exactly one line of its output matches.
@@ -40,6 +41,17 @@ expect 0 '^Done: 10 steps' "$templat" run lphi4 'resolved q=300.in'
 
 expect 0 '^\{"case": "lphi4", "backend": .*"bytes_per_site": 64, .*"fraction_of_stream": [0-9].*\}$' \
   "$templat" bench lphi4 N=16 --json
+
+expect 0 '^scalars.sweep +[0-9]+ of [0-9]+ ' "$templat" tune lphi4 N=32
+expect 0 '^scalars.sweep .* => ' cat cache/tuning-*.txt
+expect 0 '^scalars.covariance .*% .*% ' "$templat" tune nflation N=32 nFields=2 --exhaustive
+expect 0 '"seconds_per_launch_and_fence": [0-9]' "$templat" bench launch --json
+expect 0 '"direction": "to_host"' "$templat" bench transfer bytes=8 --json
+expect 0 '^dispatched ' "$templat" bench gemm m=9 n=40 k=7 alpha=2 beta=0.5 precision=float
+for case in stream reduce halo fft; do
+  expect 0 '"fraction_of_stream": [0-9]' "$templat" bench "$case" N=8 --json
+done
+expect 2 'The nearest is gemm' "$templat" bench gem
 
 # Ranks must not race to delete the old files.
 for _ in 1 2 3; do

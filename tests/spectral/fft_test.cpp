@@ -24,6 +24,7 @@ struct SubtractWave {
 
 std::vector<double> flat(const std::vector<PowerBin>& bins) {
   std::vector<double> numbers;
+  numbers.reserve(bins.size());
   for (const PowerBin& bin : bins) numbers.push_back(bin.mean_power);
   return numbers;
 }

@@ -9,7 +9,7 @@
 #include "templat/cosmology/scalars/model.hpp"
 #include "templat/cosmology/scalars/row_sweep.hpp"
 #include "templat/lattice/lattice.hpp"
-#include "templat/parallel/lambdas.hpp"
+#include "templat/tuning/launchers.hpp"
 
 namespace templat::detail {
 
@@ -18,7 +18,8 @@ class CompiledKernels final : public ScalarKernels {
  public:
   explicit CompiledKernels(const Model& model) : model_(model) {}
 
-  [[nodiscard]] bool marches() const override { return Marches; }
+  [[nodiscard]] SweepStyle style() const override { return Marches ? SweepStyle::march : SweepStyle::rows; }
+  [[nodiscard]] std::string problem(const Tile& shape) const override { return problem_of<Model>(shape); }
 
   void sweep(const SweepPass& pass) const override {
     if constexpr (Marches)
@@ -27,11 +28,12 @@ class CompiledKernels final : public ScalarKernels {
       RowSweep<Model, T>::launch(model_, pass);
   }
 
-  void add_moments(const Observation& state, const Box<3>& sites, const std::vector<double>& typical,
-                   const ExactSink& sink) const override {
+  void add_moments(TuningContext& tuning, const Observation& state, const Box<3>& sites,
+                   const std::vector<double>& typical, const ExactSink& sink) const override {
     MomentTerms<Model, T> terms{{model_, state}, {}};
     std::copy(typical.begin(), typical.end(), terms.typical.values);
-    add_over_sites<MomentTerms<Model, T>::count>("scalars.moments", sites, terms, sink);
+    add_over_sites<MomentTerms<Model, T>::count>(tuning, "scalars.moments", to_shape(state.grid.largest), sites, terms,
+                                                 sink);
   }
 
   void add_curvatures(const Observation& state, const ExactSink& sink) const override {
@@ -39,11 +41,16 @@ class CompiledKernels final : public ScalarKernels {
                                    CurvatureTerms<Model, T>{{model_, state}}, sink);
   }
 
-  void write(const Observation& state, const Density& density, const Block& target) const override {
+  void write(TuningContext& tuning, const Observation& state, const Density& density,
+             const Block& target) const override {
     WriteDensity<Model, T> kernel{
         {model_, state}, {}, density.potential, reinterpret_cast<T*>(target.data), to_index<3>(target.strides)};
     std::copy(density.fields.begin(), density.fields.end(), kernel.weights.values);
-    for_each_index("scalars.density", Box<3>{{}, state.grid.extents}, kernel);
+    const std::vector sites{Box<3>{{}, state.grid.extents}};
+    if constexpr (on_gpu)
+      launch_teams(tuning, "scalars.density", to_shape(state.grid.largest), sites, kernel);
+    else
+      launch_row_blocks(tuning, "scalars.density", to_shape(state.grid.largest), sites, kernel);
   }
 
  private:

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "templat/cosmology/scalars/march_sweep.hpp"
 #include "templat/cosmology/scalars/row_sweep.hpp"
 #include "templat/lattice/lattice.hpp"
 #include "templat/parallel/lambdas.hpp"
@@ -77,32 +76,15 @@ ScalarFields::ScalarFields(const ScalarModel& model, Precision precision, std::s
       dx_(dx),
       alpha_(alpha) {
   std::vector<Storages*> sets{&phi_, &pi_};
-  if (second_copy && kernels_->marches()) sets.insert(sets.end(), {&spare_phi_, &spare_pi_});
-  for (Storages* set : sets)
-    for (int f = 0; f < model.scalars(); ++f) set->push_back(std::make_shared<FieldStorage>(lattice_, real_bytes_, 1));
+  if (second_copy && kernels_->style() == SweepStyle::march) sets.insert(sets.end(), {&spare_phi_, &spare_pi_});
+  for (Storages* set : sets) *set = FieldStorage::make_set(lattice_, real_bytes_, 1, model.scalars());
   grid_ = {to_index<3>(lattice_->local),
            to_index<3>(phi_[0]->owned().strides),
-           {lattice_->is_split(0), lattice_->is_split(1), false}};
+           {lattice_->is_split(0), lattice_->is_split(1), false},
+           to_index<3>(lattice_->largest_local())};
   sites_ = peel<3>({{}, grid_.extents}, {grid_.split[0] ? 1 : 0, grid_.split[1] ? 1 : 0, 0});
-  tile_ = default_tile();
-}
-
-Index<3> ScalarFields::default_tile() const {
-  if (const char* t = getenv("TILE")) {
-    Index<3> r;
-    sscanf(t, "%ld,%ld,%ld", &r[0], &r[1], &r[2]);
-    return r;
-  }
-  if (!kernels_->marches()) {
-    const std::int64_t bytes_per_row = 5 * count() * grid_.extents[2] * real_bytes_;
-    return {1, larger<std::int64_t>((2 << 20) / bytes_per_row, 8), 1};
-  }
-  const std::int64_t lanes_in_row = grid_.extents[2] / march_width(grid_.extents[2], real_bytes_);
-  Index<3> tile{32, 1, 1};
-  while (tile[2] < smaller<std::int64_t>(lanes_in_row, 32)) tile[2] *= 2;
-  tile[1] = smaller(128 / tile[2], grid_.extents[1]);
-  while (tile[0] > 2 && lanes_in_row * grid_.extents[1] * grid_.extents[0] / tile[0] < concurrency()) tile[0] /= 2;
-  return tile;
+  problem_ = concat(kernels_->problem(lattice_->largest_local()), real_bytes_ == sizeof(float) ? " float" : " double",
+                    spare_phi_.empty() ? "" : " two copies");
 }
 
 ForceWeights ScalarFields::force_at(double a) const {
@@ -129,7 +111,7 @@ void ScalarFields::drift_sites(const std::vector<Box<3>>& boxes, const std::arra
   const auto drift_as = [&]<typename T>(T /*type*/, int f) {
     const auto data = [f](const Storages& fields) { return reinterpret_cast<T*>(fields[f]->owned().data); };
     drift_boxes<T>({SiteDrift<T>(weights), data(phi_), data(pi_), data(target), grid_.strides}, boxes,
-                   !kernels_->marches());
+                   drifts_by_rows());
   };
   for (int f = 0; f < count(); ++f) {
     target[f]->begin_writing();
@@ -137,16 +119,17 @@ void ScalarFields::drift_sites(const std::vector<Box<3>>& boxes, const std::arra
   }
 }
 
-void ScalarFields::drift(const Drift& drift) {
+std::vector<Box<3>> ScalarFields::all_sites() const {
+  if (!drifts_by_rows()) return {sites_.whole};
   std::vector<Box<3>> boxes;
-  if (kernels_->marches())
-    boxes = {sites_.whole};
-  else
-    for (const Peeled<3>& tile : thread_tiles(grid_)) boxes.push_back(tile.whole);
-  drift_sites(boxes, {weight_of(drift), 0}, phi_);
+  for (const Peeled<3>& tile : thread_tiles(grid_)) boxes.push_back(tile.whole);
+  return boxes;
 }
 
+void ScalarFields::drift(const Drift& drift) { drift_sites(all_sites(), {weight_of(drift), 0}, phi_); }
+
 EnergySums ScalarFields::sweep(const std::array<Drift, 2>& drifts, const Kick& kick) {
+  TuningContext tuning = begin_tuning("scalars.sweep");
   const bool in_place = spare_phi_.empty();
   const Storages& new_phi = in_place ? phi_ : spare_phi_;
   SweepPass pass{.grid = grid_,
@@ -155,17 +138,17 @@ EnergySums ScalarFields::sweep(const std::array<Drift, 2>& drifts, const Kick& k
                  .new_phi = arrays_of(new_phi),
                  .new_pi = arrays_of(in_place ? pi_ : spare_pi_),
                  .kicked = sites_.interior,
-                 .drifts = !(kernels_->marches() && in_place),
+                 .drifts = kernels_->style() == SweepStyle::rows || !in_place,
                  .drift_weights = {weight_of(drifts[0]), weight_of(drifts[1])},
                  .force = force_at(kick.a),
                  .kick_durations = {kick.first, kick.second},
-                 .tile = tile_,
+                 .tuning = &tuning,
                  .sink = sums_.sink()};
 
   // What other ranks and threads need is drifted first, and travels while the interior is swept.
   std::vector<Box<3>> drifted_first;
-  if (kernels_->marches())
-    drifted_first = pass.drifts ? sites_.shell : std::vector{sites_.whole};
+  if (kernels_->style() != SweepStyle::rows)
+    drifted_first = pass.drifts ? sites_.shell : all_sites();
   else
     for (const Peeled<3>& tile : thread_tiles(grid_))
       drifted_first.insert(drifted_first.end(), tile.shell.begin(), tile.shell.end());

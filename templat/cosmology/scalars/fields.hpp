@@ -20,15 +20,17 @@ class ScalarFields final : public Dynamics {
   /// The owned sites, to be changed or saved. Valid until the next sweep.
   Block phi(int field);
   Block pi(int field);
+  [[nodiscard]] const Block& phi_to_read(int field) const { return phi_[field]->owned(); }
 
   /// Brings the ghosts up to date. Valid until the fields change. Collective.
   Observation observe(const Moment& moment);
 
   [[nodiscard]] int count() const { return static_cast<int>(phi_.size()); }
   [[nodiscard]] const ScalarKernels& kernels() const { return *kernels_; }
-
-  /// See SweepPass::tile.
-  void set_tile(const Index<3>& tile) { tile_ = tile; }
+  /// For one launch of a kernel on these fields.
+  [[nodiscard]] TuningContext begin_tuning(const std::string& kernel) const {
+    return {kernel, problem_, lattice_->ranks, lattice_->is_worth_tuning()};
+  }
 
  private:
   using Storages = std::vector<SharedStorage>;
@@ -36,7 +38,9 @@ class ScalarFields final : public Dynamics {
   [[nodiscard]] ForceWeights force_at(double a) const;
   [[nodiscard]] double weight_of(const Drift& drift) const;
   void drift_sites(const std::vector<Box<3>>& boxes, const std::array<double, 2>& weights, const Storages& target);
-  [[nodiscard]] Index<3> default_tile() const;
+  /// The CPU's kicks need the ghosts at the ends of each row, which this way of drifting fills.
+  [[nodiscard]] bool drifts_by_rows() const { return !on_gpu && kernels_->style() != SweepStyle::march; }
+  [[nodiscard]] std::vector<Box<3>> all_sites() const;
 
   std::unique_ptr<ScalarKernels> kernels_;
   std::shared_ptr<const Decomposition> lattice_;
@@ -49,7 +53,7 @@ class ScalarFields final : public Dynamics {
   Storages spare_pi_;
   SweepGrid grid_{};
   Peeled<3> sites_;  ///< The shell is what needs other ranks' sites.
-  Index<3> tile_{};
+  std::string problem_;
   Halo halo_;
   ExactSums sums_{sweep_sums};
 };

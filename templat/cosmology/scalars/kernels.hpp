@@ -8,6 +8,7 @@
 #include "templat/lattice/block.hpp"
 #include "templat/parallel/exact_sum.hpp"
 #include "templat/parallel/layout.hpp"
+#include "templat/tuning/tuner.hpp"
 
 namespace templat::detail {
 
@@ -26,17 +27,20 @@ struct SweepGrid {
   Index<3> extents;
   Index<3> strides;
   Array<bool, 3> split;
+  Index<3> largest;  ///< The extents of the largest rank, by which all tune.
 
+  /// The period of an axis that wraps, else 0. These functions have no branch, which would stop vectorisation.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::int64_t wrap(int axis) const { return !split[axis] * extents[axis]; }
   /// The offset from position `i` along `axis` to its neighbour.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::int64_t below(int axis, std::int64_t i) const {
-    return i == 0 && !split[axis] ? (extents[axis] - 1) * strides[axis] : -strides[axis];
+    return ((i == 0) * wrap(axis) - 1) * strides[axis];
   }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::int64_t above(int axis, std::int64_t i) const {
-    return i == extents[axis] - 1 && !split[axis] ? (1 - extents[axis]) * strides[axis] : strides[axis];
+    return (1 - (i == extents[axis] - 1) * wrap(axis)) * strides[axis];
   }
   /// The offset to the next site when the ghosts are current: 0 along an axis of one site.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::int64_t step(int axis) const {
-    return extents[axis] == 1 && !split[axis] ? 0 : strides[axis];
+    return (wrap(axis) != 1) * strides[axis];
   }
 };
 
@@ -61,8 +65,7 @@ struct SweepPass {
   std::array<double, 2> drift_weights;  ///< phi += weight * pi, twice.
   ForceWeights force;
   std::array<double, 2> kick_durations;
-  /// Marching: planes, rows and lanes of a team. By rows: tile[1] rows in a cache block. No result depends on it.
-  Index<3> tile;
+  TuningContext* tuning;
   ExactSink sink;
 };
 
@@ -86,25 +89,38 @@ struct Density {
     double pi = 0;
     double pi_squared = 0;
     double gradient_squared = 0;  ///< Of forward differences, in lattice units.
+
+    bool operator==(const OfField&) const = default;
+    [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double of(double field, double momentum, double gradient) const {
+      return phi * field + (pi + pi_squared * momentum) * momentum + gradient_squared * gradient;
+    }
   };
 
   std::vector<OfField> fields;
   double potential = 0;
 };
 
+enum class SweepStyle {
+  rows,       ///< The CPU's: drifts and kicks in place.
+  march,      ///< The GPU's: drifts and kicks into other arrays, or only kicks.
+  kick_only,  ///< In place, after a pass that drifts.
+};
+
 class ScalarKernels {
  public:
   virtual ~ScalarKernels() = default;
 
-  /// Whether `sweep` is the GPU's kernel, which cannot drift in place, or the CPU's.
-  [[nodiscard]] virtual bool marches() const = 0;
+  [[nodiscard]] virtual SweepStyle style() const = 0;
+  /// Tells this model's kernels from others in the tuning cache.
+  [[nodiscard]] virtual std::string problem(const Tile& shape) const = 0;
   virtual void sweep(const SweepPass& pass) const = 0;
 
   /// `typical` holds phi and pi for each field in turn.
-  virtual void add_moments(const Observation& state, const Box<3>& sites, const std::vector<double>& typical,
-                           const ExactSink& sink) const = 0;
+  virtual void add_moments(TuningContext& tuning, const Observation& state, const Box<3>& sites,
+                           const std::vector<double>& typical, const ExactSink& sink) const = 0;
   virtual void add_curvatures(const Observation& state, const ExactSink& sink) const = 0;
-  virtual void write(const Observation& state, const Density& density, const Block& target) const = 0;
+  virtual void write(TuningContext& tuning, const Observation& state, const Density& density,
+                     const Block& target) const = 0;
 };
 
 }  // namespace templat::detail

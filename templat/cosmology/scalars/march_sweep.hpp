@@ -6,6 +6,7 @@
 
 #include "templat/cosmology/scalars/site.hpp"
 #include "templat/parallel/site_sums.hpp"
+#include "templat/tuning/launch_plans.hpp"
 
 namespace templat::detail {
 
@@ -60,9 +61,11 @@ class MarchSweep {
         new_phi_(typed<T, fields>(pass.new_phi)),
         new_pi_(typed<T, fields>(pass.new_pi)),
         sink_(pass.sink) {
+    const Index<3>& shape = grid_.largest;
+    const Tile& tile = pass.tuning->request_tile(march_tiles({shape[0], shape[1], shape[2] / Width}, most_march_lanes));
     for (int d = 0; d < 3; ++d) {
-      tile_[d] = static_cast<int>(pass.tile[d]);
-      teams_[d] = static_cast<int>(divide_up(box_.extent(d), pass.tile[d] * (d == 2 ? Width : 1)));
+      tile_[d] = static_cast<int>(tile[d]);
+      teams_[d] = static_cast<int>(divide_up(box_.extent(d), tile[d] * (d == 2 ? Width : 1)));
     }
   }
 

@@ -2,6 +2,7 @@
 
 #include "templat/core/errors.hpp"
 #include "templat/core/log.hpp"
+#include "templat/cosmology/scalars/diagnostics.hpp"
 #include "templat/cosmology/scalars/start.hpp"
 
 namespace templat::detail {
@@ -77,6 +78,7 @@ std::vector<double> ScalarMatter::mean_curvatures() {
 std::vector<std::string> ScalarMatter::series_names() const {
   std::vector<std::string> names(fields_.count());
   for (int f = 0; f < fields_.count(); ++f) names[f] = name_of(f);
+  for (const std::string& name : diagnostic_names(physics_.diagnostics, fields_.count())) names.push_back(name);
   return names;
 }
 
@@ -94,8 +96,9 @@ ScalarMatter::AllMoments ScalarMatter::moments(const Moment& moment) {
   const std::size_t count = fields_.count();
   ExactSums& sums = ExactSums::reusable(moment_sums * fields_.count() + physics_.model->terms());
   std::vector<double> typical(2 * count, 0);
+  TuningContext tuning = fields_.begin_tuning("scalars.moments");
   const auto sum_over = [&](const Box<3>& sites) {
-    fields_.kernels().add_moments(state, sites, typical, sums.sink());
+    fields_.kernels().add_moments(tuning, state, sites, typical, sums.sink());
     return sums.collect(lattice_->ranks);
   };
 
@@ -146,17 +149,26 @@ Averages ScalarMatter::averages(const Moment& moment) {
   return averages;
 }
 
-void ScalarMatter::write(const Observation& state, int field, const Density::OfField& weights) {
-  if (weights.phi == 1 && weights.pi == 0) {
-    const Block phi{state.phi[field],
-                    bytes_of(physics_.precision),
-                    lattice_->local,
-                    {state.grid.strides.begin(), state.grid.strides.end()}};
-    return copy_block(transform_.sites(), phi);
+std::vector<Row> ScalarMatter::diagnostics(const Averages& averages) {
+  std::vector<Block> phi;
+  std::vector<double> means;
+  for (int f = 0; f < fields_.count(); ++f) {
+    phi.push_back(fields_.phi_to_read(f));
+    means.push_back(averages.rows[f].quantities[0].value);
   }
+  return diagnostic_rows(physics_, *lattice_, phi, means);
+}
+
+void ScalarMatter::write(const Observation& state, const Density& density) {
+  TuningContext tuning = fields_.begin_tuning("scalars.density");
+  fields_.kernels().write(tuning, state, density, transform_.sites());
+}
+
+void ScalarMatter::write(const Observation& state, int field, const Density::OfField& weights) {
+  if (weights.phi == 1 && weights.pi == 0) return copy_block(transform_.sites(), fields_.phi_to_read(field));
   Density density{std::vector<Density::OfField>(fields_.count())};
   density.fields[field] = weights;
-  fields_.kernels().write(state, density, transform_.sites());
+  write(state, density);
 }
 
 std::vector<SpectrumSet> ScalarMatter::spectra(const Moment& moment, double a_dot) {
@@ -216,7 +228,7 @@ void ScalarMatter::snapshot(const std::string& label, const Moment& moment,
       .pi_squared = total || label == "E_S_K" ? 0.5 / std::pow(moment.a, 6) : 0,
       .gradient_squared = total || label == "E_S_G" ? 0.5 / std::pow(moment.a * physics_.geometry.dx, 2) : 0};
   if (total || label == "E_V") {
-    fields_.kernels().write(state, {std::vector(fields_.count(), weights), 1}, transform_.sites());
+    write(state, {std::vector(fields_.count(), weights), 1});
     return take({total ? "E_Total" : label, transform_.sites()});
   }
   for (int f = 0; f < fields_.count(); ++f) {

@@ -22,6 +22,7 @@ class ScalarMatter final : public Matter {
   [[nodiscard]] std::vector<SpectrumName> spectrum_names() const override;
 
   Averages averages(const Moment& moment) override;
+  std::vector<Row> diagnostics(const Averages& averages) override;
   std::vector<SpectrumSet> spectra(const Moment& moment, double a_dot) override;
   void snapshot(const std::string& label, const Moment& moment,
                 const std::function<void(const NamedBlock&)>& take) override;
@@ -46,6 +47,7 @@ class ScalarMatter final : public Matter {
   };
 
   AllMoments moments(const Moment& moment);
+  void write(const Observation& state, const Density& density);
   /// Puts one field's part of a density into the transform's work space.
   void write(const Observation& state, int field, const Density::OfField& weights);
   Spectrum occupation_number(const Observation& state, int field, double a, double a_dot, double curvature);

@@ -18,8 +18,7 @@ struct Observer {
   };
 
   Model model;
-  SiteForce<T> force_of;
-  T minus_lead;
+  LevelMomentum<T> level;
   Index<3> strides;
   Index<3> steps;
   Array<T*, fields> phi;
@@ -27,8 +26,7 @@ struct Observer {
 
   Observer(const Model& its_model, const Observation& state)
       : model(its_model),
-        force_of(state.force),
-        minus_lead(static_cast<T>(-state.momentum_lead)),
+        level(state),
         strides(state.grid.strides),
         steps{state.grid.step(0), state.grid.step(1), state.grid.step(2)},
         phi(typed<T, fields>(state.phi)),
@@ -44,9 +42,8 @@ struct Observer {
     for (int f = 0; f < fields; ++f) {
       const T* const p = phi[f] + offset;
       const Array<T, 6> around{p[-steps[0]], p[steps[0]], p[-steps[1]], p[steps[1]], p[-steps[2]], p[steps[2]]};
-      const T force = force_of(laplacian_of(*p, around), site.potential.gradient[f]);
-      site.pi[f] = multiply_add(minus_lead, force, pi[f][offset]);
-      site.gradient_squared[f] = pow<2>(around[1] - *p) + pow<2>(around[3] - *p) + pow<2>(around[5] - *p);
+      site.pi[f] = level(pi[f][offset], laplacian_of(*p, around), site.potential.gradient[f]);
+      site.gradient_squared[f] = forward_gradient_squared(*p, around);
     }
     return site;
   }
@@ -64,13 +61,10 @@ struct MomentTerms {
     Array<double, count> terms;
     TEMPLAT_UNROLL
     for (int f = 0; f < Model::scalars; ++f) {
-      const double phi = site.phi[f] - typical[2 * f];
-      const double pi = site.pi[f] - typical[2 * f + 1];
-      terms[moment_sums * f + sum_phi] = phi;
-      terms[moment_sums * f + sum_pi] = pi;
-      terms[moment_sums * f + sum_phi_squared] = phi * phi;
-      terms[moment_sums * f + sum_pi_squared] = pi * pi;
-      terms[moment_sums * f + sum_gradient_squared] = site.gradient_squared[f];
+      const auto own =
+          moment_terms(site.phi[f] - typical[2 * f], site.pi[f] - typical[2 * f + 1], site.gradient_squared[f]);
+      TEMPLAT_UNROLL
+      for (int k = 0; k < moment_sums; ++k) terms[moment_sums * f + k] = own[k];
     }
     TEMPLAT_UNROLL
     for (int j = 0; j < term_count<Model>; ++j) terms[moment_sums * Model::scalars + j] = site.potential.terms[j];
@@ -103,8 +97,7 @@ struct WriteDensity {
     double density = potential_weight * site.potential.value;
     TEMPLAT_UNROLL
     for (int f = 0; f < Model::scalars; ++f)
-      density += weights[f].phi * site.phi[f] + (weights[f].pi + weights[f].pi_squared * site.pi[f]) * site.pi[f] +
-                 weights[f].gradient_squared * site.gradient_squared[f];
+      density += weights[f].of(site.phi[f], site.pi[f], site.gradient_squared[f]);
     target[offset_of(index, target_strides)] = static_cast<T>(density);
   }
 };

@@ -2,6 +2,7 @@
 
 // A model with its type erased. Only the kernels that contain its potential are compiled with it.
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -26,6 +27,12 @@ class ScalarModel {
   [[nodiscard]] virtual int scalars() const = 0;
   [[nodiscard]] virtual int terms() const = 0;
   [[nodiscard]] virtual HomogeneousPotential at(const std::vector<double>& phi) const = 0;
+  /// The stiffest direction of the potential, given the diagonal of its second derivatives.
+  [[nodiscard]] virtual double largest_mass_squared(const std::vector<double>& curvatures) const {
+    return *std::max_element(curvatures.begin(), curvatures.end());
+  }
+  /// What its kernels take beside the fields, whose `state_bytes` these are.
+  [[nodiscard]] virtual double scratch_bytes(double /*state_bytes*/) const { return 0; }
   [[nodiscard]] virtual std::unique_ptr<ScalarKernels> kernels(Precision precision) const = 0;
 };
 

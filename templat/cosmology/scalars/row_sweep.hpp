@@ -5,6 +5,7 @@
 
 #include "templat/cosmology/scalars/site.hpp"
 #include "templat/parallel/site_sums.hpp"
+#include "templat/tuning/launch_plans.hpp"
 
 namespace templat::detail {
 
@@ -25,8 +26,11 @@ class RowSweep {
  public:
   static void launch(const Model& model, const SweepPass& pass) {
     const std::vector<Peeled<3>> tiles = thread_tiles(pass.grid);
+    // Three planes of each field and two of its momentum are in use at once.
+    const std::int64_t bytes_per_row = 5 * fields * pass.grid.largest[2] * sizeof(T);
+    const std::int64_t block = pass.tuning->request_size(row_blocks(pass.grid.largest[1], bytes_per_row));
     Kokkos::parallel_for("scalars.sweep", HostRangePolicy(0, std::ssize(tiles)), [&](std::int64_t worker) {
-      RowSweep(model, pass).sweep(tiles[worker], pass.sink.for_worker(worker));
+      RowSweep(model, pass).sweep(tiles[worker], block, pass.sink.for_worker(worker));
     });
   }
 
@@ -95,7 +99,7 @@ class RowSweep {
     return box.begin[0] <= i && i < box.end[0] && box.begin[1] <= j && j < box.end[1];
   }
 
-  void sweep(const Peeled<3>& tile, const ExactSink& sink) const {
+  void sweep(const Peeled<3>& tile, std::int64_t block, const ExactSink& sink) const {
     const SweepGrid& grid = pass_.grid;
     const SiteDrift<T> drift(pass_.drift_weights);
     const std::int64_t row_lead = grid.step(1) == 0 ? 0 : 1;
@@ -106,8 +110,8 @@ class RowSweep {
       rows.end[d] = smaller(rows.end[d], pass_.kicked.end[d]);
     }
     RunningSums<sweep_sums> sums;
-    for (std::int64_t first = rows.begin[1]; first < rows.end[1]; first += pass_.tile[1]) {
-      const std::int64_t last = smaller(first + pass_.tile[1], rows.end[1]);
+    for (std::int64_t first = rows.begin[1]; first < rows.end[1]; first += block) {
+      const std::int64_t last = smaller(first + block, rows.end[1]);
       for (std::int64_t i = rows.begin[0]; i < rows.end[0]; ++i)
         for (std::int64_t j = first; j < last; ++j) {
           if (pass_.drifts && holds(tile.interior, i + 1, j + row_lead)) {

@@ -47,20 +47,58 @@ struct SiteForce {
   }
 };
 
+template <typename T>
+struct MomentumKick {
+  SiteForce<T> force_of;
+  T first;
+  T second;
+
+  explicit MomentumKick(const SweepPass& pass)
+      : force_of(pass.force),
+        first(static_cast<T>(pass.kick_durations[0])),
+        second(static_cast<T>(pass.kick_durations[1])) {}
+
+  /// Returns the momentum between the two kicks.
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(T& pi, T laplacian, T slope) const {
+    const T force = force_of(laplacian, slope);
+    const T halfway = multiply_add(first, force, pi);
+    pi = multiply_add(second, force, halfway);
+    return halfway;
+  }
+};
+
+/// Takes a momentum that leads back to the time of the field.
+template <typename T>
+struct LevelMomentum {
+  SiteForce<T> force_of;
+  T minus_lead;
+
+  explicit LevelMomentum(const Observation& state)
+      : force_of(state.force), minus_lead(static_cast<T>(-state.momentum_lead)) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(T pi, T laplacian, T slope) const {
+    return multiply_add(minus_lead, force_of(laplacian, slope), pi);
+  }
+};
+
+template <typename T>
+KOKKOS_FORCEINLINE_FUNCTION T forward_gradient_squared(T centre, const Array<T, 6>& around) {
+  return pow<2>(around[1] - centre) + pow<2>(around[3] - centre) + pow<2>(around[5] - centre);
+}
+
+/// In the order of MomentSum.
+KOKKOS_FORCEINLINE_FUNCTION Array<double, moment_sums> moment_terms(double phi, double pi, double gradient_squared) {
+  return {phi, pi, phi * phi, pi * pi, gradient_squared};
+}
+
 template <typename Model, typename T>
 struct SiteKick {
   using Values = Array<T, Model::scalars>;
 
   Model model;
-  SiteForce<T> force_of;
-  T first;
-  T second;
+  MomentumKick<T> kick;
 
-  SiteKick(const Model& its_model, const SweepPass& pass)
-      : model(its_model),
-        force_of(pass.force),
-        first(static_cast<T>(pass.kick_durations[0])),
-        second(static_cast<T>(pass.kick_durations[1])) {}
+  SiteKick(const Model& its_model, const SweepPass& pass) : model(its_model), kick(pass) {}
 
   /// Kicks `pi`, and returns the site's terms of the sweep's sums.
   KOKKOS_FORCEINLINE_FUNCTION Array<double, sweep_sums> operator()(const Values& phi, const Values& laplacian,
@@ -70,9 +108,7 @@ struct SiteKick {
     T gradient_squared = 0;
     TEMPLAT_UNROLL
     for (int f = 0; f < Model::scalars; ++f) {
-      const T force = force_of(laplacian[f], potential.gradient[f]);
-      const T halfway = multiply_add(first, force, pi[f]);
-      pi[f] = multiply_add(second, force, halfway);
+      const T halfway = kick(pi[f], laplacian[f], potential.gradient[f]);
       pi_squared = multiply_add(halfway, halfway, pi_squared);
       gradient_squared = multiply_add(-phi[f], laplacian[f], gradient_squared);
     }

@@ -1,0 +1,30 @@
+#include "scratch_run.hpp"
+
+#include "templat/simulation/stability.hpp"
+
+namespace templat::app {
+namespace {
+
+using namespace detail;
+
+RunSettings settings_for(Request& request, const Communicator& ranks) {
+  RunSettings settings = read_settings(request.model, request.parameters, request.saved.has_value(), ranks);
+  // The example's step suits its own lattice only.
+  const double limit = stable_step_at_start(settings);
+  if (request.parameters.source_of("dt") == Source::example) settings.dt = std::min(settings.dt, limit / 2);
+  require_stable(settings, limit, request.parameters.origin_of("dt"));
+  apply_tuning(settings);
+  return settings;
+}
+
+}  // namespace
+
+ScratchRun::ScratchRun(const std::string& model, const std::vector<std::string>& arguments, const Communicator& ranks)
+    : request_(request_run(model, arguments, ranks)),
+      settings_(settings_for(request_, ranks)),
+      matter_(
+          make_matter(settings_.physics, plan_footprint(settings_.physics, ranks, request_.parameters.origin_of("N")))),
+      evolver_(matter_->dynamics(), settings_.expansion, settings_.scheme,
+               start_state(request_, settings_, *matter_).evolver) {}
+
+}  // namespace templat::app

@@ -1,0 +1,254 @@
+#include "templat/tuning/tuner.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "templat/core/errors.hpp"
+#include "templat/core/kokkos.hpp"
+#include "templat/core/stopwatch.hpp"
+#include "templat/tuning/cache.hpp"
+#include "templat/tuning/search.hpp"
+#include "templat/tuning/tools.hpp"
+
+namespace templat {
+namespace detail {
+namespace {
+
+/// One kernel on one problem. Rank 0 alone searches, and tells the others what to launch.
+struct Tuned {
+  Setting setting;
+  bool searching = false;
+  bool unconfirmed = false;  ///< From the cache, and not yet seen to fit the kernel.
+  Search search;
+};
+
+/// The outermost context.
+struct Launch {
+  std::string kernel;
+  std::string problem;
+  std::string key;
+  const Communicator* ranks = nullptr;
+  Tuned* tuned = nullptr;  ///< Null when the choices are pinned, defaults or a tool's.
+  const Setting* pin = nullptr;
+  Setting requested;
+  Stopwatch stopwatch;
+  int exceptions = 0;
+
+  [[nodiscard]] bool is_shared() const { return ranks != nullptr && ranks->size() > 1; }
+  [[nodiscard]] bool leads() const { return ranks == nullptr || ranks->rank() == 0; }
+};
+
+struct Tuner {
+  bool on = std::getenv("TEMPLAT_TUNING") == nullptr || std::string(std::getenv("TEMPLAT_TUNING")) != "off";
+  Retune how = Retune::from_cache;
+  std::map<std::string, Tuned> kernels;
+  std::map<std::string, Setting> earlier_best;
+  std::map<std::string, Setting> pins;
+  std::set<std::string> used_pins;
+  std::vector<TuningResult> results;
+  std::optional<Launch> launch;
+  std::vector<const std::string*> scopes;
+};
+
+Tuner& tuner() {
+  static Tuner state;
+  return state;
+}
+
+const std::string* label_in(const Setting& setting, const std::string& path) {
+  const auto found =
+      std::find_if(setting.begin(), setting.end(), [&](const auto& entry) { return entry.first == path; });
+  return found == setting.end() ? nullptr : &found->second;
+}
+
+void share(const Launch& launch) {
+  if (!launch.is_shared()) return;
+  Tuned& tuned = *launch.tuned;
+  std::string message = concat(tuned.searching, tuned.unconfirmed, to_text(tuned.setting));
+  launch.ranks->broadcast(message);
+  tuned.searching = message[0] == '1';
+  tuned.unconfirmed = message[1] == '1';
+  tuned.setting = parse_setting(message.substr(2));
+}
+
+void first_meeting(const Launch& launch) {
+  Tuned& tuned = *launch.tuned;
+  const auto cached = launch.leads() && tuner().how == Retune::from_cache ? cached_setting(launch.key) : std::nullopt;
+  tuned.setting = cached.value_or(Setting());
+  tuned.unconfirmed = cached.has_value();
+  tuned.searching = !cached;
+  if (tuner().how == Retune::exhaustively) tuned.search = Search(true, tuner().earlier_best[launch.key]);
+  share(launch);
+}
+
+void conclude(const Launch& launch) {
+  const Search& search = launch.tuned->search;
+  TuningResult result{launch.kernel,
+                      launch.problem,
+                      search.default_setting(),
+                      search.proposal(),
+                      search.race_seconds(search.default_setting()),
+                      search.race_seconds(search.proposal()),
+                      search.race_seconds(tuner().earlier_best[launch.key]),
+                      search.settings_tried(),
+                      search.settings_in_all()};
+  result.cached =
+      cache_setting(launch.key, result.best, concat(result.best_seconds, " s, default ", result.default_seconds, " s"));
+  tuner().results.push_back(result);
+}
+
+void end_launch(const Launch& launch) {
+  if (launch.tuned == nullptr || std::uncaught_exceptions() > launch.exceptions) return;
+  Tuned& tuned = *launch.tuned;
+  if (tuned.unconfirmed) {
+    // A stale entry names choices that the kernel no longer has, or lacks some that it has.
+    tuned.unconfirmed = false;
+    tuned.searching = launch.requested != tuned.setting;
+    if (tuned.searching) tuned.setting.clear();
+    return share(launch);
+  }
+  if (!tuned.searching) return;
+  fence();
+  const double seconds =
+      launch.is_shared() ? launch.ranks->max(launch.stopwatch.seconds()) : launch.stopwatch.seconds();
+  if (launch.leads() && launch.requested.empty()) {
+    tuned.searching = false;
+  } else if (launch.leads()) {
+    tuned.search.report(launch.requested, seconds);
+    tuned.setting = tuned.search.proposal();
+    tuned.searching = !tuned.search.done();
+    if (!tuned.searching) conclude(launch);
+  }
+  share(launch);
+}
+
+[[noreturn]] void refuse_pin(const Launch& launch, const std::string& path, const Choices& choices) {
+  std::string labels;
+  for (std::size_t i = 0; i < std::min<std::size_t>(choices.labels().size(), 12); ++i)
+    labels += concat(" ", choices.labels()[i]);
+  throw InputError(launch.kernel, " is pinned to ", path, "=", *label_in(*launch.pin, path),
+                   ", which is not a choice for ", launch.problem, ". Pin one of", labels,
+                   choices.labels().size() > 12 ? " ..." : ".");
+}
+
+}  // namespace
+
+void restart_tuning(Retune how) {
+  for (const auto& [key, tuned] : tuner().kernels) tuner().earlier_best[key] = tuned.setting;
+  tuner().kernels.clear();
+  tuner().results.clear();
+  tuner().how = how;
+}
+
+bool tuning_in_progress() {
+  return std::any_of(tuner().kernels.begin(), tuner().kernels.end(),
+                     [](const auto& entry) { return entry.second.searching; });
+}
+
+const std::vector<TuningResult>& tuning_results() { return tuner().results; }
+
+std::vector<std::string> unused_pins() {
+  std::vector<std::string> unused;
+  for (const auto& [kernel, setting] : tuner().pins)
+    for (const auto& [path, label] : setting)
+      if (const std::string name = concat(kernel, " ", path); !tuner().used_pins.contains(name)) unused.push_back(name);
+  return unused;
+}
+
+void remove_pins() {
+  tuner().pins.clear();
+  tuner().used_pins.clear();
+}
+
+}  // namespace detail
+
+using namespace detail;
+
+TuningContext::TuningContext(const std::string& kernel, const std::string& problem) {
+  begin(kernel, problem, nullptr, true);
+}
+
+TuningContext::TuningContext(const std::string& kernel, const std::string& problem, const Communicator& ranks,
+                             bool worth_tuning) {
+  begin(kernel, problem, &ranks, worth_tuning);
+}
+
+void TuningContext::begin(const std::string& kernel, const std::string& problem, const Communicator* ranks,
+                          bool worth_tuning) {
+  Tuner& state = tuner();
+  if (kernel.find_first_of(" \t\r\n=|") != std::string::npos || problem.find_first_of("\r\n") != std::string::npos)
+    throw InputError("'", kernel, "' cannot be tuned under that name. Use one word, and a problem of one line.");
+  if (tool_is_tuning()) tool_context_ = begin_tool_context(kernel, problem);
+  outermost_ = !state.launch;
+  if (!outermost_) scope_ = *state.scopes.back() + kernel + ".";
+  state.scopes.push_back(&scope_);
+  if (!outermost_) return;
+
+  Launch& launch = state.launch.emplace(Launch{.kernel = kernel, .problem = problem, .ranks = ranks});
+  launch.exceptions = std::uncaught_exceptions();
+  if (const auto pin = state.pins.find(kernel); pin != state.pins.end()) launch.pin = &pin->second;
+  if (launch.pin != nullptr || !state.on || !worth_tuning || tool_context_ != 0) return;
+  if (launch.is_shared()) launch.problem += " on " + std::to_string(ranks->size()) + " ranks";
+  launch.key = kernel + " | " + launch.problem;
+  const auto [entry, is_new] = state.kernels.try_emplace(launch.key);
+  launch.tuned = &entry->second;
+  if (is_new) first_meeting(launch);
+  if (launch.tuned->searching) fence();
+  launch.stopwatch = {};
+}
+
+TuningContext::~TuningContext() {
+  Tuner& state = tuner();
+  if (tool_context_ != 0) end_tool_context(tool_context_);
+  state.scopes.pop_back();
+  if (!outermost_) return;
+  end_launch(*state.launch);
+  state.launch.reset();
+}
+
+std::size_t TuningContext::request(const Choices& choices) {
+  Launch& launch = *tuner().launch;
+  const std::string path = scope_ + choices.variable();
+  const std::vector<std::string>& labels = choices.labels();
+  const std::string* const repeated = label_in(launch.requested, path);
+  const std::string* label = repeated;
+  if (label == nullptr && launch.pin != nullptr) label = label_in(*launch.pin, path);
+  if (label == nullptr && launch.tuned != nullptr) label = label_in(launch.tuned->setting, path);
+
+  std::size_t position = label == nullptr ? 0 : std::find(labels.begin(), labels.end(), *label) - labels.begin();
+  if (repeated != nullptr) return position < labels.size() ? position : 0;
+  if (launch.pin != nullptr && label != nullptr) {
+    if (position == labels.size()) refuse_pin(launch, path, choices);
+    tuner().used_pins.insert(concat(launch.kernel, " ", path));
+  } else if (tool_context_ != 0) {
+    position = request_from_tool(tool_context_, concat(launch.kernel, ".", path), choices, 0);
+  } else if (position == labels.size()) {
+    position = 0;
+  }
+  if (launch.tuned != nullptr && launch.tuned->searching) launch.tuned->search.learn(path, choices);
+  launch.requested.emplace_back(path, labels[position]);
+  return position;
+}
+
+void fastest_of(TuningContext& context, const std::vector<Implementation>& implementations) {
+  std::vector<std::string> names(implementations.size());
+  std::transform(implementations.begin(), implementations.end(), names.begin(),
+                 [](const auto& each) { return each.name; });
+  const Implementation& chosen = implementations[context.request(Choices::of_names("variant", names))];
+  TuningContext inner(chosen.name, "");
+  chosen.run(inner);
+}
+
+void set_tuning(bool on) { tuner().on = on; }
+
+void pin_tuning(const std::string& kernel, const std::string& choices) {
+  const Setting setting = parse_setting(choices);
+  if (setting.empty() && !choices.empty())
+    throw InputError("'", choices, "' is no pin for ", kernel, ". Write variable=choice.");
+  if (setting.empty())
+    tuner().pins.erase(kernel);
+  else
+    tuner().pins[kernel] = setting;
+}
+
+}  // namespace templat
