@@ -209,9 +209,9 @@ template <typename T>
 void gemm_tiled(const Product<T>& product, TuningContext& context) {
   if constexpr (on_gpu) {
     // The rows and columns of a team's tile, and the rows of a thread's.
-    static const Choices tiles = Choices::of_tiles("tile", {{128, 64, 8}, {64, 64, 8}, {128, 128, 16}, {32, 64, 4}});
+    static const Choices tiles = Choices::of_tiles("tile", {{64, 64, 8}, {128, 64, 8}, {128, 128, 16}, {32, 64, 4}});
     constexpr int depth = 64 / sizeof(T);
-    constexpr std::array launches{SharedTiles<T, 128, 64, depth, 8>::launch, SharedTiles<T, 64, 64, depth, 8>::launch,
+    constexpr std::array launches{SharedTiles<T, 64, 64, depth, 8>::launch, SharedTiles<T, 128, 64, depth, 8>::launch,
                                   SharedTiles<T, 128, 128, depth, 16>::launch,
                                   SharedTiles<T, 32, 64, depth, 4>::launch};
     launches[context.request(tiles)](product);

@@ -92,12 +92,14 @@ struct SumByRows {
   }
 };
 
-inline constexpr int column_group = 4;
+/// A single sum does so little with a site that it needs more loads in flight.
+template <int Count>
+inline constexpr int column_group = Count == 1 ? 8 : 4;
 
 /// Marks terms that also write to their site, and so must be evaluated exactly once.
 struct WritesSites {};
 
-/// For GPUs: each lane takes `column_group` places in a row, a quarter of its length apart, and marches `depth` steps
+/// For GPUs: each lane takes `column_group` places in a row, evenly spread, and marches `depth` steps
 /// along axis 0. In one dimension it strides instead.
 template <int Count, int NDim, typename Terms>
 struct SumByColumns {
@@ -110,7 +112,7 @@ struct SumByColumns {
   /// The first of each lane's places.
   KOKKOS_FORCEINLINE_FUNCTION Box<NDim> leaders() const {
     Box<NDim> part = box;
-    part.end[NDim - 1] = box.begin[NDim - 1] + divide_up(box.extent(NDim - 1), column_group);
+    part.end[NDim - 1] = box.begin[NDim - 1] + divide_up(box.extent(NDim - 1), column_group<Count>);
     return part;
   }
 
@@ -118,7 +120,7 @@ struct SumByColumns {
     const std::int64_t first = site[NDim - 1];
     Array<double, Count> total = terms_at(site);
     TEMPLAT_UNROLL
-    for (int member = 1; member < (NDim == 1 ? 1 : column_group); ++member) {
+    for (int member = 1; member < (NDim == 1 ? 1 : column_group<Count>); ++member) {
       // A place past the end is read all the same, elsewhere, so that no branch holds up the loads.
       const bool inside = first + member * spacing < box.end[NDim - 1];
       if (std::is_base_of_v<WritesSites, Terms> && !inside) break;
