@@ -22,5 +22,5 @@ add_library(templat_models OBJECT ${model_files} ${CMAKE_CURRENT_BINARY_DIR}/exa
 target_link_libraries(templat_models PUBLIC templat::simulation)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT TEMPLAT_CUDA)
   # A site is one long chain of dependent operations. This interleaves neighbouring sites' chains.
-  target_compile_options(templat_models PRIVATE -fschedule-insns)
+  target_compile_options(templat_models PRIVATE -fschedule-insns -fsched-pressure)
 endif()

@@ -49,14 +49,17 @@ std::vector<double> read_matrix(Parameters& parameters, int fields, const Commun
   };
   const double mixing = parameters.real("mixing", 0.1);
   parameters.text("massMatrix", "");
+  bool has_rows = false;
+  for (int i = 0; i < fields; ++i) has_rows = parameters.given(row_key(i)) || has_rows;
   std::vector<double> matrix;
   if (is_new("massMatrix")) {
     matrix = matrix_from_file(parameters, fields, ranks);
-    parameters.warn_if_given("mixing", "has no effect beside massMatrix.");
-  } else if (parameters.given(row_key(0))) {
+    for (const std::string& key : {std::string("mixing"), row_key(0)})
+      parameters.warn_if_given(key, "has no effect beside massMatrix.");
+  } else if (has_rows) {
     for (int i = 0; i < fields; ++i)
       for (const double element : parameters.reals(row_key(i), fields)) matrix.push_back(element);
-    if (!is_new(row_key(0))) parameters.warn_if_given("mixing", "has no effect: the matrix is the saved one.");
+    parameters.warn_if_given("mixing", "has no effect beside the rows of the matrix, given or saved.");
   } else {
     matrix = example_matrix(fields, mixing);
   }
@@ -76,7 +79,6 @@ std::vector<double> read_matrix(Parameters& parameters, int fields, const Commun
   for (int i = 0; i < fields; ++i) {
     std::vector<std::string> row(fields);
     for (int j = 0; j < fields; ++j) row[j] = format_exactly(matrix[i * fields + j]);
-    parameters.given(row_key(i));
     parameters.resolve(row_key(i), join(row, " "));
   }
   return matrix;

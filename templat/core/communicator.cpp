@@ -80,6 +80,12 @@ void Communicator::together(const std::function<void()>& work) const {
   throw RunError(failure.substr(1));
 }
 
+bool Communicator::root_finds(const std::function<bool()>& look) const {
+  bool found = false;
+  on_root([&] { found = look(); });
+  return max(found ? 1 : 0) > 0;
+}
+
 void Communicator::on_root(const std::function<void()>& work) const {
   together([&] {
     if (rank_ == 0) work();

@@ -36,6 +36,8 @@ class Communicator {
   void together(const std::function<void()>& work) const;
   /// As `together`, but only rank 0 runs `work`.
   void on_root(const std::function<void()>& work) const;
+  /// As `on_root`, and all get its answer.
+  [[nodiscard]] bool root_finds(const std::function<bool()>& look) const;
 
  private:
   static Communicator owning(MPI_Comm handle);

@@ -8,6 +8,19 @@
 
 namespace templat::detail {
 
+RowMark mark_of(const Hdf5File& file, const std::string& dataset, std::int64_t most_rows) {
+  Shape extents = file.has(dataset) ? file.extents(dataset) : Shape();
+  const std::int64_t rows = extents.empty() ? 0 : std::min(extents[0], most_rows);
+  if (rows == 0) return {};
+  Shape begin(extents.size(), 0);
+  begin[0] = rows - 1;
+  extents[0] = 1;
+  std::string last(product(extents) * sizeof(double), '\0');
+  file.read(dataset, {begin, {}, extents},
+            Block::packed(reinterpret_cast<std::byte*>(last.data()), sizeof(double), extents));
+  return {rows, hash_text(last)};
+}
+
 void GrowingFile::append(const std::string& dataset, const Shape& row, const std::vector<double>& values) {
   Pending& pending = pending_[dataset];
   pending.row = row;
@@ -24,30 +37,36 @@ void GrowingFile::flush() {
   if (error) throw RunError("cannot write ", draft_of(path_), ": ", error.message(), ". Check the free space.");
 
   Hdf5File file(draft_of(path_), exists ? Hdf5File::Mode::update : Hdf5File::Mode::create);
-  for (const auto& [dataset, pending] : pending_) {
-    file.append_rows(dataset, pending.row, pending.values);
-    rows_[dataset] = file.extents(dataset)[0];
-  }
+  for (const auto& [dataset, pending] : pending_) file.append_rows(dataset, pending.row, pending.values);
   for (const Change& change : changes_) change(file);
   file.close();
   replace_atomically(path_);
 
+  was_flushed_ = true;
   pending_.clear();
   changes_.clear();
   flush_seconds_ = stopwatch.seconds();
   since_flush_ = {};
 }
 
-void GrowingFile::keep_rows(const std::map<std::string, std::int64_t>& rows) {
-  at_next_flush([rows](Hdf5File& file) {
-    for (const auto& [dataset, count] : rows) file.keep_rows(dataset, count);
+void GrowingFile::keep_rows(const RowMarks& marks) {
+  at_next_flush([marks](Hdf5File& file) {
+    for (const std::string& dataset : file.growing_datasets())
+      file.keep_rows(dataset, marks.contains(dataset) ? marks.at(dataset).rows : 0);
   });
   flush();
-  rows_ = rows;
+}
+
+RowMarks GrowingFile::marks() {
+  flush();
+  const Hdf5File file(path_, Hdf5File::Mode::read);
+  RowMarks found;
+  for (const std::string& dataset : file.growing_datasets()) found[dataset] = mark_of(file, dataset);
+  return found;
 }
 
 void GrowingFile::flush_if_cheap(double least_seconds) {
-  if (rows_.empty() || since_flush_.seconds() >= std::max(least_seconds, 50 * flush_seconds_)) flush();
+  if (!was_flushed_ || since_flush_.seconds() >= std::max(least_seconds, 50 * flush_seconds_)) flush();
 }
 
 }  // namespace templat::detail

@@ -8,6 +8,19 @@
 
 namespace templat::detail {
 
+/// Identifies the first rows of a dataset.
+struct RowMark {
+  std::int64_t rows = 0;
+  std::uint64_t hash = 0;  ///< Of the last of them.
+
+  bool operator==(const RowMark&) const = default;
+};
+
+using RowMarks = std::map<std::string, RowMark>;
+
+/// Of the first `most_rows` rows of a dataset that may be missing.
+RowMark mark_of(const Hdf5File& file, const std::string& dataset, std::int64_t most_rows = INT64_MAX);
+
 /// An HDF5 file of datasets that grow by rows, on one rank. Each flush updates a copy and renames it, so the file
 /// is whole whenever it is read or the program is killed.
 class GrowingFile {
@@ -23,13 +36,13 @@ class GrowingFile {
   void at_next_flush(Change change) { changes_.push_back(std::move(change)); }
 
   void flush();
-  /// Shortens these datasets, at once.
-  void keep_rows(const std::map<std::string, std::int64_t>& rows);
+  /// Shortens these datasets and empties the others, at once.
+  void keep_rows(const RowMarks& marks);
   /// Flushes unless that would take over 2% of the time since the last one, or that was under `least_seconds` ago.
   void flush_if_cheap(double least_seconds);
 
-  /// The rows of each dataset added to, as of the last flush.
-  [[nodiscard]] const std::map<std::string, std::int64_t>& rows() const { return rows_; }
+  /// Flushes, and marks every dataset that grows.
+  RowMarks marks();
 
  private:
   struct Pending {
@@ -40,7 +53,7 @@ class GrowingFile {
   std::string path_;
   std::map<std::string, Pending> pending_;
   std::vector<Change> changes_;
-  std::map<std::string, std::int64_t> rows_;
+  bool was_flushed_ = false;
   Stopwatch since_flush_;
   double flush_seconds_ = 0;
 };

@@ -153,6 +153,20 @@ std::vector<std::string> Hdf5File::members(const std::string& group) const {
   return names;
 }
 
+std::vector<std::string> Hdf5File::growing_datasets(const std::string& group) const {
+  std::vector<std::string> found;
+  for (const std::string& member : members(group)) {
+    const Handle object = open(group + member);
+    if (H5Iget_type(object) == H5I_GROUP) {
+      const std::vector<std::string> below = growing_datasets(concat(group, member, "/"));
+      found.insert(found.end(), below.begin(), below.end());
+    } else if (H5Pget_layout(own(H5Dget_create_plist(object), member)) == H5D_CHUNKED) {
+      found.push_back(group + member);
+    }
+  }
+  return found;
+}
+
 Shape Hdf5File::extents(const std::string& dataset) const {
   const Handle shape = own(H5Dget_space(open(dataset)), dataset);
   std::vector<hsize_t> found(check(H5Sget_simple_extent_ndims(shape), dataset));

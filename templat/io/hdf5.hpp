@@ -37,6 +37,8 @@ class Hdf5File {
 
   [[nodiscard]] bool has(const std::string& name) const;
   [[nodiscard]] std::vector<std::string> members(const std::string& group) const;
+  /// The datasets that `append_rows` has made in `group`, or below it.
+  [[nodiscard]] std::vector<std::string> growing_datasets(const std::string& group = "/") const;
   [[nodiscard]] Shape extents(const std::string& dataset) const;
   [[nodiscard]] std::vector<double> numbers(const std::string& dataset) const;
   /// Of a dataset of fixed-length strings.

@@ -47,6 +47,7 @@ void read_state(const Hdf5File& file, Checkpoint& checkpoint) {
   checkpoint.model = text("model");
   checkpoint.working_directory = text("working_directory");
   checkpoint.directory = text("directory");
+  checkpoint.units = {number("alpha"), number("f_star"), number("omega_star")};
   RunState& state = checkpoint.state;
   state.evolver.clock = {number("clock_origin"), number("dt"), static_cast<std::int64_t>(number("step"))};
   state.evolver.lag = number("lag");
@@ -85,6 +86,9 @@ void write_header(const std::string& path, const Checkpoint& checkpoint) {
   file.set_attribute("/", "model", checkpoint.model);
   file.set_attribute("/", "working_directory", checkpoint.working_directory);
   file.set_attribute("/", "directory", checkpoint.directory);
+  file.set_attribute("/", "alpha", checkpoint.units->alpha);
+  file.set_attribute("/", "f_star", checkpoint.units->f_star);
+  file.set_attribute("/", "omega_star", checkpoint.units->omega_star);
   file.set_attribute("/", "clock_origin", evolver.clock.origin);
   file.set_attribute("/", "dt", evolver.clock.dt);
   file.set_attribute("/", "step", static_cast<double>(evolver.clock.step));
@@ -114,13 +118,13 @@ Checkpoint read_checkpoint(const std::string& path, const Communicator& ranks) {
   return checkpoint;
 }
 
-void write_checkpoint(const std::string& path, const std::string& model, const KeyValues& parameters,
-                      const RunState& state, Matter& matter) {
+void write_checkpoint(const std::string& path, const std::string& model, const ProgramUnits& units,
+                      const KeyValues& parameters, const RunState& state, Matter& matter) {
   const Decomposition& lattice = matter.lattice();
   try {
     lattice.ranks.on_root([&] {
       write_header(draft_of(path),
-                   {path, model, parameters, state, std::filesystem::current_path(), directory_of(path)});
+                   {path, model, parameters, state, std::filesystem::current_path(), directory_of(path), units});
     });
     write_arrays(draft_of(path), lattice, matter.state(), whole_lattice(lattice));
     lattice.ranks.on_root([&] { replace_atomically(path); });

@@ -24,6 +24,7 @@ struct Checkpoint {
   /// Where the run was started, and where it wrote this file, as absolute paths.
   std::string working_directory;
   std::string directory;
+  std::optional<ProgramUnits> units;  ///< CosmoLattice does not save them.
 
   [[nodiscard]] std::string parameter(const std::string& key) const { return value_of(parameters, key); }
 };
@@ -32,7 +33,7 @@ struct Checkpoint {
 Checkpoint read_checkpoint(const std::string& path, const Communicator& ranks);
 
 /// Replaces `path` only once the new file is whole. Collective.
-void write_checkpoint(const std::string& path, const std::string& model, const KeyValues& parameters,
-                      const RunState& state, Matter& matter);
+void write_checkpoint(const std::string& path, const std::string& model, const ProgramUnits& units,
+                      const KeyValues& parameters, const RunState& state, Matter& matter);
 
 }  // namespace templat::detail

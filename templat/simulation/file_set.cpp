@@ -9,10 +9,10 @@
 namespace templat::detail {
 namespace {
 
-/// Its lines are "text NAME BYTES HASH" and "rows NAME DATASET ROWS".
+/// Its lines are "text NAME BYTES HASH", "hdf5 NAME" and "rows NAME DATASET ROWS HASH".
 struct Ledger {
   std::map<std::string, TextMark> marks;
-  std::map<std::string, std::map<std::string, std::int64_t>> rows;
+  std::map<std::string, RowMarks> rows;
 
   explicit Ledger(const std::string& text) {
     for (const std::string& line : split_lines(text)) {
@@ -23,18 +23,15 @@ struct Ledger {
       words >> kind >> name;
       if (kind == "text")
         words >> marks[name].bytes >> marks[name].hash;
+      else if (kind == "hdf5")
+        rows.try_emplace(name);
       else if (words >> dataset)
-        words >> rows[name][dataset];
+        words >> rows[name][dataset].rows >> rows[name][dataset].hash;
       if (!words || name.find('/') != std::string::npos)
         throw InputError("the checkpoint's list of outputs is damaged at ", quote(line), ". Give a new outputfile.");
     }
   }
 };
-
-[[noreturn]] void refuse_to_continue(const std::string& path) {
-  throw InputError(path, " is missing, or is not as the run left it at the checkpoint. Restore it, or give a new ",
-                   "outputfile to write only the rest of the run there.");
-}
 
 }  // namespace
 
@@ -43,28 +40,32 @@ std::string FileSet::ledger() {
   for (const auto& [name, file] : text_)
     lines += concat("text ", name, " ", file.mark().bytes, " ", file.mark().hash, "\n");
   for (auto& [name, file] : hdf5_) {
-    file.flush();
-    for (const auto& [dataset, rows] : file.rows()) lines += concat("rows ", name, " ", dataset, " ", rows, "\n");
+    lines += concat("hdf5 ", name, "\n");
+    for (const auto& [dataset, mark] : file.marks())
+      lines += concat("rows ", name, " ", dataset, " ", mark.rows, " ", mark.hash, "\n");
   }
   return lines;
 }
 
-void FileSet::cut_back(const std::string& ledger) {
+std::string FileSet::misfit(const std::string& ledger) const {
   const Ledger recorded(ledger);
   for (const auto& [name, mark] : recorded.marks)
-    if (mark_of(prefix_ + name, mark.bytes) != mark) refuse_to_continue(prefix_ + name);
+    if (!std::filesystem::exists(prefix_ + name) || mark_of(prefix_ + name, mark.bytes) != mark) return prefix_ + name;
   for (const auto& [name, datasets] : recorded.rows) {
-    if (!std::filesystem::exists(prefix_ + name)) refuse_to_continue(prefix_ + name);
+    if (!std::filesystem::exists(prefix_ + name)) return prefix_ + name;
     const Hdf5File file(prefix_ + name, Hdf5File::Mode::read);
-    for (const auto& [dataset, rows] : datasets)
-      if (!file.has(dataset) || file.extents(dataset).at(0) < rows) refuse_to_continue(prefix_ + name);
+    for (const auto& [dataset, mark] : datasets)
+      if (mark_of(file, dataset, mark.rows) != mark) return prefix_ + name;
   }
+  return "";
+}
 
-  // Opening them all keeps each in the next ledger, even if nothing is added to it before then.
-  for (const auto& [name, mark] : recorded.marks) {
-    std::filesystem::resize_file(prefix_ + name, mark.bytes);
-    text(name);
-  }
+void FileSet::cut_back(const std::string& ledger) {
+  if (const std::string path = misfit(ledger); !path.empty())
+    throw InputError(path, " is missing, or is not as the run left it at the checkpoint. Restore it, or give a new ",
+                     "outputfile to write only the rest of the run there.");
+  const Ledger recorded(ledger);
+  for (const auto& [name, mark] : recorded.marks) std::filesystem::resize_file(prefix_ + name, mark.bytes);
   for (const auto& [name, datasets] : recorded.rows) hdf5(name).keep_rows(datasets);
 }
 

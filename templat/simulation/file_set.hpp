@@ -15,8 +15,9 @@ class FileSet {
 
   /// Flushes everything, and returns a record of how long each file is.
   std::string ledger();
-  /// Shortens the files to what `ledger` records. Throws an InputError, before changing any, if one is missing,
-  /// shorter, or another run's.
+  /// A file that is missing, shorter than `ledger` records, or another run's. Empty if there is none.
+  [[nodiscard]] std::string misfit(const std::string& ledger) const;
+  /// Shortens the files to what `ledger` records. Throws an InputError, before changing any, if one is a misfit.
   void cut_back(const std::string& ledger);
 
  private:

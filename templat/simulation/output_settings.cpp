@@ -30,6 +30,7 @@ Schedule read_schedule(Parameters& parameters, double dt) {
 /// A path is a directory, unless it ends like the start of a file name.
 std::string read_prefix(Parameters& parameters, const std::string& key, const std::string& fallback) {
   std::string path = parameters.text(key, fallback);
+  if (fallback.empty() && lower_case(path) == "none") path.clear();
   if (!path.empty() && std::string_view("/_-").find(path.back()) == std::string::npos) path += '/';
   parameters.resolve(key, path);
   return path;

@@ -27,10 +27,12 @@ std::string date_and_time() { return format_local_time("%Y-%m-%d %H:%M:%S"); }
 Outputs::Outputs(const RunSettings& settings, const std::vector<std::string>& series,
                  const std::vector<SpectrumName>& spectra, Communicator ranks)
     : settings_(settings), output_(settings.output), ranks_(std::move(ranks)), files_(output_.prefix) {
-  names_ = {run_name, settings.model + ".infos"};
+  names_ = {run_name};
   if (!output_.hdf5_averages) names_.insert(times_name);
   for (const std::string& name : series) names_.insert(file_of(name));
   for (const SpectrumName& name : spectra) names_.insert(file_of(name));
+  growing_names_ = names_;
+  names_.insert(settings.model + ".infos");
   for (const std::string& label : output_.snapshot_labels) names_.insert(snapshot_file(label));
 }
 
@@ -45,21 +47,44 @@ std::string Outputs::file_of(const SpectrumName& spectrum) const {
 
 std::string Outputs::infos_path() const { return concat(output_.prefix, settings_.model, ".infos"); }
 
-void Outputs::check(bool is_new) const {
+void Outputs::check(bool outputs_are_new, bool backup_is_new) const {
+  const auto check_file = [&](const std::string& path, bool is_new, const char* key) {
+    if (!fs::exists(path)) return;
+    if (is_new && output_.if_files_exist == IfFilesExist::refuse)
+      throw InputError(path, " exists already. Choose another ", key,
+                       ", or set overwriteFiles = true or appendToFiles = true.");
+    if (fs::is_directory(path) || access(path.c_str(), W_OK) != 0)
+      throw InputError(path, " exists and cannot be written. Remove it, or choose another ", key, ".");
+  };
   ranks_.on_root([&] {
-    std::vector<std::string> paths;
-    for (const std::string& name : names_) paths.push_back(output_.prefix + name);
-    prepare_directory_for(paths[0]);
+    prepare_directory_for(output_.prefix + run_name);
+    for (const std::string& name : names_) check_file(output_.prefix + name, outputs_are_new, "outputfile");
+    if (outputs_are_new && output_.if_files_exist == IfFilesExist::append) require_same_bins();
     if (!output_.save_prefix.empty()) prepare_directory_for(output_.save_prefix + settings_.model);
-    if (!output_.backup_file.empty()) prepare_directory_for(paths.emplace_back(output_.backup_file));
-    for (const std::string& path : paths) {
-      if (!fs::exists(path)) continue;
-      if (is_new && output_.if_files_exist == IfFilesExist::refuse)
-        throw InputError(
-            path, " exists already. Choose another outputfile, or set overwriteFiles = true or appendToFiles = true.");
-      if (fs::is_directory(path) || access(path.c_str(), W_OK) != 0)
-        throw InputError(path, " exists and cannot be written. Remove it, or choose another outputfile.");
-    }
+    if (output_.backup_file.empty()) return;
+    prepare_directory_for(output_.backup_file);
+    check_file(output_.backup_file, backup_is_new, "backup_dir");
+  });
+}
+
+/// The rows of an HDF5 dataset share one list of bins.
+void Outputs::require_same_bins() const {
+  const std::string path = output_.prefix + run_name;
+  if (!fs::exists(path)) return;
+  const Hdf5File file(path, Hdf5File::Mode::read);
+  for (const char* key : {"N", "dimensions", "kIR", "lSide", "dx", "deltaKBin", "saveUnbinnedSpectra", "nFields"})
+    if (file.text_attribute("parameters", key).value_or("") != value_of(settings_.resolved, key))
+      throw InputError("cannot append to ", path, ": its run had another ", key, ". Choose another outputfile.");
+}
+
+bool Outputs::match(const std::string& ledger) const {
+  return ranks_.root_finds([&] { return files_.misfit(ledger).empty(); });
+}
+
+bool Outputs::are_finished() const {
+  const std::string path = output_.prefix + run_name;
+  return ranks_.root_finds([&] {
+    return fs::exists(path) && Hdf5File(path, Hdf5File::Mode::read).text_attribute("/", "status") == "finished";
   });
 }
 
@@ -150,7 +175,15 @@ void Outputs::record(double t, const std::vector<SpectrumSet>& sets) {
 
 std::string Outputs::ledger() {
   std::string ledger;
-  ranks_.on_root([&] { ledger = files_.ledger(); });
+  ranks_.on_root([&] {
+    // Also the files that nothing has gone into yet, so that a resumed run empties them.
+    for (const std::string& name : growing_names_)
+      if (name.ends_with(".txt"))
+        files_.text(name);
+      else if (name != run_name)
+        table_file(name);
+    ledger = files_.ledger();
+  });
   return ledger;
 }
 

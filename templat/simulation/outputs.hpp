@@ -16,9 +16,13 @@ class Outputs {
   Outputs(const RunSettings& settings, const std::vector<std::string>& series, const std::vector<SpectrumName>& spectra,
           Communicator ranks);
 
-  /// Makes the directories. Throws an InputError if one cannot be written, or if `is_new` outputs would replace
-  /// files that they may not.
-  void check(bool is_new) const;
+  /// Makes the directories. Throws an InputError if one cannot be written, or if new outputs or a new backup
+  /// would replace or spoil files that they may not.
+  void check(bool outputs_are_new, bool backup_is_new) const;
+  /// Whether the files here are those that `ledger` records.
+  [[nodiscard]] bool match(const std::string& ledger) const;
+  /// Whether run.h5 says that its run reached the end.
+  [[nodiscard]] bool are_finished() const;
   void begin_new();
   void continue_from(const std::string& ledger, double t);
 
@@ -34,6 +38,7 @@ class Outputs {
   [[nodiscard]] std::string file_of(const std::string& series) const;
   [[nodiscard]] std::string file_of(const SpectrumName& spectrum) const;
   [[nodiscard]] std::string infos_path() const;
+  void require_same_bins() const;
   void describe_run(const std::string& verb);
   void write_text(const std::string& name, const std::string& header, const std::string& text);
   GrowingFile& table_file(const std::string& name);
@@ -42,6 +47,7 @@ class Outputs {
   const RunSettings& settings_;
   const OutputSettings& output_;
   Communicator ranks_;
+  std::set<std::string> growing_names_;  ///< Of the files in the ledger.
   std::set<std::string> names_;
   FileSet files_;
   std::set<std::string> described_;

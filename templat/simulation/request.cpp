@@ -17,14 +17,9 @@ bool is_one_of(const std::string& key, std::initializer_list<std::string_view> k
   return std::find(keys.begin(), keys.end(), key) != keys.end();
 }
 
-/// Only rank 0 looks at the files, so that all agree.
-bool root_finds(const std::function<bool()>& look, const Communicator& ranks) {
-  return ranks.max(ranks.rank() == 0 && look() ? 1 : 0) > 0;
-}
-
 bool is_file(const std::string& path, const Communicator& ranks) {
   std::error_code error;
-  return root_finds([&] { return fs::is_regular_file(path, error); }, ranks);
+  return ranks.root_finds([&] { return fs::is_regular_file(path, error); });
 }
 
 /// More may follow the prefix in the name, by fn_verbosity.
@@ -34,8 +29,8 @@ bool has_run_file(const fs::path& prefix, const Communicator& ranks) {
     return name.starts_with(prefix.filename().string()) && name.ends_with("run.h5");
   };
   std::error_code error;
-  return root_finds(
-      [&] { return std::any_of(fs::directory_iterator("." / prefix.parent_path(), error), {}, is_run_file); }, ranks);
+  return ranks.root_finds(
+      [&] { return std::any_of(fs::directory_iterator("." / prefix.parent_path(), error), {}, is_run_file); });
 }
 
 /// A saved run's permission to replace files is not passed on, nor are the choices made for its machine.
@@ -66,7 +61,9 @@ KeyValues with_paths_from_here(const Checkpoint& checkpoint, const Communicator&
     for (auto& [key, value] : parameters) {
       if (!is_one_of(key, {"outputfile", "backup_dir", "save_dir"})) continue;
       const fs::path original = fs::weakly_canonical(fs::path(checkpoint.working_directory) / (value + "x"));
-      value = fs::proximate(directory / original.lexically_relative(checkpoint.directory)).string();
+      const fs::path from_checkpoint = original.lexically_relative(checkpoint.directory);
+      if (fs::path(value).is_absolute() && *from_checkpoint.begin() == "..") continue;
+      value = fs::proximate(directory / from_checkpoint).string();
       value.pop_back();  // The x stood for a file name, which keeps a prefix as it is.
       if (value.empty()) value = "./";
     }
@@ -106,7 +103,10 @@ Request request_run(const std::string& model, const std::vector<std::string>& ar
       warn(concat(saved, " was saved by the model ", request.saved->model, ". Its fields are taken in the units of ",
                   model, "."));
     adopt_saved_lattice(parameters, *request.saved);
-    parameters.add_saved(inherited(*request.saved), saved);
+    KeyValues kept = inherited(*request.saved);
+    // The new run's backups must not replace the old run's.
+    std::erase_if(kept, [](const auto& pair) { return pair.first == "backup_dir"; });
+    parameters.add_saved(kept, saved);
   } else if (file.empty()) {
     parameters.add_text(entry.example, "the example " + model + ".in", Source::example);
   }
@@ -124,6 +124,11 @@ Request request_resume(const std::string& checkpoint, const std::vector<std::str
   request.parameters.add_arguments(arguments);
   request.parameters.add_saved(saved, checkpoint);
   request.continues_outputs = same_place(request.parameters.text("outputfile"), value_of(saved, "outputfile"));
+  const std::string old_backups = value_of(saved, value_of(saved, "backup_dir").empty() ? "outputfile" : "backup_dir");
+  const std::string new_backups =
+      request.parameters.text(request.parameters.given("backup_dir") ? "backup_dir" : "outputfile");
+  request.continues_backups =
+      same_place(new_backups, old_backups) || same_place(new_backups, fs::absolute(checkpoint).parent_path());
   return request;
 }
 
@@ -133,7 +138,9 @@ void require_same_run(Request& request) {
     const bool free = key.starts_with("tOutput") ||
                       is_one_of(key, {"tMax", "tBackupFreq", "outputfile", "backup_dir", "save_dir", "overwriteFiles",
                                       "appendToFiles", "hdf5FlushFreq", "progress", "tuning", "tuningPin"});
-    if (!free && parameters.source_of(key) == Source::command_line && value != request.saved->parameter(key))
+    // A file that is read again can change a value that nobody typed.
+    const std::string saved = request.saved->parameter(key);
+    if (!free && value != saved && (!saved.empty() || parameters.source_of(key) == Source::command_line))
       parameters.reject(key,
                         concat("differs from the run being resumed. To change it, start new outputs: templat run ",
                                request.model, " load_file=", request.saved->path, " outputfile=... ", key, "=..."));

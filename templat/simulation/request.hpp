@@ -14,6 +14,8 @@ struct Request {
   bool resumes = false;
   /// Its output files are cut back to the checkpoint and continued.
   bool continues_outputs = false;
+  /// The backup that it will replace is its own.
+  bool continues_backups = false;
 };
 
 /// `arguments` are a parameter file, if any, and key=value pairs. Collective.

@@ -115,7 +115,7 @@ class RunLoop {
   void save(const std::string& path) {
     state_.evolver = evolver_.state();
     state_.ledger = outputs_.ledger();
-    write_checkpoint(path, settings_.model, settings_.resolved, state_, matter_);
+    write_checkpoint(path, settings_.model, settings_.physics.facts.units, settings_.resolved, state_, matter_);
   }
 
   void save_final(const Communicator& ranks) {
@@ -149,7 +149,10 @@ void run(Request request, const Communicator& ranks) {
   apply_tuning(settings);
   const std::unique_ptr<Matter> matter = make_matter(settings.physics, footprint);
   Outputs outputs(settings, all_series(*matter, settings.expansion), matter->spectrum_names(), ranks);
-  outputs.check(!request.continues_outputs);
+  if (request.resumes && outputs.match(request.saved->state.ledger)) request.continues_outputs = true;
+  const bool at_the_end = request.saved && settings.t_max < request.saved->state.evolver.clock.time() + settings.dt / 2;
+  if (at_the_end && request.continues_outputs && outputs.are_finished()) return;
+  outputs.check(!request.continues_outputs, !request.continues_backups);
 
   // No earlier output changes until the state is known to be good.
   RunLoop loop(settings, *matter, outputs, start_state(request, settings, *matter));

@@ -32,6 +32,15 @@ RunState new_state(const RunSettings& settings, Matter& matter) {
   return {{{settings.t0, settings.dt, 0}, a, a_dot, 0}};
 }
 
+void require_same_units(const Checkpoint& saved, const ProgramUnits& units) {
+  const auto differ = [](double first, double second) { return std::abs(first - second) > 1e-12 * std::abs(first); };
+  if (saved.units && (differ(saved.units->alpha, units.alpha) || differ(saved.units->f_star, units.f_star) ||
+                      differ(saved.units->omega_star, units.omega_star)))
+    throw InputError(saved.path, " is in the units alpha = ", saved.units->alpha, ", f_star = ", saved.units->f_star,
+                     " and omega_star = ", saved.units->omega_star, " GeV, and this run has ", units.alpha, ", ",
+                     units.f_star, " and ", units.omega_star, ". Keep the parameters that set them.");
+}
+
 /// A new run may differ from the saved one in its step, its evolver and, where that makes sense, its expansion.
 RunState loaded_state(Request& request, const RunSettings& settings, Matter& matter) {
   const Checkpoint& saved = *request.saved;
@@ -52,6 +61,11 @@ RunState loaded_state(Request& request, const RunSettings& settings, Matter& mat
         constrained_a_dot(expansion, sums, evolver.a) - evolver.lag * expansion.acceleration(sums, evolver.a);
     warn(saved.path +
          " did not expand self-consistently. The rate of expansion now comes from the Friedmann equation.");
+  } else {
+    const double expected = constrained_a_dot(expansion, matter.averages({evolver.a, -evolver.lag}).sums, evolver.a);
+    if (std::abs(evolver.a_dot - expected) > 0.01 * expected)
+      warn(concat(saved.path, " expands at a' = ", evolver.a_dot, ", where the Friedmann equation of this run gives ",
+                  expected, ". Check that the model's parameters are those of the saved run."));
   }
   const double dt_before = saved.state.evolver.clock.dt;
   const double limit = stable_step(settings, evolver.a, matter.mean_curvatures());
@@ -68,6 +82,7 @@ Plan plan_run(Request& request, const Communicator& ranks) {
   RunSettings settings = read_settings(request.model, parameters, request.saved.has_value(), ranks);
   if (request.resumes) require_same_run(request);
   if (request.saved) {
+    require_same_units(*request.saved, settings.physics.facts.units);
     const double t = request.saved->state.evolver.clock.time();
     if (settings.t_max < t - settings.dt / 2)
       throw InputError(parameters.origin_of("tMax"), ": tMax = ", settings.t_max, " is before t = ", t, " of ",

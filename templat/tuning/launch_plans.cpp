@@ -93,10 +93,10 @@ const Choices& row_blocks(std::int64_t rows_in_plane, std::int64_t bytes_per_row
 const Choices& column_tiles(std::int64_t planes, std::int64_t columns_in_plane) {
   return remembered(columns, {planes, columns_in_plane}, [&] {
     // A kernel with many sums takes so many registers that only one larger team would fit on a multiprocessor.
-    return Choices::of_tiles(
-        "tile", rank_tiles(for_blocks(
-                    {{.extent = planes, .largest = deepest_march, .looped = true}, {.extent = columns_in_plane, .largest = 128}}, 0.25,
-                    256, 2)));
+    return Choices::of_tiles("tile",
+                             rank_tiles(for_blocks({{.extent = planes, .largest = deepest_march, .looped = true},
+                                                    {.extent = columns_in_plane, .largest = 128}},
+                                                   0.25, 256, 2)));
   });
 }
 

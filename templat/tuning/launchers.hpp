@@ -159,7 +159,8 @@ void add_over_sites(TuningContext& context, const std::string& label, const Tile
   ColumnTile tile;
   if constexpr (on_gpu && NDim > 1) {
     const Tile folded = as_planes_rows_sites(shape);
-    const Tile& chosen = context.request_tile(column_tiles(folded[0], folded[1] * divide_up(folded[2], column_group<Count>)));
+    const Tile& chosen =
+        context.request_tile(column_tiles(folded[0], folded[1] * divide_up(folded[2], column_group<Count>)));
     tile = {chosen[0], static_cast<int>(chosen[1])};
   }
   add_over_sites<Count>(label, box, terms_at, sink, tile);

@@ -77,6 +77,9 @@ TEST_CASE("an nflation run needs its matrix file only at the start, and refuses 
   const std::string words = "nFields=5;N=8;baseSeed=1;snapshots=E;massMatrix=" + out.write("m.txt", matrix_text(true));
   run("nflation", concat(words, ";tMax=0.4;outputfile=", out.path("whole")));
   run("nflation", concat(words, ";tMax=0.2;tBackupFreq=0.2;outputfile=", out.path("broken")));
+  out.write("m.txt", matrix_text(false));
+  CHECK(contains(error_of([&] { resume(out.path("broken/nflation_backup.h5"), "massMatrix=" + out.path("m.txt")); }),
+                 "differs"));
   out.write("m.txt", "1 2\n3 4\n");
   resume(out.path("broken/nflation_backup.h5"), "tMax=0.4");
   CHECK(contents(out.path("broken/average_covariance.txt")) == contents(out.path("whole/average_covariance.txt")));
@@ -88,6 +91,7 @@ TEST_CASE("an nflation run needs its matrix file only at the start, and refuses 
   const auto problem = [&](const std::string& more) { return error_of([&] { run("nflation", more); }); };
   CHECK(contains(problem("nFields=2;massMatrix=" + out.path("m.txt")), "not symmetric: row 2 has 3"));
   CHECK(contains(problem("nFields=3;massMatrix=" + out.path("m.txt")), "m.txt:1: this row has 2 numbers"));
+  CHECK(contains(problem("nFields=2;massMatrixRow1=0 9"), "massMatrixRow0 is missing"));
   CHECK(contains(problem("nFields=129"), "from 2 to 128"));
 }
 

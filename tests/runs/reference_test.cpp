@@ -86,13 +86,14 @@ void check_reaches_end(Laboratory& lab, Dynamics& dynamics, const Scheme& scheme
 }  // namespace
 
 TEST_CASE("runs from CosmoLattice's save files reproduce its outputs") {
+  // The sizes of its quirks are known to one digit: 1e-6 and 2e-2 stand for anything that rounds to them.
   struct Known {
     std::string name;
     double tolerance;
     double spectra_tolerance = tolerance;
   };
   for (const Known& known : {Known{"lphi4-lf-flat", 1e-10}, Known{"tanh2-vv2", 1e-10}, Known{"lphi4-lf", 5e-6},
-                             Known{"lphi4-vv4", 5e-6}, Known{"lphi4-fixed-background", 1e-2, 2.5e-2}}) {
+                             Known{"lphi4-vv4", 1.5e-6}, Known{"lphi4-fixed-background", 1e-2, 2.5e-2}}) {
     const Scratch out;
     run(known.name.substr(0, 5), concat(from_start(known.name), ";outputfile=", out.path(), ";save_dir=", out.path()));
     for (const auto& entry : std::filesystem::directory_iterator(folder(known.name))) {

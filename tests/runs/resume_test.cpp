@@ -96,6 +96,36 @@ TEST_CASE("load_file starts new outputs, and may change the evolver and its step
                  "Keep the expansion"));
 }
 
+TEST_CASE("resuming never splices, doubles or loses rows") {
+  const Scratch out;
+  const auto times = [&](const std::string& directory, const char* series) {
+    return read_dataset(out.path(directory + "/run.h5"), concat(series, "/t"));
+  };
+  const std::string in_hdf5 = "N=6;hdf5Averages=true;hdf5Spectra=true;outputfile=" + out.path("a");
+  run("lphi4", in_hdf5 + ";tMax=0.4;tBackupFreq=0.4;baseSeed=1");
+  run("lphi4", in_hdf5 + ";tMax=1;overwriteFiles=true;baseSeed=2");
+  CHECK(contains(error_of([&] { resume(out.path("a/lphi4_backup.h5"), "tMax=2"); }), "not as the run left it"));
+
+  // Saved before its first row.
+  run("lphi4", "N=6;tMax=0" + into(out.path("b")));
+  resume(final_state(out.path("b")), "tMax=0.4;save_dir=none");
+  CHECK(times("b", "averages/energies") == std::vector{0.0, 0.2, 0.4});
+  CHECK(read_blocks(out.path("b/spectra_scalar_0.txt")).size() == 2);
+  resume(final_state(out.path("b")), "");
+  CHECK(times("b", "averages/energies").size() == 3);
+
+  run("lphi4", concat("N=6;tMax=0.2;tBackupFreq=0.2;outputfile=", out.path("c"), ";backup_dir=", out.path("backups")));
+  const std::string backup = out.path("backups/lphi4_backup.h5");
+  CHECK(contains(error_of([&] { resume(backup, "tMax=1;backup_dir=" + out.path("a")); }), "another backup_dir"));
+  run("lphi4", concat("tMax=0.4;load_file=", backup, ";outputfile=", out.path("child")));
+  CHECK(read_dataset(backup, "tSave") == std::vector{0.2});
+  CHECK(contains(error_of([&] { run("lphi4", "lambda=1e-13;load_file=" + backup); }), "is in the units"));
+  CHECK(contains(error_of([&] { run("lphi4", "N=8;appendToFiles=true;outputfile=" + out.path("c")); }), "another N"));
+  Communicator().on_root([&] { fs::rename(out.path("c"), out.path("d")); });
+  resume(backup, "tMax=0.4;outputfile=" + out.path("d"));
+  CHECK(times("d", "averages/energies") == std::vector{0.0, 0.2, 0.4});
+}
+
 TEST_CASE("a run that was moved resumes where it now is, and one that was damaged is left alone") {
   const Scratch out;
   const Communicator ranks;
