@@ -89,6 +89,8 @@ void Search::expand(const Setting& setting) {
 
 /// The fastest trial not yet expanded, among those that lead their branch and are not far behind.
 Search::Trial* Search::most_promising() {
+  // An exhaustive search takes them all, and has too many to sort each time.
+  if (exhaustive_) return expansions_ < trials_.size() ? &trials_[expansions_] : nullptr;
   std::vector<Trial*> by_speed(trials_.size());
   std::iota(by_speed.begin(), by_speed.end(), trials_.data());
   std::stable_sort(by_speed.begin(), by_speed.end(),
@@ -98,7 +100,7 @@ Search::Trial* Search::most_promising() {
     // The runner-up too: noise may have put it there.
     const bool promising = ahead_in_branch[branch_of(trial->setting)]++ < 2 &&
                            trial->least_seconds < worth_refining * by_speed[0]->least_seconds;
-    if (!trial->expanded && (promising || exhaustive_)) return trial;
+    if (!trial->expanded && promising) return trial;
   }
   return nullptr;
 }
@@ -133,6 +135,7 @@ void Search::propose_next() {
     Trial* const trial = most_promising();
     if (trial == nullptr) return start_race();
     trial->expanded = true;
+    ++expansions_;
     expand(trial->setting);
   }
   proposal_ = queue_.front();

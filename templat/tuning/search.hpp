@@ -62,6 +62,7 @@ class Search {
   std::deque<Setting> queue_;
   std::set<Setting> offered_{Setting()};
   std::vector<std::pair<Setting, std::vector<double>>> race_;
+  std::size_t expansions_ = 0;
   std::size_t race_launches_ = 0;
   Setting proposal_;
   bool trial_is_open_ = false;

@@ -126,6 +126,18 @@ TEST_CASE("resuming never splices, doubles or loses rows") {
   CHECK(times("d", "averages/energies") == std::vector{0.0, 0.2, 0.4});
 }
 
+// The files in format-1 must never be written again: they stand for what users have stored.
+TEST_CASE("a run stored in format version 1 resumes") {
+  const Scratch out;
+  Communicator().on_root([&] { fs::copy("runs/format-1", out.path("stored")); });
+  resume(out.path("stored/lphi4_backup.h5"), "tMax=0.5");
+  run("lphi4", "N=4;lambda=1e-3;baseSeed=1;tMax=0.5;tOutputFreq=0.1;outputfile=" + out.path("fresh"));
+  for (const char* series : {"averages/scalar_1/<phi^2>", "averages/scale_factor/a", "spectra/scalar_0/pi"})
+    CHECK(relative_difference(read_dataset(out.path("stored/run.h5"), series),
+                              read_dataset(out.path("fresh/run.h5"), series)) < 1e-12);
+  CHECK(read_table(out.path("stored/average_energies.txt")).size() == 6);
+}
+
 TEST_CASE("a run that was moved resumes where it now is, and one that was damaged is left alone") {
   const Scratch out;
   const Communicator ranks;
