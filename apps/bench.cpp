@@ -18,6 +18,7 @@ Report measure(const Arguments& arguments, const Communicator& ranks) {
       {"gemm", bench_gemm},     {"halo", bench_halo},         {"fft", bench_fft}};
   if (!cases.contains(name)) {
     std::vector<std::string> names;
+    names.reserve(cases.size() + registered_models().size());
     for (const auto& [known, run] : cases) names.push_back(known);
     for (const auto& [known, entry] : registered_models()) names.push_back(known);
     throw InputError("there is no benchmark ", quote(name), ". The nearest is ", nearest_word(name, names),

@@ -35,6 +35,7 @@ void time_variants(const Sizes& sizes, const std::vector<std::string>& variants,
   std::vector<Work> works;
   std::vector<std::string> names = variants;
   names.emplace_back("dispatched");
+  works.reserve(names.size());
   for (const std::string& name : names)
     works.emplace_back([&, name] {
       GemmOptions options;

@@ -66,7 +66,7 @@ void check_product(const Sizes& sizes, const std::array<Form, 3>& forms, T alpha
   const auto multiply = [&](const std::string& variant) {
     const Buffer device_c = Buffer::from_host("c", c.values);
     gemm(alpha, a.in(device_a), b.in(device_b), beta, c.in(device_c), {.batches = sizes.batches, .variant = variant});
-    const std::vector<T> found = device_c.to_host<T>();
+    std::vector<T> found = device_c.to_host<T>();
     // The gaps are compared too: they must be as they were.
     CHECK(relative_difference({found.begin(), found.end()}, {expected.values.begin(), expected.values.end()}) <
           4 * std::sqrt(sizes.k + 1) * std::numeric_limits<T>::epsilon());
