@@ -43,8 +43,12 @@ void dispatch(Product<T> product, const GemmOptions& options) {
   if (with_vendor)
     variants.insert(tiny || thin ? variants.end() : variants.begin(),
                     {"vendor", [&](TuningContext&) { gemm_vendor(product); }});
-  std::erase_if(variants,
-                [&](const Implementation& each) { return !options.variant.empty() && each.name != options.variant; });
+  // On a large product one trial of a variant without blocking would cost a hundred calls.
+  const std::int64_t elements_of_a = tiny ? 0 : product.m() * product.k();
+  std::erase_if(variants, [&](const Implementation& each) {
+    if (!options.variant.empty()) return each.name != options.variant;
+    return (each.name == "mdrange" && elements_of_a > 1024) || (each.name == "thin" && elements_of_a > 16384);
+  });
   if (variants.empty())
     throw InputError("gemm has no variant '", options.variant,
                      "' for these matrices. Use mdrange, thin, tiled or, if the build has one, vendor.");
