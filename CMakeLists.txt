@@ -24,6 +24,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 include(cmake/Dependencies.cmake)
 include(cmake/CompilerFlags.cmake)
+include(cmake/PrecompiledHeader.cmake)
 include(cmake/Layers.cmake)
 
 add_subdirectory(templat)

@@ -3,3 +3,4 @@ add_executable(templat main.cpp bench.cpp check.cpp info.cpp models.cpp run.cpp 
 target_include_directories(templat PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(templat SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})
 target_link_libraries(templat PRIVATE templat_models)
+templat_precompile(templat)

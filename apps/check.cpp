@@ -14,7 +14,7 @@ using namespace detail;
 void check(const Arguments& arguments) {
   const Communicator ranks;
   Request request = request_run(arguments.subject, arguments.words, ranks);
-  const auto [settings, footprint] = plan_run(request, ranks);
+  const auto [settings, footprint, at_the_end] = plan_run(request, ranks);
   // What is not a parameter is a comment, so the output is a parameter file.
   for (const auto& [key, value] : settings.resolved)
     if (!value.empty() && key != "input") say(concat(key, " = ", value));

@@ -22,9 +22,9 @@ RunSettings settings_for(Request& request, const Communicator& ranks) {
 ScratchRun::ScratchRun(const std::string& model, const std::vector<std::string>& arguments, const Communicator& ranks)
     : request_(request_run(model, arguments, ranks)),
       settings_(settings_for(request_, ranks)),
-      matter_(
-          make_matter(settings_.physics, plan_footprint(settings_.physics, ranks, request_.parameters.origin_of("N")))),
-      evolver_(matter_->dynamics(), settings_.expansion, settings_.scheme,
-               start_state(request_, settings_, *matter_).evolver) {}
+      footprint_(plan_footprint(settings_.physics, ranks, request_.parameters.origin_of("N"))),
+      matter_(settings_.physics, footprint_),
+      evolver_(matter_.dynamics(), settings_.expansion, settings_.scheme,
+               start_state(request_, settings_, matter_).evolver, matter_.follower()) {}
 
 }  // namespace templat::app

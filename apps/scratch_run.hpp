@@ -11,15 +11,27 @@ class ScratchRun {
 
   [[nodiscard]] const detail::RunSettings& settings() const { return settings_; }
 
-  void step() { evolver_.step(detail::Then::go_on); }
-  void averages() { matter_->diagnostics(matter_->averages(evolver_.moment())); }
-  void spectra() { matter_->spectra(evolver_.moment(), 0); }
+  [[nodiscard]] int state_arrays() const { return footprint_.state_arrays; }
+
+  void step() {
+    evolver_.step(detail::Then::go_on);
+    can_measure_ = false;
+  }
+  void averages() { matter_.diagnostics(matter_.averages(moment())); }
+  void spectra() { matter_.spectra(moment(), {}); }
 
  private:
+  detail::Moment moment() {
+    if (!std::exchange(can_measure_, true)) evolver_.step(detail::Then::measure);
+    return evolver_.moment();
+  }
+
   detail::Request request_;
   detail::RunSettings settings_;
-  std::unique_ptr<detail::Matter> matter_;
+  detail::Footprint footprint_;
+  detail::Matter matter_;
   detail::Evolver evolver_;
+  bool can_measure_ = false;
 };
 
 }  // namespace templat::app

@@ -98,6 +98,7 @@ std::vector<double> for_each_field(Parameters& parameters, const std::string& ke
     const auto fields = static_cast<int>(parameters.integer("nFields", std::nullopt, 2, most_fields));
     facts.units = {
         .alpha = 0, .f_star = planck_mass, .omega_star = parameters.real("mass", std::nullopt, Sign::positive)};
+    facts.content.singlets = fields;
     facts.amplitudes = for_each_field(parameters, "initial_amplitudes", fields, std::nullopt);
     facts.momenta = for_each_field(parameters, "initial_momenta", fields, 0);
     return make_mass_matrix_model(fields, read_matrix(parameters, fields, ranks),

@@ -7,6 +7,7 @@ target_include_directories(templat_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(templat_tests SYSTEM PRIVATE ${DOCTEST_INCLUDE_DIR})
 target_compile_definitions(templat_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_link_libraries(templat_tests PRIVATE templat_models)
+templat_precompile(templat_tests)
 
 # Open MPI must be allowed more ranks than cores, and to run as root in a container.
 set(mpi_environment

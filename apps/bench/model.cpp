@@ -9,7 +9,7 @@ using namespace detail;
 Report bench_model(const std::string& model, const std::vector<std::string>& arguments, const Communicator& ranks) {
   ScratchRun run(model, arguments, ranks);
   const Physics& physics = run.settings().physics;
-  const int arrays = 2 * physics.model->scalars();
+  const int arrays = run.state_arrays();
   const double sites = physics.geometry.sites();
   restart_tuning(Retune::from_cache);
   const Streamed timed =

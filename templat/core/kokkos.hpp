@@ -26,6 +26,23 @@
 #define TEMPLAT_UNROLL TEMPLAT_PRAGMA(GCC unroll 64)
 #endif
 
+// As TEMPLAT_SIMD, for a loop so short that GCC would unroll it before trying.
+#if defined(__CUDACC__) || defined(__clang__)
+#define TEMPLAT_SIMD_AS_A_LOOP TEMPLAT_SIMD
+#else
+#define TEMPLAT_SIMD_AS_A_LOOP \
+  TEMPLAT_SIMD                 \
+  TEMPLAT_PRAGMA(GCC unroll 1)
+#endif
+
+// Whether kernels run on the host, and may use its vector types.
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL) || \
+    defined(KOKKOS_ENABLE_OPENACC)
+#define TEMPLAT_HOST_VECTORS 0
+#else
+#define TEMPLAT_HOST_VECTORS 1
+#endif
+
 // Before 3.7, Kokkos joins partial results through volatile references.
 #define TEMPLAT_VOLATILE_JOIN (KOKKOS_VERSION < 30700)
 
@@ -95,6 +112,15 @@ KOKKOS_FORCEINLINE_FUNCTION T* team_scratch(const Team& team, std::size_t count)
   __builtin_assume(__isShared(scratch));  // Or the compiler uses slower, generic loads.
 #endif
   return scratch;
+}
+
+/// Asks for the cache line at `address` to be brought into the second-level cache.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch_line([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#elif TEMPLAT_HOST_VECTORS
+  __builtin_prefetch(address, 0, 2);
+#endif
 }
 
 inline void fence() { ExecutionSpace().fence(); }

@@ -7,11 +7,19 @@
 
 namespace templat::detail {
 
-/// Lattice means without their powers of a: the energy densities are kinetic / a^6, gradient / a^2 and potential.
+/// Lattice means without their powers of a: the energy densities are kinetic / a^6, gradient / a^2, potential,
+/// electric / a^4 and magnetic / a^4.
 struct EnergySums {
   double kinetic = 0;
   double gradient = 0;
   double potential = 0;
+  double electric = 0;
+  double magnetic = 0;
+
+  /// With the mean of both sums' momentum terms.
+  [[nodiscard]] EnergySums midway_from(const EnergySums& before) const {
+    return {(before.kinetic + kinetic) / 2, gradient, potential, (before.electric + electric) / 2, magnetic};
+  }
 };
 
 /// Moves the fields for `duration` at scale factor `a`.
@@ -20,11 +28,27 @@ struct Drift {
   double a = 1;
 };
 
+using Drifts = std::array<Drift, 2>;
+
 /// Moves the momenta for `first`, takes the sums, and moves them for `second` with the same force.
 struct Kick {
   double a = 1;
   double first = 0;
   double second = 0;
+  /// The part of `first` that takes the momenta past the time of the fields.
+  double past_level = 0;
+  /// The state may be read before it next moves.
+  bool observed = true;
+
+  [[nodiscard]] double to_level() const { return first - past_level; }
+  [[nodiscard]] double lead() const { return past_level + second; }
+};
+
+/// How to read the state at a whole step.
+struct Moment {
+  double a = 1;
+  /// How far the momenta have been kicked past the fields. Measuring takes that back.
+  double momentum_lead = 0;
 };
 
 class Dynamics {
@@ -34,16 +58,22 @@ class Dynamics {
   // Each part of a pass is rounded by itself, and one of no duration changes nothing. Cutting a pass in two
   // therefore gives the same bits, which is what lets a run stop and resume anywhere.
 
-  /// Both drifts, then the kick, in one pass over the lattice. Collective.
-  virtual EnergySums sweep(const std::array<Drift, 2>& drifts, const Kick& kick) = 0;
+  /// Both drifts, then the kick. Collective.
+  virtual EnergySums sweep(const Drifts& drifts, const Kick& kick) = 0;
   virtual void drift(const Drift& drift) = 0;
 };
 
-/// How to read the state at a whole step.
-struct Moment {
-  double a = 1;
-  /// How far the stored momenta have been kicked past the fields. Measuring takes that back on the fly.
-  double momentum_lead = 0;
+/// Fields that the matter drives, and that do not act back on it.
+class Follower {
+ public:
+  virtual ~Follower() = default;
+
+  /// Whether it takes one second-order step for each of the matter's, rather than all of its stages.
+  [[nodiscard]] virtual bool takes_whole_steps() const = 0;
+  /// With the matter as it is now. The work may wait for the next drift.
+  virtual void kick(const Kick& kick) = 0;
+  /// To be called before the matter next moves, if need be with no duration.
+  virtual void drift(const Drifts& drifts) = 0;
 };
 
 }  // namespace templat::detail

@@ -35,7 +35,8 @@ enum class Then { go_on, measure, save };
 class Evolver {
  public:
   /// If `state` has a lag that this scheme and step would not have, the momenta are first brought level.
-  Evolver(Dynamics& matter, const Expansion& expansion, Scheme scheme, const EvolverState& state);
+  Evolver(Dynamics& matter, const Expansion& expansion, Scheme scheme, const EvolverState& state,
+          Follower* follower = nullptr);
 
   /// Throws a RunError if the state stops being finite.
   void step(Then then = Then::measure);
@@ -51,7 +52,7 @@ class Evolver {
 
  private:
   void leapfrog_step(Then then);
-  void leapfrog_kick(const Drift& drift, double duration);
+  void leapfrog_kick(const Drift& drift, double duration, bool observed);
   void velocity_verlet_step(Then then);
   void position_verlet_step(Then then);
 
@@ -59,10 +60,13 @@ class Evolver {
   Drift advance_a(double duration, double end);
   [[nodiscard]] double stage_end(std::size_t stage) const;
   [[nodiscard]] double acceleration(const EnergySums& sums) const { return expansion_.acceleration(sums, state_.a); }
-  /// Returns the sums with the mean of the kinetic ones before and after.
-  EnergySums sweep(const std::array<Drift, 2>& drifts, double first_kick, double second_kick = 0);
+  /// Kicks at the present a. Returns the sums with the mean of the momenta's before and after.
+  EnergySums sweep(const Drifts& drifts, Kick kick);
 
   Dynamics& matter_;
+  // At most one of these is set.
+  Follower* in_stages_ = nullptr;
+  Follower* in_whole_steps_ = nullptr;
   Expansion expansion_;
   Scheme scheme_;
   EvolverState state_;

@@ -15,7 +15,8 @@ double inverse_power(const Expansion& expansion) {
 }  // namespace
 
 double energy_density(const EnergySums& sums, double a) {
-  return sums.kinetic / std::pow(a, 6) + sums.gradient / (a * a) + sums.potential;
+  return sums.kinetic / std::pow(a, 6) + sums.gradient / (a * a) + sums.potential +
+         (sums.electric + sums.magnetic) / std::pow(a, 4);
 }
 
 double Expansion::prescribed_a(double t) const {
@@ -34,7 +35,8 @@ double Expansion::acceleration(const EnergySums& sums, double a) const {
   if (is_prescribed()) return 0;
   const double alpha = units.alpha;
   return gravity(units) * std::pow(a, 2 * alpha + 1) / 3 *
-         ((alpha - 2) * sums.kinetic / std::pow(a, 6) + alpha * sums.gradient / (a * a) + (alpha + 1) * sums.potential);
+         ((alpha - 2) * sums.kinetic / std::pow(a, 6) + alpha * sums.gradient / (a * a) + (alpha + 1) * sums.potential +
+          (alpha - 1) * (sums.electric + sums.magnetic) / std::pow(a, 4));
 }
 
 double Expansion::constrained_a_dot_squared(const EnergySums& sums, double a) const {

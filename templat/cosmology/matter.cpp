@@ -2,7 +2,10 @@
 
 #include "templat/core/errors.hpp"
 #include "templat/core/machine.hpp"
-#include "templat/cosmology/scalars/matter.hpp"
+#include "templat/cosmology/gauge/sectors.hpp"
+#include "templat/cosmology/scalars/fields.hpp"
+#include "templat/cosmology/scalars/sector.hpp"
+#include "templat/cosmology/waves/sector.hpp"
 #include "templat/io/text.hpp"
 
 namespace templat::detail {
@@ -16,6 +19,19 @@ Shape extents_of(const Geometry& geometry) {
 
 }  // namespace
 
+std::vector<SnapshotKind> snapshot_kinds(const Content& content) {
+  std::vector<SnapshotKind> kinds = scalar_snapshots(content);
+  for (const GaugeSectorKind& sector : gauge_sector_kinds())
+    if (content.*sector.count > 0) kinds.insert(kinds.end(), sector.snapshots.begin(), sector.snapshots.end());
+  kinds.push_back({"E", "total_energy_snapshot"});
+  return kinds;
+}
+
+const std::vector<SnapshotKind>& snapshot_kinds() {
+  static const std::vector<SnapshotKind> all = snapshot_kinds({1, 1, 1, 1, 1});
+  return all;
+}
+
 Footprint plan_footprint(const Physics& physics, const Communicator& ranks, const std::string& size_origin) {
   std::shared_ptr<const Decomposition> lattice;
   try {
@@ -24,9 +40,11 @@ Footprint plan_footprint(const Physics& physics, const Communicator& ranks, cons
     throw InputError(size_origin, ": ", error.what());
   }
   const int real_bytes = bytes_of(physics.precision);
-  const double state =
-      ranks.max(2 * physics.model->scalars() * FieldStorage::bytes_needed(lattice->local, real_bytes, 1));
-  const double needed = state + physics.model->scratch_bytes(state) +
+  const Content& content = physics.facts.content;
+  const int arrays = content.field_arrays() + content.momentum_arrays() + (physics.waves ? 2 * wave_parts : 0);
+  const double array = ranks.max(FieldStorage::bytes_needed(lattice->local, real_bytes, 1));
+  const double needed = (arrays + (physics.waves ? wave_parts : 0)) * array +
+                        physics.model->scratch_bytes(2 * content.singlets * array) +
                         ranks.max(Transform::bytes_needed(*lattice, real_bytes)) +
                         SpectrumMeter::bytes_needed(physics.geometry, physics.spectra);
   const double available = free_bytes_per_rank(ranks);
@@ -35,12 +53,84 @@ Footprint plan_footprint(const Physics& physics, const Communicator& ranks, cons
                      runs_on_gpu() ? "GPU " : "", "memory", ranks.size() > 1 ? " on each rank" : "", ", and ",
                      format_bytes(available), " is free. Lower N, or run on more ", runs_on_gpu() ? "GPUs" : "nodes",
                      physics.precision == Precision::single ? "." : ", or use precision = float.");
-  return {lattice, state, needed, available};
+  return {lattice, arrays, array, needed, available};
 }
 
-std::unique_ptr<Matter> make_matter(const Physics& physics, const Footprint& footprint) {
-  const bool second_copy = footprint.needed_bytes + footprint.state_bytes < 0.95 * footprint.free_bytes;
-  return std::make_unique<ScalarMatter>(physics, footprint.lattice, second_copy);
+Matter::Matter(const Physics& physics, const Footprint& footprint) : bench_(physics, footprint.lattice) {
+  const Content& content = physics.facts.content;
+  if (content.only_singlets()) {
+    const double copy = 2 * content.singlets * footprint.array_bytes;
+    auto fields = std::make_unique<ScalarFields>(*physics.model, physics.precision, footprint.lattice,
+                                                 physics.geometry.dx, physics.facts.units.alpha,
+                                                 footprint.needed_bytes + copy < 0.95 * footprint.free_bytes);
+    singlets_ = fields.get();
+    dynamics_ = std::move(fields);
+  } else {
+    auto fields = std::make_unique<GaugeFields>(bench_.physics, footprint.lattice);
+    singlets_ = &fields->singlets();
+    for (const GaugeSectorKind& kind : gauge_sector_kinds())
+      for (int index = 0; index < content.*kind.count; ++index) sectors_.push_back(kind.make(bench_, *fields, index));
+    dynamics_ = std::move(fields);
+  }
+  sectors_.insert(sectors_.begin(), make_scalar_sector(bench_, *singlets_));
+  if (!physics.waves) return;
+  auto waves = std::make_unique<WaveSector>(bench_, sectors_);
+  follower_ = &waves->follower();
+  sectors_.push_back(std::move(waves));
+}
+
+Matter::~Matter() = default;
+
+void Matter::start(double a, double a_dot) {
+  for (const auto& sector : sectors_) sector->start(a, a_dot);
+}
+
+std::vector<NamedBlock> Matter::state() {
+  std::vector<NamedBlock> arrays;
+  for (const auto& sector : sectors_)
+    for (NamedBlock& array : sector->state()) arrays.push_back(std::move(array));
+  return arrays;
+}
+
+void Matter::load(const SavedFields& saved) {
+  for (const auto& sector : sectors_) sector->load(saved);
+}
+
+std::vector<double> Matter::mean_curvatures() { return singlets_->mean_curvatures(); }
+
+EnergySums Matter::sums(const Moment& moment) {
+  if (auto* const gauge = dynamic_cast<GaugeFields*>(dynamics_.get())) return gauge->sums(moment);
+  return averages(moment).sums;
+}
+
+OutputNames Matter::names() const {
+  OutputNames names;
+  for (const auto& sector : sectors_) sector->add_names(names);
+  return names;
+}
+
+Averages Matter::averages(const Moment& moment) {
+  Averages averages;
+  for (const auto& sector : sectors_) sector->add_averages(moment, averages);
+  return averages;
+}
+
+std::vector<Row> Matter::diagnostics(const Averages& averages) {
+  std::vector<Row> rows;
+  for (const auto& sector : sectors_) sector->add_diagnostics(averages, rows);
+  return rows;
+}
+
+Spectra Matter::spectra(const Moment& moment, const Background& background) {
+  Spectra spectra;
+  for (const auto& sector : sectors_) sector->add_spectra(moment, background, spectra);
+  return spectra;
+}
+
+void Matter::snapshot(const std::string& label, const Moment& moment, const TakeArray& take) {
+  for (const auto& sector : sectors_)
+    label == "E" ? sector->add_energy_density(moment) : sector->snapshot(label, moment, take);
+  if (label == "E") take({"E_Total", bench_.transform.sites()});
 }
 
 }  // namespace templat::detail

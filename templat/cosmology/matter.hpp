@@ -1,59 +1,20 @@
 #pragma once
 
-#include <functional>
-
-#include "templat/cosmology/dynamics.hpp"
-#include "templat/cosmology/results.hpp"
-#include "templat/cosmology/settings.hpp"
-#include "templat/io/field_file.hpp"
+#include "templat/cosmology/sector.hpp"
 
 namespace templat::detail {
 
-struct Averages {
-  EnergySums sums;
-  std::vector<Row> rows;
-  std::vector<Quantity> energies;  ///< The parts of the energy density.
-};
+class Singlets;
 
-struct SnapshotKind {
-  std::string label;
-  std::string file;  ///< Without prefix and ending.
-};
-
+/// Of all sectors, or of those that a run has.
 const std::vector<SnapshotKind>& snapshot_kinds();
-
-/// The fields of a run, as the run loop sees them. Everything that touches the lattice is collective.
-class Matter {
- public:
-  virtual ~Matter() = default;
-
-  virtual Dynamics& dynamics() = 0;
-  [[nodiscard]] virtual const Decomposition& lattice() const = 0;
-
-  /// The homogeneous values and their fluctuations.
-  virtual void start(double a, double a_dot) = 0;
-  /// The arrays to save or load, under their names in a save file.
-  virtual std::vector<NamedBlock> state() = 0;
-  /// The lattice mean of the second derivative of V by each field.
-  virtual std::vector<double> mean_curvatures() = 0;
-
-  /// What `averages`, `diagnostics` and `spectra` will return, so that the files can be checked first.
-  [[nodiscard]] virtual std::vector<std::string> series_names() const = 0;
-  [[nodiscard]] virtual std::vector<SpectrumName> spectrum_names() const = 0;
-
-  virtual Averages averages(const Moment& moment) = 0;
-  /// The rows that the user asked for beyond those.
-  virtual std::vector<Row> diagnostics(const Averages& averages) = 0;
-  virtual std::vector<SpectrumSet> spectra(const Moment& moment, double a_dot) = 0;
-  /// Calls `take` with each array of the label in turn, named after its group.
-  virtual void snapshot(const std::string& label, const Moment& moment,
-                        const std::function<void(const NamedBlock&)>& take) = 0;
-};
+std::vector<SnapshotKind> snapshot_kinds(const Content& content);
 
 /// How a run will use the ranks and their memory.
 struct Footprint {
   std::shared_ptr<const Decomposition> lattice;
-  double state_bytes;  ///< On the busiest rank, as is the next.
+  int state_arrays;
+  double array_bytes;  ///< On the busiest rank, as is the next.
   double needed_bytes;
   double free_bytes;
 };
@@ -61,7 +22,40 @@ struct Footprint {
 /// Allocates nothing. Throws an InputError that starts with `size_origin` if the run does not fit. Collective.
 Footprint plan_footprint(const Physics& physics, const Communicator& ranks, const std::string& size_origin);
 
-/// Allocates the fields, all zero.
-std::unique_ptr<Matter> make_matter(const Physics& physics, const Footprint& footprint);
+/// The fields of a run, as the run loop sees them: all its sectors together.
+class Matter {
+ public:
+  /// Allocates the fields, all zero.
+  Matter(const Physics& physics, const Footprint& footprint);
+  Matter(const Matter&) = delete;
+  Matter& operator=(const Matter&) = delete;
+  ~Matter();
+
+  Dynamics& dynamics() { return *dynamics_; }
+  /// Null if there is none.
+  Follower* follower() { return follower_; }
+  [[nodiscard]] const Decomposition& lattice() const { return *bench_.lattice; }
+
+  void start(double a, double a_dot);
+  std::vector<NamedBlock> state();
+  void load(const SavedFields& saved);
+  /// The lattice means of the masses squared, as `masses_squared` lists them.
+  std::vector<double> mean_curvatures();
+  /// Unlike the measurements below, this also takes a state whose momenta lag.
+  EnergySums sums(const Moment& moment);
+
+  [[nodiscard]] OutputNames names() const;
+  Averages averages(const Moment& moment);
+  std::vector<Row> diagnostics(const Averages& averages);
+  Spectra spectra(const Moment& moment, const Background& background);
+  void snapshot(const std::string& label, const Moment& moment, const TakeArray& take);
+
+ private:
+  Workbench bench_;
+  std::unique_ptr<Dynamics> dynamics_;
+  Singlets* singlets_ = nullptr;
+  Sectors sectors_;
+  Follower* follower_ = nullptr;
+};
 
 }  // namespace templat::detail

@@ -2,14 +2,23 @@
 
 #include <cmath>
 
+#include "templat/core/errors.hpp"
 #include "templat/io/parameters.hpp"
 
 namespace templat {
 
-ModelSetup::ModelSetup(detail::Parameters& parameters, int scalars, detail::ModelFacts& facts)
+ModelSetup::ModelSetup(detail::Parameters& parameters, const detail::Content& content, detail::ModelFacts& facts)
     : parameters_(parameters), facts_(facts) {
-  facts.amplitudes = parameters.reals("initial_amplitudes", scalars);
-  facts.momenta = parameters.reals("initial_momenta", scalars, 0);
+  facts.content = content;
+  facts.u1_couplings.assign(static_cast<std::size_t>(content.charged()) * content.u1_fields, 1);
+  const auto read = [&](int count, const char* amplitudes, const char* momenta, std::optional<double> at_rest) {
+    if (count == 0) return;
+    for (const double value : parameters.reals(amplitudes, count)) facts.amplitudes.push_back(value);
+    for (const double value : parameters.reals(momenta, count, at_rest)) facts.momenta.push_back(value);
+  };
+  read(content.singlets, "initial_amplitudes", "initial_momenta", 0);
+  read(content.complex_scalars, "cmplx_field_initial_norm", "cmplx_momentum_initial_norm", std::nullopt);
+  read(content.doublets, "SU2Doublet_initial_norm", "SU2Doublet_initial_momenta_norm", std::nullopt);
 }
 
 double ModelSetup::parameter(const std::string& key, std::optional<double> fallback) {
@@ -30,6 +39,14 @@ void ModelSetup::set_units(const ProgramUnits& units) {
 void ModelSetup::scale_fluctuations(double of_fields, double of_momenta) {
   facts_.field_noise = of_fields;
   facts_.momentum_noise = of_momenta;
+}
+
+void ModelSetup::decouple_from_u1(int field, int u1_field) {
+  const detail::Content& content = facts_.content;
+  if (field < content.singlets || field >= content.variables() || u1_field < 0 || u1_field >= content.u1_fields)
+    throw InputError("the model calls decouple_from_u1(", field, ", ", u1_field,
+                     "), but has no such charged field or U(1) field. Count the real scalars first, from 0.");
+  facts_.u1_couplings[(field - content.singlets) * content.u1_fields + u1_field] = 0;
 }
 
 }  // namespace templat

@@ -94,11 +94,9 @@ class PlainEvolver {
 
   /// Kicks the momenta for `h`, and a_dot for `a_dot_h` with the mean of the kinetic energy before and after.
   void kick_both(double h, double a_dot_h) {
-    const double kinetic_before = sums().kinetic;
+    const EnergySums before = sums();
     kick(h);
-    EnergySums middle = sums();
-    middle.kinetic = (middle.kinetic + kinetic_before) / 2;
-    a_dot += a_dot_h * expansion_.acceleration(middle, a);
+    a_dot += a_dot_h * expansion_.acceleration(sums().midway_from(before), a);
   }
 
   void leapfrog(double dt, int steps) {

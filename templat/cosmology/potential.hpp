@@ -1,5 +1,6 @@
 #pragma once
 
+#include "templat/cosmology/content.hpp"
 #include "templat/cosmology/dual.hpp"
 
 namespace templat {
@@ -15,14 +16,17 @@ KOKKOS_FORCEINLINE_FUNCTION Array<Real, 1 + sizeof...(Others)> terms(const Real&
 namespace detail {
 
 template <typename Model>
-inline constexpr int term_count =
-    decltype(std::declval<const Model&>().potential(Array<Dual<double, Model::scalars>, Model::scalars>{}))::size();
+inline constexpr int variable_count = content_of<Model>().variables();
+
+template <typename Model>
+inline constexpr int term_count = decltype(std::declval<const Model&>().potential(
+    Array<Dual<double, variable_count<Model>>, variable_count<Model>>{}))::size();
 
 template <typename Model, typename T>
 struct PotentialAt {
   Array<T, term_count<Model>> terms;
   T value;
-  Array<T, Model::scalars> gradient;
+  Array<T, variable_count<Model>> gradient;
 };
 
 template <typename Number, int Count>
@@ -35,34 +39,34 @@ KOKKOS_FORCEINLINE_FUNCTION Number total_of(const Array<Number, Count>& terms) {
 
 template <typename Model, typename T>
 KOKKOS_FORCEINLINE_FUNCTION PotentialAt<Model, T> potential_at(const Model& model,
-                                                               const Array<T, Model::scalars>& phi) {
-  using Number = Dual<T, Model::scalars>;
-  Array<Number, Model::scalars> variables;
+                                                               const Array<T, variable_count<Model>>& phi) {
+  using Number = Dual<T, variable_count<Model>>;
+  Array<Number, variable_count<Model>> variables;
   TEMPLAT_UNROLL
-  for (int f = 0; f < Model::scalars; ++f) variables[f] = Number::variable(phi[f], f);
+  for (int f = 0; f < variable_count<Model>; ++f) variables[f] = Number::variable(phi[f], f);
   const auto terms = model.potential(variables);
   const Number total = total_of(terms);
   PotentialAt<Model, T> result;
   result.value = total.value;
   TEMPLAT_UNROLL
-  for (int f = 0; f < Model::scalars; ++f) result.gradient[f] = total.slope[f];
+  for (int f = 0; f < variable_count<Model>; ++f) result.gradient[f] = total.slope[f];
   TEMPLAT_UNROLL
   for (int j = 0; j < term_count<Model>; ++j) result.terms[j] = terms[j].value;
   return result;
 }
 
-/// The second derivative of V by each field.
+/// The second derivative of V by each of its arguments.
 template <typename Model>
-KOKKOS_INLINE_FUNCTION Array<double, Model::scalars> curvatures_at(const Model& model,
-                                                                   const Array<double, Model::scalars>& phi) {
+KOKKOS_INLINE_FUNCTION Array<double, variable_count<Model>> curvatures_at(
+    const Model& model, const Array<double, variable_count<Model>>& phi) {
   using Inner = Dual<double, 1>;
   using Number = Dual<Inner, 1>;
-  Array<double, Model::scalars> curvatures{};
+  Array<double, variable_count<Model>> curvatures{};
   TEMPLAT_UNROLL
-  for (int varied = 0; varied < Model::scalars; ++varied) {
-    Array<Number, Model::scalars> variables;
+  for (int varied = 0; varied < variable_count<Model>; ++varied) {
+    Array<Number, variable_count<Model>> variables;
     TEMPLAT_UNROLL
-    for (int f = 0; f < Model::scalars; ++f) variables[f] = phi[f];
+    for (int f = 0; f < variable_count<Model>; ++f) variables[f] = phi[f];
     variables[varied] = Number::variable(Inner::variable(phi[varied], 0), 0);
     curvatures[varied] = total_of(model.potential(variables)).slope[0].slope[0];
   }

@@ -9,6 +9,18 @@
 namespace templat::detail {
 
 inline constexpr const char* energy_unit = "f_star^2 omega_star^2";
+inline constexpr const char* derivative_unit = "f_star omega_star";
+
+struct Moments {
+  double mean = 0;
+  double variance = 0;
+
+  /// From the differences to a typical value, which keeps a small variance accurate beside a large mean.
+  static Moments about(double centre, double mean_offset, double mean_offset_squared);
+
+  [[nodiscard]] double mean_square() const { return mean * mean + variance; }
+  [[nodiscard]] Moments times(double factor) const { return {factor * mean, factor * factor * variance}; }
+};
 
 struct Quantity {
   std::string name;
@@ -22,7 +34,11 @@ struct Row {
   std::vector<Quantity> quantities;
   /// Not 0 if the quantities are a square matrix, which HDF5 files then hold as one dataset.
   std::int64_t matrix_side = 0;
+  /// Its group in CosmoLattice's average.h5, where that is not `series`.
+  std::string cosmolattice_group;
 };
+
+Row moments_row(const std::string& series, const Moments& field, const Moments& derivative);
 
 /// The bins of a spectrum that hold modes.
 struct Bins {
@@ -43,6 +59,11 @@ struct Spectrum {
   std::vector<double> least;
   std::vector<double> greatest;
 };
+
+Spectrum named(Spectrum spectrum, const std::string& name, const std::string& unit);
+Spectrum scaled(Spectrum spectrum, double factor);
+/// The spread stays that of the first term.
+void add_values(Spectrum& sum, const Spectrum& term);
 
 struct SpectrumName {
   std::string name;

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "templat/cosmology/dynamics.hpp"
 #include "templat/cosmology/model_setup.hpp"
 #include "templat/cosmology/scalars/model.hpp"
 
@@ -28,11 +29,21 @@ struct ExternalSpectrum {
   std::vector<double> derivative;
 };
 
+/// What a gauge field starts with, beside the electric field that its Gauss law demands.
+enum class GaugeModes {
+  none,
+  electric_vacuum,  ///< Transverse vacuum modes in the electric field alone.
+  vacuum,           ///< In the potential too.
+};
+
 struct StartSettings {
   std::string seed;
   double cutoff = std::numeric_limits<double>::infinity();
   /// One for each scalar, or none at all; the vacuum where it is absent.
   std::vector<std::optional<ExternalSpectrum>> external;
+  bool homogeneous_singlets = false;
+  GaugeModes u1 = GaugeModes::none;
+  GaugeModes su2 = GaugeModes::none;
 };
 
 /// Further series, taken with the averages.
@@ -40,6 +51,25 @@ struct DiagnosticSettings {
   bool covariance = false;
   bool extremes = false;
   int histogram_bins = 0;
+
+  bool operator==(const DiagnosticSettings&) const = default;
+};
+
+/// The universe between a measurement and today: a stage of constant w, then radiation that keeps its entropy.
+struct LaterHistory {
+  double equation_of_state = 1.0 / 3;
+  double reheating_temperature = std::numeric_limits<double>::infinity();  ///< GeV, at the end of that stage.
+  double degrees_of_freedom = 106.75;
+  double entropy_degrees_of_freedom = 106.75;
+};
+
+struct WaveSettings {
+  int projector = 2;
+  bool whole_steps = true;
+  /// Absent without expansion.
+  std::optional<LaterHistory> later;
+  /// The lattice fields need not be all that drives a fixed background.
+  bool fixed_background = false;
 };
 
 struct Physics {
@@ -50,20 +80,36 @@ struct Physics {
   StartSettings start;
   SpectrumSettings spectra;
   DiagnosticSettings diagnostics;
+  std::optional<WaveSettings> waves;
+
+  [[nodiscard]] double beta() const { return std::pow(facts.units.f_star / facts.units.omega_star, 2); }
 
   [[nodiscard]] bool has_fluctuations() const {
-    return start.cutoff >= geometry.k_ir && (facts.field_noise != 0 || facts.momentum_noise != 0);
+    return start.cutoff >= geometry.k_ir && (facts.field_noise != 0 || facts.momentum_noise != 0) &&
+           !(start.homogeneous_singlets && facts.content.only_singlets());
   }
+  [[nodiscard]] bool singlets_fluctuate() const { return has_fluctuations() && !start.homogeneous_singlets; }
 
-  /// The homogeneous start.
-  [[nodiscard]] std::vector<double> initial_phi() const {
-    std::vector<double> phi = facts.amplitudes;
-    for (double& value : phi) value /= facts.units.f_star;
-    return phi;
-  }
+  // The homogeneous start. The fields are the singlets, then the norms of the charged ones.
+  [[nodiscard]] double initial_phi(int field) const { return facts.amplitudes[field] / facts.units.f_star; }
   [[nodiscard]] double initial_pi(int field, double a) const {
     return a * a * a * facts.momenta[field] / (facts.units.f_star * facts.units.omega_star);
   }
+  /// The arguments of the potential.
+  [[nodiscard]] std::vector<double> initial_variables() const;
+  [[nodiscard]] HomogeneousPotential initial_potential() const { return model->at(initial_variables()); }
+  [[nodiscard]] EnergySums homogeneous_sums(double a) const;
+  /// Of each singlet, of the norm of each charged field, and then, if there are more than singlets, the vector mass.
+  [[nodiscard]] std::vector<double> initial_masses_squared() const;
+
+  /// No gauge field is heavier than this where the potential has these arguments.
+  [[nodiscard]] double vector_mass_squared(const std::vector<double>& variables) const;
 };
+
+/// Of the norm of a charged field, from the derivatives of V by its square.
+template <typename T>
+KOKKOS_FORCEINLINE_FUNCTION T radial_mass_squared(T norm_squared, T slope, T curvature) {
+  return slope + 2 * norm_squared * curvature;
+}
 
 }  // namespace templat::detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numbers>
+#include <numeric>
 
 namespace templat::detail {
 namespace {
@@ -57,14 +58,22 @@ SpectrumMeter::SpectrumMeter(const Transform& transform, const Geometry& geometr
   }
 }
 
-Spectrum SpectrumMeter::measure(const Transform& transform) {
-  return weighted_power(transform, prefactors_, radial_exponent_);
+Spectrum SpectrumMeter::measure(const Transform& transform, ModePart part, double* variance) {
+  const ShellStatistics power =
+      shells_.power(transform, radial_exponent_, settings_.with_spread ? Spread::yes : Spread::no, part);
+  if (variance != nullptr) {
+    const std::vector<double> sums =
+        radial_exponent_ == 0 ? power.sum : shells_.power(transform, 0, Spread::no, part).sum;
+    *variance = std::accumulate(sums.begin(), sums.end(), 0.0) / std::pow(product(transform.extents()), 2);
+  }
+  return weighted(power, prefactors_);
 }
 
-Spectrum SpectrumMeter::weighted_power(const Transform& transform, const std::vector<double>& weights,
-                                       int radial_exponent) {
-  const ShellStatistics power =
-      shells_.power(transform, radial_exponent, settings_.with_spread ? Spread::yes : Spread::no);
+Spectrum SpectrumMeter::weighted_power(const Transform& transform, const std::vector<double>& weights) {
+  return weighted(shells_.power(transform, 0, settings_.with_spread ? Spread::yes : Spread::no), weights);
+}
+
+Spectrum SpectrumMeter::weighted(const ShellStatistics& power, const std::vector<double>& weights) const {
   Spectrum spectrum;
   for (std::size_t bin = 0; bin < filled_.size(); ++bin) {
     const std::int64_t shell = filled_[bin];

@@ -14,13 +14,16 @@ class SpectrumMeter {
 
   [[nodiscard]] const Bins& bins() const { return bins_; }
 
-  Spectrum measure(const Transform& transform);
+  /// Also gives the variance of the field, if asked.
+  Spectrum measure(const Transform& transform, ModePart part = ModePart::both, double* variance = nullptr);
   /// weights[bin] times the mean of |mode|^2 in each bin.
-  Spectrum weighted_power(const Transform& transform, const std::vector<double>& weights, int radial_exponent = 0);
+  Spectrum weighted_power(const Transform& transform, const std::vector<double>& weights);
 
   static double bytes_needed(const Geometry& geometry, const SpectrumSettings& settings);
 
  private:
+  [[nodiscard]] Spectrum weighted(const ShellStatistics& power, const std::vector<double>& weights) const;
+
   SpectrumSettings settings_;
   Shells shells_;
   std::vector<std::int64_t> filled_;  ///< The shell of each bin.

@@ -107,6 +107,11 @@ void Parameters::alias(const std::string& old_key, const std::string& key) {
     if (is_old(entry)) entry.key = key;
 }
 
+bool Parameters::has_spelling(const std::string& key) const {
+  return std::any_of(entries_.begin(), entries_.end(),
+                     [&](const Entry& entry) { return lower_case(entry.key) == lower_case(key); });
+}
+
 void Parameters::drop(const std::string& key, Source source) {
   find(key);
   std::erase_if(entries_, [&](const Entry& entry) { return entry.read_as == key && entry.source <= source; });

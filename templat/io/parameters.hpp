@@ -41,6 +41,9 @@ class Parameters {
   /// Where the value in force comes from, if there is one. Counts as reading the key.
   std::optional<Source> source_of(const std::string& key);
   bool given(const std::string& key) { return source_of(key).has_value(); }
+  /// Whether any source has the key, and whether a getter has asked for it. Neither counts as reading it.
+  [[nodiscard]] bool has_spelling(const std::string& key) const;
+  [[nodiscard]] bool was_read(const std::string& key) const { return resolved_.contains(key); }
   /// "file:line", "command line", ...
   std::string origin_of(const std::string& key);
 

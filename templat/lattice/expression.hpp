@@ -163,8 +163,11 @@ concept ExpressionNode = requires(const Node& node) {
 };
 
 template <typename T, int NDim>
-FieldNode<T, NDim> as_node(const Field<T, NDim>& field) {
-  return {field.lattice().decomposition(), field.storage()};
+auto as_node(const Field<T, NDim>& field) {
+  if constexpr (std::is_arithmetic_v<T>)
+    return FieldNode<T, NDim>{field.lattice().decomposition(), field.storage()};
+  else
+    return field.node();
 }
 
 template <ExpressionNode Node>
@@ -229,24 +232,30 @@ struct Store {
   }
 };
 
-/// Writes `node` to `target`, which it must not read at other sites. The interior overlaps the halo exchange.
-template <typename T, typename Node>
-void evaluate(const Block& target, const Node& node, const Needs<Node::dimension>& needs) {
-  constexpr int NDim = Node::dimension;
-  const Store<T, NDim, decltype(node.bind())> store{reinterpret_cast<T*>(target.data), to_index<NDim>(target.strides),
-                                                    node.bind()};
+/// The interior overlaps the halo exchange.
+template <int NDim, typename Kernel>
+void store_at_all_sites(const Kernel& store, const Needs<NDim>& needs) {
   Halo halo;
   const std::vector<SharedStorage> stale = with_stale_ghosts(needs.shifted_fields);
   const bool overlap = !stale.empty() && needs.lattice->ranks.size() > 1;
-  const auto boxes = peel(Box<NDim>{{}, to_index<NDim>(target.extents)}, overlap ? needs.ghosts : Index<NDim>{});
+  const auto boxes = peel(Box<NDim>{{}, to_index<NDim>(needs.lattice->local)}, overlap ? needs.ghosts : Index<NDim>{});
   const Decomposition& lattice = *needs.lattice;
   const Shape shape = lattice.largest_local();
   halo.start(stale);
   if (!overlap) halo.finish();
-  TuningContext context("field.assign", problem_of<decltype(store)>(shape), lattice.ranks, lattice.is_worth_tuning());
+  TuningContext context("field.assign", problem_of<Kernel>(shape), lattice.ranks, lattice.is_worth_tuning());
   launch_usual<NDim>(context, "field.assign", shape, {boxes.interior}, store);
   halo.finish();
   launch_usual<NDim>(context, "field.assign", shape, boxes.shell, store);
+}
+
+/// Writes `node` to `target`, which it must not read at other sites.
+template <typename T, typename Node>
+void evaluate(const Block& target, const Node& node, const Needs<Node::dimension>& needs) {
+  constexpr int NDim = Node::dimension;
+  store_at_all_sites(Store<T, NDim, decltype(node.bind())>{reinterpret_cast<T*>(target.data),
+                                                           to_index<NDim>(target.strides), node.bind()},
+                     needs);
 }
 
 }  // namespace detail

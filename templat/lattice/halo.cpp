@@ -10,7 +10,7 @@ std::vector<Shape> directions(const Decomposition& cut, Ghosts which) {
   std::vector<Shape> found{Shape(cut.axes(), 0)};
   for (int d = 0; d < cut.axes(); ++d) {
     if (!cut.is_split(d)) continue;
-    const std::size_t bases = which == Ghosts::all ? found.size() : 1;
+    const std::size_t bases = which == Ghosts::faces_between_ranks ? 1 : found.size();
     for (std::size_t base = 0; base < bases; ++base)
       for (const int step : {-1, 1}) {
         found.push_back(found[base]);
@@ -21,9 +21,16 @@ std::vector<Shape> directions(const Decomposition& cut, Ghosts which) {
   return found;
 }
 
+Block travelling(const FieldStorage& field, Ghosts which) {
+  const Block& owned = field.owned();
+  if (which != Ghosts::rows_between_ranks) return owned;
+  const std::int64_t ends = field.ghosts().back();
+  return owned.slice(field.decomposition().axes() - 1, -ends, owned.extents.back() + 2 * ends);
+}
+
 /// The owned sites that the neighbour in `direction` needs.
-Block edge_towards(const FieldStorage& field, const Shape& direction) {
-  Block block = field.owned();
+Block edge_towards(const FieldStorage& field, const Shape& direction, Ghosts which) {
+  Block block = travelling(field, which);
   for (int d = 0; d < field.decomposition().axes(); ++d)
     if (direction[d] != 0)
       block = block.slice(d, direction[d] < 0 ? 0 : block.extents[d] - field.ghosts()[d], field.ghosts()[d]);
@@ -31,8 +38,8 @@ Block edge_towards(const FieldStorage& field, const Shape& direction) {
 }
 
 /// The ghosts filled by a message that travels in `direction`.
-Block ghosts_behind(const FieldStorage& field, const Shape& direction) {
-  Block block = field.owned();
+Block ghosts_behind(const FieldStorage& field, const Shape& direction, Ghosts which) {
+  Block block = travelling(field, which);
   for (int d = 0; d < field.decomposition().axes(); ++d)
     if (direction[d] != 0)
       block = block.slice(d, direction[d] < 0 ? block.extents[d] : -field.ghosts()[d], field.ghosts()[d]);
@@ -80,7 +87,7 @@ void Halo::start(std::vector<SharedStorage> fields, Ghosts which) {
   if (neighbours.empty()) return;
   std::int64_t bytes = 0;
   for (const Shape& direction : neighbours)
-    for (const SharedStorage& field : fields_) bytes += aligned(edge_towards(*field, direction).bytes());
+    for (const SharedStorage& field : fields_) bytes += aligned(edge_towards(*field, direction, which_).bytes());
   if (bytes > outgoing_.bytes()) {
     outgoing_ = Buffer("halo.outgoing", bytes, Memory::message);
     incoming_ = Buffer("halo.incoming", bytes, Memory::message);
@@ -92,9 +99,9 @@ void Halo::start(std::vector<SharedStorage> fields, Ghosts which) {
 void Halo::post(const Shape& direction, int tag, std::int64_t& used_bytes) {
   const std::int64_t first = used_bytes;
   for (const SharedStorage& field : fields_) {
-    const Block edge = edge_towards(*field, direction);
+    const Block edge = edge_towards(*field, direction, which_);
     copy_block(Block::packed(outgoing_.data() + used_bytes, edge.element_bytes, edge.extents), edge);
-    ghosts_and_messages_.emplace_back(ghosts_behind(*field, direction),
+    ghosts_and_messages_.emplace_back(ghosts_behind(*field, direction, which_),
                                       Block::packed(incoming_.data() + used_bytes, edge.element_bytes, edge.extents));
     used_bytes += aligned(edge.bytes());
   }
@@ -134,6 +141,14 @@ std::vector<SharedStorage> with_stale_ghosts(const std::vector<SharedStorage>& f
   for (std::size_t i = 0; i < fields.size(); ++i)
     if (stale[i] != 0) found.push_back(fields[i]);
   return found;
+}
+
+void wrap_rows(const FieldStorage& field) {
+  const Block& owned = field.owned();
+  const int last = field.decomposition().axes() - 1;
+  const std::int64_t ends = field.ghosts().back();
+  copy_block(owned.slice(last, owned.extents[last], ends), owned.slice(last, 0, ends));
+  copy_block(owned.slice(last, -ends, ends), owned.slice(last, owned.extents[last] - ends, ends));
 }
 
 void refresh_ghosts(const std::vector<SharedStorage>& fields) {

@@ -11,6 +11,8 @@ enum class Ghosts {
   all,
   /// Only those next to another rank's faces, for stencils that wrap the other axes by themselves.
   faces_between_ranks,
+  /// Other ranks' faces and edges, as rows with the ghosts at their ends, which the caller has filled.
+  rows_between_ranks,
 };
 
 /// Fills ghosts with one message to each neighbour for all fields together. Keeps its buffers between uses.
@@ -37,6 +39,9 @@ class Halo {
 
 /// Those of `fields` whose ghosts are stale on any rank. Collective.
 std::vector<SharedStorage> with_stale_ghosts(const std::vector<SharedStorage>& fields);
+
+/// Fills the ghosts at the ends of the owned rows.
+void wrap_rows(const FieldStorage& field);
 
 void refresh_ghosts(const std::vector<SharedStorage>& fields);
 

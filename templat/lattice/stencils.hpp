@@ -43,7 +43,7 @@ struct SecondDifferences {
 
   KOKKOS_FORCEINLINE_FUNCTION auto operator()(const Index<NDim>& site) const {
     const auto centre = value_at(site);
-    decltype(centre + centre) sum = 0;
+    decltype(centre + centre) sum{};
     TEMPLAT_UNROLL
     for (int d = 0; d < NDim; ++d) {
       Index<NDim> above = site;
@@ -51,7 +51,7 @@ struct SecondDifferences {
       above[d] += steps[d];
       below[d] -= steps[d];
       // Subtracting first keeps small fluctuations accurate on top of a large mean.
-      sum += (value_at(above) - centre) + (value_at(below) - centre);
+      sum = sum + ((value_at(above) - centre) + (value_at(below) - centre));
     }
     return sum;
   }

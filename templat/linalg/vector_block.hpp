@@ -1,16 +1,9 @@
 #pragma once
 
 #include "templat/linalg/product.hpp"
+#include "templat/parallel/lanes.hpp"
 
 namespace templat::detail {
-
-#ifdef __AVX512F__
-inline constexpr int vector_bytes = 64;
-#elif defined(__AVX__)
-inline constexpr int vector_bytes = 32;
-#else
-inline constexpr int vector_bytes = 16;
-#endif
 
 /// The CPU's RegisterBlock, two vectors wide. Compilers do not keep a plain array of sums in vector registers.
 template <typename T, int Rows>

@@ -9,6 +9,7 @@ std::vector<Row> all_rows(const Averages& averages, const Expansion& expansion, 
   const double energy = energy_density(averages.sums, a);
   std::vector<Row> rows = averages.rows;
   rows.push_back({"energies", averages.energies});
+  for (const Quantity& term : averages.potential_terms) rows.back().quantities.push_back(term);
   rows.back().quantities.push_back({"E_tot", energy_unit, energy});
 
   if (expansion.kind == Expansion::Kind::none) {
@@ -28,7 +29,7 @@ std::vector<Row> all_rows(const Averages& averages, const Expansion& expansion, 
 }
 
 std::vector<std::string> all_series(const Matter& matter, const Expansion& expansion) {
-  std::vector<std::string> names = matter.series_names();
+  std::vector<std::string> names = matter.names().series;
   for (const Row& row : all_rows({}, expansion, 1, 0, 0)) names.push_back(row.series);
   return names;
 }

@@ -70,6 +70,12 @@ Checkpoint read_here(const std::string& path) {
   kind ? read_state(file, checkpoint) : infer_state(file, checkpoint);
 
   EvolverState& evolver = checkpoint.state.evolver;
+  checkpoint.arrays = file.members("/");
+  if (file.has("fldGWs_0(x)") || checkpoint.parameter("withGWs") == "true") {
+    // CosmoLattice 2.0, which saves five parts, leapfrogs them by default under any evolver.
+    const bool leapfrogs = !kind && !file.has("fldGWs_5(x)") && checkpoint.parameter("doLFforGWs") != "false";
+    checkpoint.wave_lag = leapfrogs ? evolver.clock.dt / 2 : evolver.lag;
+  }
   const bool expands = checkpoint.parameter("expansion") != "false";
   // CosmoLattice leaves these unset where it does not evolve them.
   if (expands) evolver.a = single_number(file, path, "aI");

@@ -25,6 +25,8 @@ struct Checkpoint {
   std::string working_directory;
   std::string directory;
   std::optional<ProgramUnits> units;  ///< CosmoLattice does not save them.
+  std::vector<std::string> arrays;
+  std::optional<double> wave_lag;  ///< Of the waves' momenta, if it has waves.
 
   [[nodiscard]] std::string parameter(const std::string& key) const { return value_of(parameters, key); }
 };

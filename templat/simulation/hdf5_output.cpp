@@ -107,7 +107,7 @@ void cosmolattice_file::describe(GrowingFile& file, const SpectrumSet& set, int 
 }
 
 void cosmolattice_file::append(GrowingFile& file, double t, const Row& row) {
-  append_row(file, row.series + "/", t, row);
+  append_row(file, (row.cosmolattice_group.empty() ? row.series : row.cosmolattice_group) + "/", t, row);
 }
 
 void cosmolattice_file::append(GrowingFile& file, const SpectrumSet& set) {

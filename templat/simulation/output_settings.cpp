@@ -58,11 +58,11 @@ void read_paths(Parameters& parameters, RunSettings& settings) {
   output.if_files_exist = append ? IfFilesExist::append : overwrite ? IfFilesExist::overwrite : IfFilesExist::refuse;
 }
 
-std::vector<std::string> read_snapshot_labels(Parameters& parameters) {
-  const std::vector<std::string> of_other_fields{"Snorm",    "CS",    "E_CS_K", "E_CS_G", "E_SU2D_K",
-                                                 "E_SU2D_G", "E_A_K", "E_A_G",  "E_B_K",  "E_B_G"};
+std::vector<std::string> read_snapshot_labels(Parameters& parameters, const Content& content) {
+  std::vector<std::string> of_other_fields{"Snorm"};
+  for (const SnapshotKind& kind : snapshot_kinds()) of_other_fields.push_back(kind.label);
   std::vector<std::string> known;
-  for (const SnapshotKind& kind : snapshot_kinds()) known.push_back(kind.label);
+  for (const SnapshotKind& kind : snapshot_kinds(content)) known.push_back(kind.label);
   const auto among = [](const std::vector<std::string>& labels, const std::string& label) {
     return std::count(labels.begin(), labels.end(), label) > 0;
   };
@@ -117,7 +117,7 @@ void read_output_settings(Parameters& parameters, RunSettings& settings) {
   if (output.spectra_verbosity == 2 && (output.hdf5_spectra || settings.physics.spectra.unbinned))
     parameters.reject("spectraVerbosity",
                       "needs binned spectra in text. Use 0 or 1, or turn off hdf5Spectra and saveUnbinnedSpectra.");
-  output.snapshot_labels = read_snapshot_labels(parameters);
+  output.snapshot_labels = read_snapshot_labels(parameters, settings.physics.facts.content);
   output.snapshot_sites = read_snapshot_sites(parameters, settings.physics.geometry);
   output.progress = static_cast<ProgressStyle>(parameters.choice("progress", {"auto", "bar", "lines", "off"}));
 }

@@ -37,12 +37,12 @@ class RunLoop {
         matter_(matter),
         outputs_(outputs),
         state_(state),
-        evolver_(matter.dynamics(), settings.expansion, settings.scheme, state.evolver),
+        evolver_(matter.dynamics(), settings.expansion, settings.scheme, state.evolver, matter.follower()),
         last_step_(std::max(static_cast<std::int64_t>(std::ceil((settings.t_max - clock().origin) / settings.dt - 0.5)),
                             clock().step)) {}
 
   void check_start(bool is_resumed) {
-    const double energy = energy_density(matter_.averages(evolver_.moment()).sums, evolver_.moment().a);
+    const double energy = energy_density(matter_.sums(evolver_.moment()), evolver_.moment().a);
     if (!std::isfinite(energy))
       throw InputError("the energy at the start is not finite. Check the initial values, or the file that was loaded.");
     if (!is_resumed) state_.first_energy = energy;
@@ -50,10 +50,10 @@ class RunLoop {
 
   /// Launches each kernel once, changing nothing, so that a bad pin is refused before any output.
   void check_pins() {
-    const Moment moment = evolver_.moment();
+    const Moment moment{evolver_.moment().a};
     matter_.dynamics().sweep({}, {moment.a});
     matter_.diagnostics(matter_.averages(moment));
-    matter_.spectra(moment, 0);
+    matter_.spectra(moment, {});
     if (const std::vector<std::string> unused = unused_pins(); !unused.empty())
       throw InputError("tuningPin: this run has no ", join(unused, ", and no "),
                        ". `templat tune` lists its kernels and variables.");
@@ -101,14 +101,19 @@ class RunLoop {
     const double t = clock().time();
     const Moment moment = evolver_.moment();
     Averages averages = matter_.averages(moment);
-    if (!std::isfinite(energy_density(averages.sums, moment.a)))
+    const double energy = energy_density(averages.sums, moment.a);
+    if (!std::isfinite(energy))
       throw RunError("the energy is not finite at t = ", t, ". Lower dt. What was written is kept.");
     const double a_dot = evolver_.a_dot(averages.sums);
     if (due(schedule.averages, step)) {
       for (Row& row : matter_.diagnostics(averages)) averages.rows.push_back(std::move(row));
       outputs_.record(t, all_rows(averages, settings_.expansion, moment.a, a_dot, state_.first_energy));
     }
-    if (due(schedule.spectra, step)) outputs_.record(t, matter_.spectra(moment, a_dot));
+    if (due(schedule.spectra, step)) {
+      const Spectra spectra = matter_.spectra(moment, {a_dot, energy});
+      outputs_.record(t, spectra.sets);
+      if (!spectra.rows.empty()) outputs_.record(t, spectra.rows);
+    }
     if (due(schedule.snapshots, step)) write_snapshots(settings_.output, matter_, moment, t);
   }
 
@@ -145,17 +150,16 @@ void announce(const RunSettings& settings, const Decomposition& lattice) {
 
 void run(Request request, const Communicator& ranks) {
   const Stopwatch stopwatch;
-  const auto [settings, footprint] = plan_run(request, ranks);
+  const auto [settings, footprint, at_the_end] = plan_run(request, ranks);
   apply_tuning(settings);
-  const std::unique_ptr<Matter> matter = make_matter(settings.physics, footprint);
-  Outputs outputs(settings, all_series(*matter, settings.expansion), matter->spectrum_names(), ranks);
+  Matter matter(settings.physics, footprint);
+  Outputs outputs(settings, all_series(matter, settings.expansion), matter.names().spectra, ranks);
   if (request.resumes && outputs.match(request.saved->state.ledger)) request.continues_outputs = true;
-  const bool at_the_end = request.saved && settings.t_max < request.saved->state.evolver.clock.time() + settings.dt / 2;
   if (at_the_end && request.continues_outputs && outputs.are_finished()) return;
   outputs.check(!request.continues_outputs, !request.continues_backups);
 
   // No earlier output changes until the state is known to be good.
-  RunLoop loop(settings, *matter, outputs, start_state(request, settings, *matter));
+  RunLoop loop(settings, matter, outputs, start_state(request, settings, matter));
   loop.check_start(request.resumes);
   if (!settings.pins.empty()) loop.check_pins();
   const Clock start = loop.clock();
@@ -163,7 +167,7 @@ void run(Request request, const Communicator& ranks) {
     outputs.continue_from(request.saved->state.ledger, start.time());
   else
     outputs.begin_new();
-  announce(settings, matter->lattice());
+  announce(settings, matter.lattice());
 
   try {
     loop.to_the_end(request.saved.has_value(), ranks);
@@ -175,7 +179,7 @@ void run(Request request, const Communicator& ranks) {
     }
     throw;
   }
-  const Shape& grid = matter->lattice().grid;
+  const Shape& grid = matter.lattice().grid;
   const std::string summary =
       concat(loop.clock().step - start.step, " steps in ", format_duration(stopwatch.seconds()));
   outputs.end("finished", concat(summary, " on a grid of ", grid[0], " x ", grid[1], " x ", grid[2], " ranks"));

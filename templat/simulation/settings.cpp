@@ -52,17 +52,19 @@ void read_box(Parameters& parameters, Geometry& geometry) {
 /// For a model whose keys are each in order.
 void check_model(Parameters& parameters, const RunSettings& settings) {
   const ProgramUnits& units = settings.physics.facts.units;
+  const Content& content = settings.physics.facts.content;
+  const char* const key = content.doublets > 0          ? "SU2Doublet_initial_norm"
+                          : content.complex_scalars > 0 ? "cmplx_field_initial_norm"
+                                                        : "initial_amplitudes";
   if (!std::isnormal(units.f_star) || !std::isnormal(units.omega_star) || !std::isfinite(units.alpha))
     return parameters.reject(
-        "initial_amplitudes",
-        concat("leaves ", settings.model, " with the units f_star = ", units.f_star, " and omega_star = ",
-               units.omega_star, " GeV. Neither may be 0 or infinite: check the first amplitude and the couplings."));
-  const HomogeneousPotential start = settings.physics.model->at(settings.physics.initial_phi());
+        key, concat("leaves ", settings.model, " with the units f_star = ", units.f_star, " and omega_star = ",
+                    units.omega_star, " GeV. Neither may be 0 or infinite: check the amplitudes and the couplings."));
+  const HomogeneousPotential start = settings.physics.initial_potential();
   double total = start.value;
   for (std::size_t f = 0; f < start.gradient.size(); ++f) total += start.gradient[f] + start.curvature[f];
   if (!std::isfinite(total))
-    parameters.reject("initial_amplitudes",
-                      "is a point where the potential or its derivatives are not finite. Start elsewhere.");
+    parameters.reject(key, "is a point where the potential or its derivatives are not finite. Start elsewhere.");
 }
 
 void read_times(Parameters& parameters, RunSettings& settings) {
@@ -134,7 +136,7 @@ void read_start(Parameters& parameters, Physics& physics, bool from_saved_state,
       "ICtype_S", {"Default", "RandomWithMatter", "DefectsNetwork", "DefectsWhiteNoise", "Homogeneous"});
   if (type == 2 || type == 3)
     parameters.reject("ICtype_S", "is for defects, which this version lacks. Use Default or Homogeneous.");
-  if (type == 4) start.cutoff = 0;
+  start.homogeneous_singlets = type == 4;
 
   start.external.resize(physics.model->scalars());
   for (std::size_t f = 0; f < start.external.size(); ++f) {
@@ -194,6 +196,7 @@ RunSettings read_settings(const std::string& model, Parameters& parameters, bool
   read_box(parameters, physics.geometry);
   read_times(parameters, settings);
   physics.model = model_named(model).make(parameters, physics.facts, ranks);
+  read_gauge_settings(parameters, physics);
   if (parameters.all_good()) check_model(parameters, settings);
   read_expansion(parameters, settings);
   if (parameters.all_good() && !std::isnormal(settings.expansion.prescribed_a(settings.t_max)))
@@ -201,10 +204,15 @@ RunSettings read_settings(const std::string& model, Parameters& parameters, bool
                       "is past the time at which the fixed background has a = 0 or infinity. Check H0 and omegaEoS.");
   read_start(parameters, physics, from_saved_state, ranks);
   read_spectra(parameters, physics);
+  read_wave_settings(parameters, settings);
   read_output_settings(parameters, settings);
   physics.diagnostics = {.covariance = parameters.boolean("covariance", false),
                          .extremes = parameters.boolean("extremes", false),
                          .histogram_bins = static_cast<int>(parameters.integer("histogramBins", 0, 0, 1000))};
+  if (physics.facts.content.singlets == 0 &&
+      (std::exchange(physics.diagnostics, {}) != DiagnosticSettings() || physics.spectra.occupation_numbers))
+    for (const char* key : {"covariance", "extremes", "histogramBins", "flagON"})
+      parameters.warn_if_given(key, "has no effect: this model has no real scalar.");
   read_tuning(parameters, settings);
   read_inert_keys(parameters);
 

@@ -60,7 +60,11 @@ RunSettings read_settings(const std::string& model, Parameters& parameters, bool
 /// The keys of the schedule and the files. Needs the rest of `settings`.
 void read_output_settings(Parameters& parameters, RunSettings& settings);
 
-/// The keys of CosmoLattice that have no effect on a run of real scalars.
+/// After the model, and after the expansion.
+void read_gauge_settings(Parameters& parameters, Physics& physics);
+void read_wave_settings(Parameters& parameters, RunSettings& settings);
+
+/// The keys of CosmoLattice that nothing else has read.
 void read_inert_keys(Parameters& parameters);
 
 }  // namespace templat::detail

@@ -23,11 +23,15 @@ double stable_step(const RunSettings& settings, double a, const std::vector<doub
 
 double stable_step_at_start(const RunSettings& settings) {
   const Physics& physics = settings.physics;
-  const HomogeneousPotential start = physics.model->at(physics.initial_phi());
-  if (physics.has_fluctuations()) return stable_step(settings, settings.a0, start.curvature);
-  std::vector<double> of_moving = start.curvature;
-  for (std::size_t f = 0; f < of_moving.size(); ++f)
-    if (start.gradient[f] == 0 && physics.facts.momenta[f] == 0) of_moving[f] = 0;
+  const std::vector<double> masses_squared = physics.initial_masses_squared();
+  if (physics.has_fluctuations()) return stable_step(settings, settings.a0, masses_squared);
+  const Content& content = physics.facts.content;
+  const std::vector<double> slopes = physics.initial_potential().gradient;
+  std::vector<double> of_moving(content.variables());
+  for (int f = 0; f < content.variables(); ++f) {
+    const bool pushed = slopes[f] != 0 && (f < content.singlets || physics.initial_phi(f) != 0);
+    if (pushed || physics.facts.momenta[f] != 0) of_moving[f] = masses_squared[f];
+  }
   return limit_for(settings, settings.a0, 0, physics.model->largest_mass_squared(of_moving));
 }
 

@@ -23,12 +23,10 @@ RunState new_state(const RunSettings& settings, Matter& matter) {
   const Physics& physics = settings.physics;
   const Expansion& expansion = settings.expansion;
   const double a = settings.a0;
-  EnergySums homogeneous{.potential = physics.model->at(physics.initial_phi()).value};
-  for (int f = 0; f < physics.model->scalars(); ++f) homogeneous.kinetic += std::pow(physics.initial_pi(f, a), 2) / 2;
   double a_dot = expansion.is_prescribed() ? expansion.prescribed_a_dot(settings.t0)
-                                           : constrained_a_dot(expansion, homogeneous, a);
+                                           : constrained_a_dot(expansion, physics.homogeneous_sums(a), a);
   matter.start(a, a_dot);
-  if (!expansion.is_prescribed()) a_dot = constrained_a_dot(expansion, matter.averages({a, 0}).sums, a);
+  if (!expansion.is_prescribed()) a_dot = constrained_a_dot(expansion, matter.sums({a, 0}), a);
   return {{{settings.t0, settings.dt, 0}, a, a_dot, 0}};
 }
 
@@ -56,13 +54,13 @@ RunState loaded_state(Request& request, const RunSettings& settings, Matter& mat
                        ". Keep the expansion, H0, omegaEoS and t0 of the saved run.");
     evolver.a = a;
   } else if (saved.parameter("expansion") == "false" || saved.parameter("fixedBackground") == "true") {
-    const EnergySums sums = matter.averages({evolver.a, -evolver.lag}).sums;
+    const EnergySums sums = matter.sums({evolver.a, -evolver.lag});
     evolver.a_dot =
         constrained_a_dot(expansion, sums, evolver.a) - evolver.lag * expansion.acceleration(sums, evolver.a);
     warn(saved.path +
          " did not expand self-consistently. The rate of expansion now comes from the Friedmann equation.");
   } else {
-    const double expected = constrained_a_dot(expansion, matter.averages({evolver.a, -evolver.lag}).sums, evolver.a);
+    const double expected = constrained_a_dot(expansion, matter.sums({evolver.a, -evolver.lag}), evolver.a);
     if (std::abs(evolver.a_dot - expected) > 0.01 * expected)
       warn(concat(saved.path, " expands at a' = ", evolver.a_dot, ", where the Friedmann equation of this run gives ",
                   expected, ". Check that the model's parameters are those of the saved run."));
@@ -81,18 +79,19 @@ Plan plan_run(Request& request, const Communicator& ranks) {
   Parameters& parameters = request.parameters;
   RunSettings settings = read_settings(request.model, parameters, request.saved.has_value(), ranks);
   if (request.resumes) require_same_run(request);
+  bool at_the_end = false;
   if (request.saved) {
     require_same_units(*request.saved, settings.physics.facts.units);
     const double t = request.saved->state.evolver.clock.time();
     if (settings.t_max < t - settings.dt / 2)
       throw InputError(parameters.origin_of("tMax"), ": tMax = ", settings.t_max, " is before t = ", t, " of ",
                        request.saved->path, ". It is the time at which to end: give a later one.");
-    if (settings.t_max < t + settings.dt / 2)
-      warn(concat(request.saved->path, " is at tMax already. Give a later tMax to go on."));
+    at_the_end = settings.t_max < t + settings.dt / 2;
+    if (at_the_end) warn(concat(request.saved->path, " is at tMax already. Give a later tMax to go on."));
   }
   Footprint footprint = plan_footprint(settings.physics, ranks, parameters.origin_of("N"));
   if (!request.saved) require_stable(settings, stable_step_at_start(settings), parameters.origin_of("dt"));
-  return {std::move(settings), std::move(footprint)};
+  return {std::move(settings), std::move(footprint), at_the_end};
 }
 
 void apply_tuning(const RunSettings& settings) {
@@ -103,7 +102,10 @@ void apply_tuning(const RunSettings& settings) {
 
 RunState start_state(Request& request, const RunSettings& settings, Matter& matter) {
   if (!request.saved) return new_state(settings, matter);
-  read_arrays(request.saved->path, matter.lattice(), matter.state());
+  const Checkpoint& saved = *request.saved;
+  matter.load(
+      {saved.path, saved.state.evolver.a, saved.state.evolver.lag, saved.wave_lag,
+       [&](const std::string& array) { return std::count(saved.arrays.begin(), saved.arrays.end(), array) > 0; }});
   return request.resumes ? request.saved->state : loaded_state(request, settings, matter);
 }
 

@@ -9,6 +9,7 @@ namespace templat::detail {
 struct Plan {
   RunSettings settings;
   Footprint footprint;
+  bool at_the_end;  ///< The saved state is at tMax already.
 };
 
 /// Throws an InputError for bad values, an unstable step or a lattice that does not fit. Collective.

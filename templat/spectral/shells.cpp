@@ -31,6 +31,7 @@ struct GatherShells {
 
   const T* modes;  ///< Null to count every mode as 1.
   int exponent;
+  ModePart part;
   int axes;
   Index<most_axes> lattice;
   Index<most_axes> local;
@@ -79,8 +80,8 @@ struct GatherShells {
 
   KOKKOS_INLINE_FUNCTION double power_at(std::int64_t mode) const {
     if (modes == nullptr) return 1;
-    const double real = modes[2 * mode];
-    const double imaginary = modes[2 * mode + 1];
+    const double real = part == ModePart::imaginary ? 0 : modes[2 * mode];
+    const double imaginary = part == ModePart::real ? 0 : modes[2 * mode + 1];
     return real * real + imaginary * imaginary;
   }
 
@@ -174,8 +175,8 @@ Shells::Shells(const Transform& transform, const ShellEdges& edges)
       multiplicity_(gather(transform, false, 0, Spread::no).sum),
       radius_(gather(transform, false, 1, Spread::yes)) {}
 
-ShellStatistics Shells::power(const Transform& transform, int exponent, Spread spread) {
-  return gather(transform, true, exponent, spread);
+ShellStatistics Shells::power(const Transform& transform, int exponent, Spread spread, ModePart part) {
+  return gather(transform, true, exponent, spread, part);
 }
 
 namespace {
@@ -194,7 +195,8 @@ void launch(GatherShells<T> kernel, const Transform& transform, bool with_modes)
 
 }  // namespace
 
-ShellStatistics Shells::gather(const Transform& transform, bool with_modes, int exponent, Spread spread) {
+ShellStatistics Shells::gather(const Transform& transform, bool with_modes, int exponent, Spread spread,
+                               ModePart part) {
   std::optional<ExactSums> squares;
   Buffer extremes;
   if (spread == Spread::yes) {
@@ -203,6 +205,7 @@ ShellStatistics Shells::gather(const Transform& transform, bool with_modes, int 
   }
   const auto launch_as = [&](auto real) {
     launch(GatherShells<decltype(real)>{.exponent = exponent,
+                                        .part = part,
                                         .edges = edges_.data<std::int64_t>(),
                                         .shells = count_,
                                         .sums = sums_.sink(),

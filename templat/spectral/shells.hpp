@@ -30,6 +30,7 @@ struct ShellStatistics {
 };
 
 enum class Spread { no, yes };
+enum class ModePart { both, real, imaginary };
 
 /// The results have the same bits for any number of ranks and threads, given the same modes.
 class Shells {
@@ -41,10 +42,12 @@ class Shells {
   /// Of r, with its spread.
   [[nodiscard]] const ShellStatistics& radius() const { return radius_; }
   /// Of r^exponent |mode|^2.
-  ShellStatistics power(const Transform& transform, int exponent = 0, Spread spread = Spread::no);
+  ShellStatistics power(const Transform& transform, int exponent = 0, Spread spread = Spread::no,
+                        ModePart part = ModePart::both);
 
  private:
-  ShellStatistics gather(const Transform& transform, bool with_modes, int exponent, Spread spread);
+  ShellStatistics gather(const Transform& transform, bool with_modes, int exponent, Spread spread,
+                         ModePart part = ModePart::both);
 
   std::int64_t count_;
   Buffer edges_;

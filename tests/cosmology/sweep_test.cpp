@@ -1,6 +1,6 @@
 #include "cosmology/laboratory.hpp"
+#include "templat/cosmology/compiled_model.hpp"
 #include "templat/cosmology/plain_evolver.hpp"
-#include "templat/cosmology/scalars/compiled_model.hpp"
 #include "templat/cosmology/scalars/fields.hpp"
 
 namespace templat::test {

@@ -23,7 +23,9 @@ TEST_CASE("bad input is refused on every rank, with its cause, before any file i
       {"fixedBackground=true", "H0 is missing"},
       {"fixedBackground=true;H0=1e12;omegaEoS=-1", "a = 0 or infinity"},
       {"evolver=RK2", "Runge-Kutta"},
-      {"withGWs=1", "real scalars only"},
+      {"withGWs=1;dimensions=2", "needs three dimensions"},
+      {"withGWs=1;wReheating=0", "Give TReheating"},
+      {"withGWs=1;TReheating=1e9", "wReheating is missing"},
       {"withGWs=falsel", "true or false"},
       {"spectraVerbosity=true", "not a finite number"},
       {"PS_type=0", "unbinned"},
@@ -38,6 +40,18 @@ TEST_CASE("bad input is refused on every rank, with its cause, before any file i
       {"save_dir=" + file + "/below", "cannot write in"}};
   for (const auto& entry : words_and_causes) {
     const std::string error = error_of([&] { run("lphi4", concat(entry.first, ";outputfile=", out.path())); });
+    CHECK_MESSAGE(contains(error, entry.second), entry.first, ": ", error);
+  }
+  const std::vector<std::pair<std::string, std::string>> of_gauge_fields{
+      {"gSU2s=0", "cannot be 0"},
+      {"gU1s=1e-4", "needs dt < 0.00"},
+      {"CSU1Charges=1 2", "has 2 numbers. Give 1"},
+      {"SU2Doublet_initial_norm=0", "SU2Doublet_initial_norm = '0' leaves"},
+      {"ICtype_U1=PlaneWaves", "Use PlaneWavesZeroB"},
+      {"dimensions=2", "must be 3"},
+      {"load_file=runs/reference/lphi4U1-lf/start.h5;input=../models/lphi4SU2U1.in;tMax=101", "has no field"}};
+  for (const auto& entry : of_gauge_fields) {
+    const std::string error = error_of([&] { run("lphi4SU2U1", concat(entry.first, ";outputfile=", out.path())); });
     CHECK_MESSAGE(contains(error, entry.second), entry.first, ": ", error);
   }
   CHECK(contains(error_of([] { run("lphi", ""); }), "The nearest is lphi4"));

@@ -1,8 +1,7 @@
-// Against the outputs of CosmoLattice v1.3: see reference/README.md.
-
 #include <filesystem>
 
 #include "cosmology/laboratory.hpp"
+#include "runs/comparison.hpp"
 
 namespace templat::test {
 namespace {
@@ -10,54 +9,6 @@ namespace {
 using namespace detail;
 
 const std::vector<std::string> saved_fields{"scalar_0(x)", "pi_scalar_0(x)", "scalar_1(x)", "pi_scalar_1(x)"};
-
-std::string folder(const std::string& name) { return concat("runs/reference/", name, "/"); }
-std::string from_start(const std::string& name) {
-  return concat("input=", folder(name), "run.in;load_file=", folder(name), "start.h5");
-}
-
-/// v1.3 has no bin for the corner mode of these lattices: it counts it in the one before.
-Table with_corner_merged(Table block) {
-  const std::vector<double> corner = block.back();
-  block.pop_back();
-  std::vector<double>& last = block.back();
-  for (const int spectrum : {1, 2}) last[spectrum] += corner[spectrum] * last[0] / corner[0];
-  last.back() += corner.back();
-  return block;
-}
-
-void compare_averages(const std::string& found_path, const std::string& expected_path, double tolerance) {
-  const Table expected = read_table(expected_path);
-  Table found = read_table(found_path);
-  CHECK(found.size() == expected.size() + 1);  // We also measure at tMax.
-  found.pop_back();
-  for (std::size_t c = 0; c < expected[0].size(); ++c) {
-    double difference = relative_difference(column(found, c), column(expected, c));
-    // A residual is a difference of numbers near 1, so it is compared absolutely.
-    if (c == 1 && contains(expected_path, "conservation")) {
-      difference = 0;
-      for (std::size_t row = 0; row < found.size(); ++row)
-        difference = std::max(difference, 10 * std::abs(found[row][1] - expected[row][1]));
-    }
-    CHECK(difference < tolerance);
-  }
-}
-
-void compare_spectra(const std::string& found_path, const std::string& expected_path, double tolerance) {
-  const std::vector<Table> expected = read_blocks(expected_path);
-  const std::vector<Table> found = read_blocks(found_path);
-  CHECK(found.size() == expected.size() + 1);
-  for (std::size_t time = 0; time < expected.size(); ++time) {
-    const Table block = with_corner_merged(found.at(time));
-    CHECK(column(block, 0) == column(expected[time], 0));
-    CHECK(column(block, 3) == column(expected[time], expected[time][0].size() - 1));
-    double worst = 0;
-    for (std::size_t bin = 0; bin < block.size(); ++bin)
-      for (const int c : {1, 2})
-        worst = std::max(worst, relative_difference({block[bin][c]}, {expected[time][bin][c]}));
-    CHECK(worst < tolerance);
-  }
-}
 
 /// Drifts at the scale factor that v1.3 takes on a fixed background.
 struct LateDrift final : Dynamics {
@@ -99,8 +50,9 @@ TEST_CASE("runs from CosmoLattice's save files reproduce its outputs") {
     for (const auto& entry : std::filesystem::directory_iterator(folder(known.name))) {
       const std::string file = entry.path().filename();
       INFO(known.name, " ", file);
-      if (file.starts_with("average_")) compare_averages(out.path(file), entry.path(), known.tolerance);
-      if (file.starts_with("spectra_")) compare_spectra(out.path(file), entry.path(), known.spectra_tolerance);
+      if (file.starts_with("average_")) compare_averages(read_table(out.path(file)), entry.path(), known.tolerance);
+      if (file.starts_with("spectra_"))
+        compare_spectra(read_blocks(out.path(file)), entry.path(), known.spectra_tolerance);
       if (file != "end.h5") continue;
       for (const std::string& field : saved_fields)
         CHECK(relative_difference(read_dataset(final_state(out.path()), field), read_dataset(entry.path(), field)) <

@@ -58,6 +58,44 @@ TEST_CASE("a resumed run gives the files and the bits of an unbroken one") {
   }
 }
 
+TEST_CASE("so does a run with gauge fields and waves") {
+  for (const std::string options :
+       {"evolver=LF;snapshots=CS E_B_G E;tOutputRareFreq=0.4", "evolver=VV2;precision=float;hdf5Averages=true",
+        "evolver=VV4;expansion=false", "evolver=PV2", "evolver=PV2;doLFforGWs=false;saveUnbinnedSpectra=true"}) {
+    CAPTURE(options);
+    const std::string words =
+        "N=6;kIR=1.5;dt=0.025;lambda=1e-2;gU1s=0.35;gSU2s=0.6;baseSeed=4;withGWs=true;tOutputInfreq=0.25;" + options;
+    const Scratch whole;
+    const Scratch broken;
+    run("lphi4SU2U1", concat(words, ";tMax=1", into(whole.path())));
+    run("lphi4SU2U1", concat(words, ";tMax=0.825;tBackupFreq=0.5;outputfile=", broken.path()));
+    resume(broken.path("lphi4SU2U1_backup.h5"), "tMax=1;save_dir=" + broken.path());
+    check_same_outputs(broken.path(), whole.path());
+  }
+}
+
+TEST_CASE("waves go on under another evolver, and can start from a state that has none") {
+  const auto energy_after = [](const std::string& first, const std::string& second) {
+    const Scratch before;
+    const Scratch after;
+    run("lphi4", concat(strong, "dt=0.002;tMax=0.2;", first, into(before.path())));
+    run("lphi4",
+        concat("load_file=", final_state(before.path()), ";tMax=0.4;withGWs=true;", second, into(after.path())));
+    return column(read_table(after.path("average_energies_gws.txt")), 2);
+  };
+  const std::vector<double> expected = energy_after("withGWs=true;evolver=VV2", "evolver=VV2");
+  for (const char* second : {"evolver=VV4", "evolver=PV2;doLFforGWs=false"})
+    CHECK(relative_difference(energy_after("withGWs=true;evolver=LF", second), expected) < 1e-4);
+  CHECK(relative_difference(energy_after("withGWs=true;evolver=VV2", "evolver=LF"), expected) < 1e-4);
+
+  const std::vector<double> late = energy_after("evolver=VV2", "evolver=VV2");
+  for (const char* second : {"evolver=LF", "evolver=VV4"}) {
+    const std::vector<double> found = energy_after("evolver=LF", second);
+    CHECK(found[0] == 0);
+    CHECK(relative_difference(found, late) < 1e-4);
+  }
+}
+
 TEST_CASE("from one checkpoint, any number of ranks gives the same fields and averages") {
   const Scratch first(alone());
   const Scratch shared;

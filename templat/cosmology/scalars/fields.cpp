@@ -47,30 +47,10 @@ void drift_boxes(const DriftSites<T>& sites, const std::vector<Box<3>>& boxes, b
 
 }  // namespace
 
-std::vector<Peeled<3>> thread_tiles(const SweepGrid& grid) {
-  const std::int64_t threads = host_concurrency();
-  const auto cost = [&](std::int64_t slabs) {
-    return (divide_up(grid.extents[0], slabs) + 1) * (divide_up(grid.extents[1], threads / slabs) + 1);
-  };
-  std::int64_t slabs = threads;
-  for (std::int64_t fewer = threads - 1; fewer >= 1; --fewer)
-    if (threads % fewer == 0 && cost(fewer) < cost(slabs)) slabs = fewer;
-
-  std::vector<Peeled<3>> tiles;
-  const std::int64_t strips = threads / slabs;
-  for (std::int64_t tile = 0; tile < threads; ++tile) {
-    const auto corner = [&](int past) {
-      return Index<3>{share_begin(grid.extents[0], slabs, tile / strips + past),
-                      share_begin(grid.extents[1], strips, tile % strips + past), past * grid.extents[2]};
-    };
-    tiles.push_back(peel<3>({corner(0), corner(1)}, {1, grid.step(1) == 0 ? 0 : 1, 0}));
-  }
-  return tiles;
-}
-
 ScalarFields::ScalarFields(const ScalarModel& model, Precision precision, std::shared_ptr<const Decomposition> lattice,
                            double dx, double alpha, bool second_copy)
     : kernels_(model.kernels(precision)),
+      terms_(model.terms()),
       lattice_(std::move(lattice)),
       real_bytes_(bytes_of(precision)),
       dx_(dx),
@@ -78,11 +58,8 @@ ScalarFields::ScalarFields(const ScalarModel& model, Precision precision, std::s
   std::vector<Storages*> sets{&phi_, &pi_};
   if (second_copy && kernels_->style() == SweepStyle::march) sets.insert(sets.end(), {&spare_phi_, &spare_pi_});
   for (Storages* set : sets) *set = FieldStorage::make_set(lattice_, real_bytes_, 1, model.scalars());
-  grid_ = {to_index<3>(lattice_->local),
-           to_index<3>(phi_[0]->owned().strides),
-           {lattice_->is_split(0), lattice_->is_split(1), false},
-           to_index<3>(lattice_->largest_local())};
-  sites_ = peel<3>({{}, grid_.extents}, {grid_.split[0] ? 1 : 0, grid_.split[1] ? 1 : 0, 0});
+  grid_ = grid_of(*phi_[0]);
+  sites_ = peel_ranks(grid_);
   problem_ = concat(kernels_->problem(lattice_->largest_local()), real_bytes_ == sizeof(float) ? " float" : " double",
                     spare_phi_.empty() ? "" : " two copies");
 }
@@ -95,6 +72,7 @@ double ScalarFields::weight_of(const Drift& drift) const { return drift.duration
 
 Block ScalarFields::phi(int field) {
   phi_[field]->begin_writing();
+  neighbours_current_ = false;
   return phi_[field]->owned();
 }
 
@@ -126,9 +104,17 @@ std::vector<Box<3>> ScalarFields::all_sites() const {
   return boxes;
 }
 
-void ScalarFields::drift(const Drift& drift) { drift_sites(all_sites(), {weight_of(drift), 0}, phi_); }
+void ScalarFields::drift(const Drift& drift) {
+  drift_sites(all_sites(), {weight_of(drift), 0}, phi_);
+  neighbours_current_ = false;
+}
 
-EnergySums ScalarFields::sweep(const std::array<Drift, 2>& drifts, const Kick& kick) {
+std::vector<SharedStorage> ScalarFields::with_neighbours() {
+  if (!std::exchange(neighbours_current_, true)) observe({});
+  return phi_;
+}
+
+EnergySums ScalarFields::sweep(const Drifts& drifts, const Kick& kick) {
   TuningContext tuning = begin_tuning("scalars.sweep");
   const bool in_place = spare_phi_.empty();
   const Storages& new_phi = in_place ? phi_ : spare_phi_;
@@ -167,10 +153,56 @@ EnergySums ScalarFields::sweep(const std::array<Drift, 2>& drifts, const Kick& k
     std::swap(phi_, spare_phi_);
     std::swap(pi_, spare_pi_);
   }
+  neighbours_current_ = true;
 
   const std::vector<double> sums = sums_.collect(lattice_->ranks);
   const auto sites = static_cast<double>(product(lattice_->extents));
   return {sums[0] / (2 * sites), sums[1] / (2 * sites * dx_ * dx_), sums[2] / sites};
+}
+
+std::vector<double> ScalarFields::means_of(ExactSums& sums) const {
+  std::vector<double> means = sums.collect(lattice_->ranks);
+  for (double& mean : means) mean /= static_cast<double>(product(lattice_->extents));
+  return means;
+}
+
+std::vector<double> ScalarFields::mean_curvatures() {
+  ExactSums& sums = ExactSums::reusable(count());
+  kernels_->add_curvatures(observe({}), sums.sink());
+  return means_of(sums);
+}
+
+SingletMoments ScalarFields::moments(const Moment& moment) {
+  const Observation state = observe(moment);
+  const std::size_t fields = count();
+  ExactSums& sums = ExactSums::reusable(moment_sums * count() + terms_);
+  std::vector<double> typical(2 * fields, 0);
+  TuningContext tuning = begin_tuning("scalars.moments");
+
+  kernels_->add_moments(tuning, state, lattice_->ranks.rank() == 0 ? Box<3>{{}, {1, 1, 1}} : Box<3>{}, typical,
+                        sums.sink());
+  const std::vector<double> at_origin = sums.collect(lattice_->ranks);
+  for (std::size_t f = 0; f < fields; ++f) {
+    typical[2 * f] = at_origin[moment_sums * f + sum_phi];
+    typical[2 * f + 1] = at_origin[moment_sums * f + sum_pi];
+  }
+  kernels_->add_moments(tuning, state, sites_.whole, typical, sums.sink());
+  const std::vector<double> means = means_of(sums);
+
+  SingletMoments all{{}, {&means[moment_sums * fields], means.data() + means.size()}};
+  for (std::size_t f = 0; f < fields; ++f) {
+    const double* const own = &means[moment_sums * f];
+    all.fields.push_back({Moments::about(typical[2 * f], own[sum_phi], own[sum_phi_squared]),
+                          Moments::about(typical[2 * f + 1], own[sum_pi], own[sum_pi_squared]),
+                          own[sum_gradient_squared]});
+  }
+  return all;
+}
+
+void ScalarFields::write(const Moment& moment, const Density& density, const Block& target) {
+  const Observation state = observe(moment);
+  TuningContext tuning = begin_tuning("scalars.density");
+  kernels_->write(tuning, state, density, target);
 }
 
 }  // namespace templat::detail

@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "templat/lattice/block.hpp"
+#include "templat/lattice/sweep_grid.hpp"
 #include "templat/parallel/exact_sum.hpp"
 #include "templat/parallel/layout.hpp"
 #include "templat/tuning/tuner.hpp"
@@ -21,28 +21,6 @@ Array<T*, Count> typed(const Arrays& arrays) {
   for (int f = 0; f < Count; ++f) pointers[f] = reinterpret_cast<T*>(arrays[f]);
   return pointers;
 }
-
-/// The shape that all arrays share. A sweep reads ghosts only along split axes, and wraps around the others.
-struct SweepGrid {
-  Index<3> extents;
-  Index<3> strides;
-  Array<bool, 3> split;
-  Index<3> largest;  ///< The extents of the largest rank, by which all tune.
-
-  /// The period of an axis that wraps, else 0. These functions have no branch, which would stop vectorisation.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::int64_t wrap(int axis) const { return !split[axis] * extents[axis]; }
-  /// The offset from position `i` along `axis` to its neighbour.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::int64_t below(int axis, std::int64_t i) const {
-    return ((i == 0) * wrap(axis) - 1) * strides[axis];
-  }
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::int64_t above(int axis, std::int64_t i) const {
-    return (1 - (i == extents[axis] - 1) * wrap(axis)) * strides[axis];
-  }
-  /// The offset to the next site when the ghosts are current: 0 along an axis of one site.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::int64_t step(int axis) const {
-    return (wrap(axis) != 1) * strides[axis];
-  }
-};
 
 /// The force is gradient * laplacian(phi) - potential * dV/dphi, with the Laplacian in lattice units.
 struct ForceWeights {

@@ -262,10 +262,10 @@ class MassMatrixModel final : public ScalarModel {
     return std::min(state_bytes / 2, static_cast<double>(slope_bytes()));
   }
 
-  [[nodiscard]] std::unique_ptr<ScalarKernels> kernels(Precision precision) const override {
+  [[nodiscard]] std::shared_ptr<const ScalarKernels> kernels(Precision precision) const override {
     if (precision == Precision::single)
-      return std::make_unique<MassMatrixKernels<float>>(fields_, matrix_, vendor_gemm_);
-    return std::make_unique<MassMatrixKernels<double>>(fields_, matrix_, vendor_gemm_);
+      return std::make_shared<MassMatrixKernels<float>>(fields_, matrix_, vendor_gemm_);
+    return std::make_shared<MassMatrixKernels<double>>(fields_, matrix_, vendor_gemm_);
   }
 
  private:

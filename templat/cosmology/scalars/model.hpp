@@ -9,6 +9,7 @@
 namespace templat::detail {
 
 class ScalarKernels;
+class GaugeKernels;
 
 enum class Precision { single, twice };
 
@@ -26,14 +27,20 @@ class ScalarModel {
 
   [[nodiscard]] virtual int scalars() const = 0;
   [[nodiscard]] virtual int terms() const = 0;
-  [[nodiscard]] virtual HomogeneousPotential at(const std::vector<double>& phi) const = 0;
+  /// `variables` are the arguments of the potential.
+  [[nodiscard]] virtual HomogeneousPotential at(const std::vector<double>& variables) const = 0;
   /// The stiffest direction of the potential, given the diagonal of its second derivatives.
   [[nodiscard]] virtual double largest_mass_squared(const std::vector<double>& curvatures) const {
     return *std::max_element(curvatures.begin(), curvatures.end());
   }
   /// What its kernels take beside the fields, whose `state_bytes` these are.
   [[nodiscard]] virtual double scratch_bytes(double /*state_bytes*/) const { return 0; }
-  [[nodiscard]] virtual std::unique_ptr<ScalarKernels> kernels(Precision precision) const = 0;
+
+  /// A model of singlets alone has the first, and any other the second.
+  [[nodiscard]] virtual std::shared_ptr<const ScalarKernels> kernels(Precision /*precision*/) const { return nullptr; }
+  [[nodiscard]] virtual std::shared_ptr<const GaugeKernels> gauge_kernels(Precision /*precision*/) const {
+    return nullptr;
+  }
 };
 
 }  // namespace templat::detail

@@ -18,9 +18,6 @@ inline void drift_row(const SiteDrift<T> drift, T* __restrict phi, const T* __re
   phi[length] = phi[0];
 }
 
-/// One tile of whole rows for each host thread, as near to square as their number allows, with their rims.
-std::vector<Peeled<3>> thread_tiles(const SweepGrid& grid);
-
 template <typename Model, typename T>
 class RowSweep {
  public:
@@ -95,10 +92,6 @@ class RowSweep {
     return row(0);
   }
 
-  static bool holds(const Box<3>& box, std::int64_t i, std::int64_t j) {
-    return box.begin[0] <= i && i < box.end[0] && box.begin[1] <= j && j < box.end[1];
-  }
-
   void sweep(const Peeled<3>& tile, std::int64_t block, const ExactSink& sink) const {
     const SweepGrid& grid = pass_.grid;
     const SiteDrift<T> drift(pass_.drift_weights);
@@ -114,12 +107,12 @@ class RowSweep {
       const std::int64_t last = smaller(first + block, rows.end[1]);
       for (std::int64_t i = rows.begin[0]; i < rows.end[0]; ++i)
         for (std::int64_t j = first; j < last; ++j) {
-          if (pass_.drifts && holds(tile.interior, i + 1, j + row_lead)) {
+          if (pass_.drifts && holds_row(tile.interior, i + 1, j + row_lead)) {
             const std::int64_t offset = offset_of<3>({i, j, 0}, grid.strides) + lead;
             for (int f = 0; f < fields; ++f) drift_row(drift, phi_[f] + offset, pi_[f] + offset, grid.extents[2]);
           }
           const std::int64_t to_next = j + 1 < last ? grid.strides[1] : grid.strides[0] - (j - first) * grid.strides[1];
-          if (holds(pass_.kicked, i, j)) sums.add(kick_row(i, j, to_next + lead), sink);
+          if (holds_row(pass_.kicked, i, j)) sums.add(kick_row(i, j, to_next + lead), sink);
         }
     }
     sums.flush(sink);

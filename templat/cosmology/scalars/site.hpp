@@ -4,6 +4,7 @@
 
 #include "templat/cosmology/potential.hpp"
 #include "templat/cosmology/scalars/kernels.hpp"
+#include "templat/parallel/lanes.hpp"
 
 namespace templat::detail {
 
@@ -15,8 +16,9 @@ struct SiteDrift {
   explicit SiteDrift(const std::array<double, 2>& weights)
       : first(static_cast<T>(weights[0])), second(static_cast<T>(weights[1])) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION T operator()(T phi, T pi) const {
-    return multiply_add(second, pi, multiply_add(first, pi, phi));
+  template <typename V>
+  KOKKOS_FORCEINLINE_FUNCTION V operator()(V phi, V pi) const {
+    return add_scaled(second, pi, add_scaled(first, pi, phi));
   }
 };
 

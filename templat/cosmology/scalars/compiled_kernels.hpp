@@ -1,6 +1,6 @@
 #pragma once
 
-// Compiles the kernels for one model.
+// The kernels for one model of singlets.
 
 #include <algorithm>
 
@@ -51,38 +51,6 @@ class CompiledKernels final : public ScalarKernels {
       launch_teams(tuning, "scalars.density", to_shape(state.grid.largest), sites, kernel);
     else
       launch_row_blocks(tuning, "scalars.density", to_shape(state.grid.largest), sites, kernel);
-  }
-
- private:
-  Model model_;
-};
-
-/// Tests set `Marches` to run the GPU's kernel on a CPU.
-template <typename Model, bool Marches = on_gpu>
-class CompiledModel final : public ScalarModel {
-  static_assert(Model::scalars >= 1, "a model needs `static constexpr int scalars`, at least 1");
-  static_assert(std::is_trivially_copyable_v<Model>,
-                "a model is copied to the device: its members must be plain numbers");
-
- public:
-  explicit CompiledModel(const Model& model) : model_(model) {}
-
-  [[nodiscard]] int scalars() const override { return Model::scalars; }
-  [[nodiscard]] int terms() const override { return term_count<Model>; }
-
-  [[nodiscard]] HomogeneousPotential at(const std::vector<double>& phi) const override {
-    Array<double, Model::scalars> values{};
-    std::copy_n(phi.begin(), Model::scalars, values.values);
-    const auto potential = potential_at(model_, values);
-    const auto curvatures = curvatures_at(model_, values);
-    return {potential.value,
-            {potential.gradient.begin(), potential.gradient.end()},
-            {curvatures.begin(), curvatures.end()}};
-  }
-
-  [[nodiscard]] std::unique_ptr<ScalarKernels> kernels(Precision precision) const override {
-    if (precision == Precision::single) return std::make_unique<CompiledKernels<Model, float, Marches>>(model_);
-    return std::make_unique<CompiledKernels<Model, double, Marches>>(model_);
   }
 
  private:

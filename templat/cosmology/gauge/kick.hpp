@@ -1,0 +1,171 @@
+#pragma once
+
+// The kick of a model's scalars and U(1) fields. They share one kernel because they share their loads and phases.
+
+#include "templat/cosmology/gauge/site.hpp"
+#include "templat/cosmology/potential.hpp"
+
+namespace templat::detail {
+
+/// The slopes of V by each of its arguments, and then V.
+template <typename Model, typename T>
+struct SlopesAndValue {
+  static constexpr int count = variable_count<Model>;
+
+  const Model& model;
+
+  KOKKOS_FORCEINLINE_FUNCTION Array<T, count + 1> operator()(const Array<T, count>& variables) const {
+    const auto potential = potential_at(model, variables);
+    Array<T, count + 1> result;
+    TEMPLAT_UNROLL
+    for (int f = 0; f < count; ++f) result[f] = potential.gradient[f];
+    result[count] = potential.value;
+    return result;
+  }
+};
+
+template <typename Model, typename T>
+KOKKOS_FORCEINLINE_FUNCTION Array<Lanes<T>, variable_count<Model>> variables_at(const ArraySet<T>& fields,
+                                                                                const Site& site) {
+  constexpr Content content = content_of<Model>();
+  Array<Lanes<T>, content.variables()> variables;
+  TEMPLAT_UNROLL
+  for (int f = 0; f < variable_count<Model>; ++f) {
+    const int k = f - content.singlets;
+    variables[f] =
+        k < 0 ? fields(f, site.offset)
+        : k < content.complex_scalars
+            ? norm_squared(fields.template multiplet<Algebra::complex>(content.charged_array(k), site.offset))
+            : norm_squared(fields.template multiplet<Algebra::doublet>(content.charged_array(k), site.offset));
+  }
+  return variables;
+}
+
+template <typename Model, typename T>
+class MatterKick {
+  using V = Lanes<T>;
+  static constexpr int arrays = content_of<Model>().link_array();
+
+ public:
+  static constexpr int sums = gauge_sums;
+  static constexpr int resident_teams = arrays <= 6 ? 2 : 1;
+
+  MatterKick(const Model& model, const GaugePass& pass) : model_(model), state_(pass.fields), kick_(pass) {
+    const Physics& physics = pass.fields.physics();
+    const double alpha = physics.facts.units.alpha;
+    const double per_area = 1 / std::pow(physics.geometry.dx, 2);
+    laplacian_weight_ = static_cast<T>(std::pow(pass.a, 1 + alpha) * per_area);
+    slope_weight_ = static_cast<T>(-std::pow(pass.a, 3 + alpha));
+    curl_weight_ = static_cast<T>(std::pow(pass.a, alpha - 1) * per_area);
+    current_weight_ = static_cast<T>(2 * physics.beta() * std::pow(pass.a, 1 + alpha) * per_area);
+    per_area_ = static_cast<T>(per_area);
+    gauge_energy_weight_ = static_cast<T>(0.5 / physics.beta());
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> operator()(const Site& site) const {
+    constexpr Content content = content_of<Model>();
+    const auto slopes = lane_by_lane<T, content.variables() + 1>(variables_at<Model>(state_.fields, site),
+                                                                 SlopesAndValue<Model, T>{model_});
+    Forces forces;
+    TEMPLAT_UNROLL
+    for (int g = 0; g != content.u1_fields; ++g) add_u1(content.u1_array(g), site, forces);
+    TEMPLAT_UNROLL
+    for (int f = 0; f != content.singlets; ++f) add_singlet(f, slopes[f], site, forces);
+    TEMPLAT_UNROLL
+    for (int k = 0; k != content.complex_scalars; ++k)
+      add_charged<Algebra::complex>(k, slopes[content.singlets + k], site, forces);
+    TEMPLAT_UNROLL
+    for (int k = 0; k != content.doublets; ++k)
+      add_charged<Algebra::doublet>(content.complex_scalars + k, slopes[content.singlets + content.complex_scalars + k],
+                                    site, forces);
+
+    const Array<V, arrays> momenta = kick_(state_.momenta, 0, site, forces.on);
+    V kinetic{};
+    V electric{};
+    TEMPLAT_UNROLL
+    for (int c = 0; c < arrays; ++c) {
+      V& total = c < content.u1_array(0) ? kinetic : electric;
+      total = multiply_add(c < content.singlets ? T(0.5) * momenta[c] : momenta[c], momenta[c], total);
+    }
+    return {kinetic, per_area_ * forces.gradient, slopes[content.variables()], gauge_energy_weight_ * electric,
+            gauge_energy_weight_ * (per_area_ * forces.magnetic)};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t plane) const {
+    constexpr Content content = content_of<Model>();
+    state_.fields.prefetch(0, arrays, offset + plane);
+    if constexpr (content.doublets > 0) state_.fields.prefetch(arrays, content.field_arrays(), offset);
+    state_.momenta.prefetch(0, arrays, offset);
+  }
+
+ private:
+  struct Forces {
+    Array<V, arrays> on;
+    V gradient{};
+    V magnetic{};
+  };
+
+  KOKKOS_FORCEINLINE_FUNCTION void add_singlet(int f, V slope, const Site& site, Forces& forces) const {
+    const V centre = state_.fields(f, site.offset);
+    V laplacian{};
+    TEMPLAT_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      const V ahead = state_.fields(f, site.offset + site.up[axis]) - centre;
+      laplacian += ahead + (state_.fields(f, site.offset + site.down[axis]) - centre);
+      forces.gradient = multiply_add(T(0.5) * ahead, ahead, forces.gradient);
+    }
+    forces.on[f] = add_scaled(slope_weight_, slope, laplacian_weight_ * laplacian);
+  }
+
+  /// Minus the backward curl of B.
+  KOKKOS_FORCEINLINE_FUNCTION void add_u1(int first, const Site& site, Forces& forces) const {
+    Array<V, 3> magnetic;
+    TEMPLAT_UNROLL
+    for (int k = 0; k < 3; ++k) {
+      magnetic[k] = state_.magnetic(first, k, site);
+      forces.magnetic = multiply_add(magnetic[k], magnetic[k], forces.magnetic);
+    }
+    TEMPLAT_UNROLL
+    for (int i = 0; i < 3; ++i) {
+      const int j = (i + 1) % 3;
+      const int k = (i + 2) % 3;
+      forces.on[first + i] = curl_weight_ * ((magnetic[j] - state_.magnetic(first, j, site, true, false)) -
+                                             (magnetic[k] - state_.magnetic(first, k, site, false, true)));
+    }
+  }
+
+  /// Also adds its current to the U(1) fields.
+  template <Algebra Which>
+  KOKKOS_FORCEINLINE_FUNCTION void add_charged(int k, V slope, const Site& site, Forces& forces) const {
+    constexpr Content content = content_of<Model>();
+    const int first = content.charged_array(k);
+    const auto psi = state_.fields.template multiplet<Which>(first, site.offset);
+    const auto behind = state_.template differences<Which, false>(content, k, site);
+    Multiplet<Which, V> laplacian = behind[0] + behind[1] + behind[2];
+    const auto ahead = state_.template differences<Which>(content, k, site);
+    TEMPLAT_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      laplacian = laplacian + ahead[axis];
+      forces.gradient += norm_squared(ahead[axis]);
+      for (int g = 0; g != content.u1_fields; ++g) {
+        V& force = forces.on[content.u1_array(g, axis)];
+        force = add_scaled(current_weight_ * state_.phase(content, k, g), cross(psi, ahead[axis]), force);
+      }
+    }
+    TEMPLAT_UNROLL
+    for (int c = 0; c < psi.size; ++c)
+      forces.on[first + c] = multiply_add(slope_weight_ * slope, psi[c], laplacian_weight_ * laplacian[c]);
+  }
+
+  Model model_;
+  GaugeState<T> state_;
+  GaugeKick<T> kick_;
+  T laplacian_weight_;
+  T slope_weight_;
+  T curl_weight_;
+  T current_weight_;
+  T per_area_;
+  T gauge_energy_weight_;
+};
+
+}  // namespace templat::detail

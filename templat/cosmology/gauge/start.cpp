@@ -1,0 +1,126 @@
+#include "templat/cosmology/gauge/start.hpp"
+
+#include "templat/cosmology/vacuum.hpp"
+#include "templat/spectral/projectors.hpp"
+
+namespace templat::detail {
+namespace {
+
+struct StandingWave {
+  VacuumAmplitudes amplitudes_at;
+  RandomStream own;
+  RandomStream shared;  ///< By all parts of the field.
+  std::int64_t side;
+
+  KOKKOS_INLINE_FUNCTION Complex<double> operator()(const Index<3>& n, double k, double r) const {
+    const DrawingMode mode(n, side);
+    const Amplitudes amplitudes = amplitudes_at(k, r);
+    const Complex<double> phase = unit_phase(6.283185307179586 * shared.uniform(mode.n)[0]);
+    return (amplitudes[0] * phase[0] - amplitudes[1] * phase[1]) * mode.gaussian(own);
+  }
+};
+
+/// Each polarisation has the variance (constant + slope k^2) / k, times the factor for the mode count, if any.
+struct TransverseMode {
+  Array<RandomStream, 3> streams;
+  int axis;
+  std::int64_t side;
+  double constant;
+  double slope;
+  ModeCountFactor mode_count;
+
+  KOKKOS_INLINE_FUNCTION Complex<double> operator()(const Index<3>& n, double k, double r) const {
+    const DrawingMode mode(n, side);
+    const ModeFrame::Vector noise{mode.gaussian(streams[0]), mode.gaussian(streams[1]), mode.gaussian(streams[2])};
+    return std::sqrt((constant + slope * k * k) / k * mode_count(r) / 2) *
+           ModeFrame(n, side, Derivative::backward).transverse(noise, axis);
+  }
+};
+
+void draw_transverse(Workbench& bench, const std::string& name, int axis, double factor, double constant, double slope,
+                     const ModeCountFactor& mode_count) {
+  const Physics& physics = bench.physics;
+  const auto stream = [&](int i) { return RandomStream(physics.start.seed, concat(name, "_", i)); };
+  const double variance = physics.geometry.sites() / std::pow(physics.geometry.dx, 3) / 2;
+  draw_sites(bench.transform, physics, factor,
+             TransverseMode{{stream(1), stream(2), stream(3)},
+                            axis,
+                            physics.geometry.side,
+                            variance * constant,
+                            variance * slope,
+                            mode_count});
+}
+
+struct InvertDivergence {
+  int axis;
+  std::int64_t side;
+  double scale;
+
+  template <typename T>
+  KOKKOS_INLINE_FUNCTION void operator()(const Index<3>& n, Kokkos::complex<T>& mode) const {
+    Complex<double> value{};
+    if (!(n == Index<3>{}))
+      value = scale * ModeFrame(n, side, Derivative::backward).longitudinal({mode.real(), mode.imag()}, axis);
+    mode = Kokkos::complex<T>(static_cast<T>(value[0]), static_cast<T>(value[1]));
+  }
+};
+
+}  // namespace
+
+void start_charged(Workbench& bench, GaugeFields& fields, int k, const std::string& name, bool fluctuates, double a,
+                   double a_dot) {
+  const Physics& physics = bench.physics;
+  const Content& content = physics.facts.content;
+  const int f = content.singlets + k;
+  const int parts = content.parts_of_charged(k);
+  const HomogeneousPotential potential = physics.initial_potential();
+  // Half the second derivative of V by one part, which holds an equal share of the norm.
+  const double mass_squared =
+      radial_mass_squared(physics.initial_variables()[f] / parts, potential.gradient[f], potential.curvature[f]);
+  if (fluctuates) warn_if_tachyonic(name, mass_squared);
+
+  for (int c = 0; c < parts; ++c)
+    for (const bool momentum : {false, true}) {
+      const int array = content.charged_array(k) + c;
+      std::vector<WeightedArray> fluctuation;
+      if (fluctuates) {
+        draw_sites(bench.transform, physics, momentum ? physics.facts.momentum_noise : physics.facts.field_noise,
+                   StandingWave{vacuum_amplitudes(physics, a, a_dot, mass_squared, momentum),
+                                RandomStream(physics.start.seed, concat(name, "_", c)),
+                                RandomStream(physics.start.seed, name), physics.geometry.side});
+        fluctuation.push_back({1, bench.transform.sites()});
+      }
+      set_sites(momentum ? fields.momentum(array) : fields.field(array),
+                (momentum ? physics.initial_pi(f, a) : physics.initial_phi(f)) / std::sqrt(parts), fluctuation);
+    }
+}
+
+void draw_potential(Workbench& bench, const std::string& name, int axis, const Block& target) {
+  draw_transverse(bench, name, axis, bench.physics.facts.field_noise, 1, 0, {bench.physics, bench.transform});
+  copy_block(target, bench.transform.sites());
+}
+
+void start_electric_field(Workbench& bench, GaugeModes modes, const std::string& name, int axis, double vacuum_factor,
+                          double a, double a_dot, const Block& target) {
+  const Physics& physics = bench.physics;
+  Transform& transform = bench.transform;
+  transform.forward();
+  const InvertDivergence invert{axis, physics.geometry.side, physics.geometry.dx / physics.geometry.sites()};
+  if (physics.precision == Precision::single)
+    for_each_mode<float, 3>("start.gauss", transform, invert);
+  else
+    for_each_mode<double, 3>("start.gauss", transform, invert);
+  transform.backward();
+  copy_block(target, transform.sites());
+  if (modes == GaugeModes::none) return;
+
+  // Without B, the momenta are those of massless scalars, which feel the expansion.
+  const bool like_scalars = modes == GaugeModes::electric_vacuum;
+  const double conformal_rate = a_dot / std::pow(a, physics.facts.units.alpha);
+  draw_transverse(bench, "pi_" + name, axis, vacuum_factor * physics.facts.momentum_noise,
+                  like_scalars ? conformal_rate * conformal_rate : 0, 1,
+                  like_scalars ? ModeCountFactor() : ModeCountFactor(physics, transform));
+  set_sites(target, 0, {{1, target}, {1, transform.sites()}});
+}
+
+}  // namespace templat::detail

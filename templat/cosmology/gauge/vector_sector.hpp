@@ -1,0 +1,134 @@
+#pragma once
+
+// What the sectors of U(1) and SU(2) fields share.
+
+#include "templat/cosmology/gauge/sector.hpp"
+
+namespace templat::detail {
+
+/// Their first quantities, with E and B in canonical normalisation and without powers of a. The Gauss law L = J has
+/// its terms summed over colours; `gauss_scale` is the root of the squares of J and of the three terms of L.
+struct VectorQuantity {
+  enum {
+    electric,
+    magnetic,
+    electric_squared,
+    magnetic_squared,
+    gauss_difference,
+    gauss_sum,
+    gauss_left,
+    gauss_right,
+    gauss_scale,
+    first_own
+  };
+  static constexpr int spread = 2;
+
+  template <typename V, int Count>
+  KOKKOS_FORCEINLINE_FUNCTION static void set_strengths(Array<V, Count>& values, V e_squared, V b_squared) {
+    values[electric] = square_root(e_squared);
+    values[magnetic] = square_root(b_squared);
+    values[electric_squared] = e_squared;
+    values[magnetic_squared] = b_squared;
+  }
+
+  template <typename V, int Count>
+  KOKKOS_FORCEINLINE_FUNCTION static void add_gauss_law(Array<V, Count>& values, const Array<V, 3>& terms, V charge) {
+    const V left = terms[0] + terms[1] + terms[2];
+    values[gauss_difference] += magnitude(left - charge);
+    values[gauss_sum] += magnitude(left + charge);
+    values[gauss_left] += magnitude(left);
+    values[gauss_right] += magnitude(charge);
+    values[gauss_scale] +=
+        square_root(sum_of_products(terms[0], terms[0], terms[1], terms[1], terms[2], terms[2], charge, charge));
+  }
+
+  template <typename V>
+  KOKKOS_FORCEINLINE_FUNCTION static V magnitude(V x) {
+    return x < 0 ? -x : x;
+  }
+};
+
+template <typename T, typename Quantities>
+class VectorSector : public GaugeSector<T, Quantities> {
+ public:
+  void add_names(OutputNames& names) const override {
+    names.series.insert(names.series.end(), {"norm_" + name(), "gauss_" + name()});
+    names.spectra.push_back(this->spectrum_name("norm_" + name()));
+  }
+
+  void snapshot(const std::string& label, const Moment& moment, const TakeArray& take) override {
+    if (label == snapshot_stem_ + "_K" || label == snapshot_stem_ + "_G")
+      take({concat(label, "_", this->index_), this->write(moment, {energy_weights(moment.a)[label.back() == 'G']})});
+  }
+
+  void add_energy_density(const Moment& moment) override {
+    this->write(moment, energy_weights(moment.a), Writing::adds);
+  }
+
+  void add_stress(Stress& stress) override {
+    const double weight = -1 / (this->physics_.beta() * stress.a * stress.a);
+    this->add_own_stress(stress, weight, weight);
+  }
+
+ protected:
+  VectorSector(Workbench& bench, GaugeFields& fields, int index, const Quantities& quantities, std::string group,
+               std::string snapshot_stem)
+      : GaugeSector<T, Quantities>(bench, fields, index, quantities),
+        group_(std::move(group)),
+        snapshot_stem_(std::move(snapshot_stem)) {}
+
+  [[nodiscard]] std::string name() const { return concat(group_, "_", this->index_); }
+  [[nodiscard]] double to_electric(double a) const { return std::pow(a, this->alpha() - 1); }
+
+  /// `whose` ends the names of the energies.
+  void add_common_averages(const std::vector<Moments>& measured, double a, const std::string& whose,
+                           Averages& averages) const {
+    const Moments electric = measured[Quantities::electric].times(to_electric(a));
+    const Moments& magnetic = measured[Quantities::magnetic];
+    averages.rows.push_back({"norm_" + name(),
+                             {{"<|E|>", strength_unit, electric.mean},
+                              {"<|B|>", strength_unit, magnetic.mean},
+                              {"<|E|^2>", strength_squared_unit, electric.mean_square()},
+                              {"<|B|^2>", strength_squared_unit, magnetic.mean_square()},
+                              {"rms(|E|)", strength_unit, std::sqrt(electric.variance)},
+                              {"rms(|B|)", strength_unit, std::sqrt(magnetic.variance)}}});
+
+    // Without charge, L is only rounding, and is compared with the terms that cancel in it.
+    const double charge = measured[Quantities::gauss_right].mean;
+    const double violation = measured[Quantities::gauss_difference].mean;
+    const double scale = measured[charge == 0 ? Quantities::gauss_scale : Quantities::gauss_sum].mean;
+    averages.rows.push_back({"gauss_" + name(),
+                             {{"av|LHS-RHS|_over_av|LHS+RHS|", "1", violation == 0 ? 0 : violation / scale},
+                              {"av|LHS|", "omega_star^3", measured[Quantities::gauss_left].mean},
+                              {"av|RHS|", "omega_star^3", charge}}});
+
+    const double weight = 0.5 / this->physics_.beta();
+    const double electric_sum = weight * measured[Quantities::electric_squared].mean;
+    const double magnetic_sum = weight * measured[Quantities::magnetic_squared].mean;
+    averages.sums.electric += electric_sum;
+    averages.sums.magnetic += magnetic_sum;
+    averages.energies.push_back({"E^kin_" + whose, energy_unit, electric_sum / std::pow(a, 4)});
+    averages.energies.push_back({"E^grad_" + whose, energy_unit, magnetic_sum / std::pow(a, 4)});
+  }
+
+  void add_both_spectra(const Spectrum& electric, const Spectrum& magnetic, Spectra& spectra) const {
+    spectra.sets.push_back(
+        {this->spectrum_name("norm_" + name()),
+         this->bench_.meter.bins(),
+         {named(electric, "E", strength_squared_unit), named(magnetic, "B", strength_squared_unit)}});
+  }
+
+  static constexpr const char* strength_unit = "omega_star^2";
+  static constexpr const char* strength_squared_unit = "omega_star^4";
+
+ private:
+  [[nodiscard]] Weights energy_weights(double a) const {
+    const double weight = 0.5 / (this->physics_.beta() * std::pow(a, 4));
+    return {{Quantities::electric_squared, weight}, {Quantities::magnetic_squared, weight}};
+  }
+
+  std::string group_;
+  std::string snapshot_stem_;
+};
+
+}  // namespace templat::detail

@@ -1,0 +1,40 @@
+#include "templat/cosmology/settings.hpp"
+
+namespace templat::detail {
+
+std::vector<double> Physics::initial_variables() const {
+  std::vector<double> variables(facts.content.variables());
+  for (int f = 0; f < facts.content.variables(); ++f)
+    variables[f] = std::pow(initial_phi(f), f < facts.content.singlets ? 1 : 2);
+  return variables;
+}
+
+EnergySums Physics::homogeneous_sums(double a) const {
+  EnergySums sums{.potential = initial_potential().value};
+  for (int f = 0; f < facts.content.variables(); ++f)
+    sums.kinetic += std::pow(initial_pi(f, a), 2) / (f < facts.content.singlets ? 2 : 1);
+  return sums;
+}
+
+double Physics::vector_mass_squared(const std::vector<double>& variables) const {
+  const Content& content = facts.content;
+  double sum = 0;
+  for (int k = 0; k < content.charged(); ++k) {
+    double couplings_squared = k < content.complex_scalars ? 0 : std::pow(facts.su2_coupling / 2, 2);
+    for (int g = 0; g < content.u1_fields; ++g) couplings_squared += std::pow(facts.u1_coupling(k, g), 2);
+    sum += 2 * beta() * couplings_squared * variables[content.singlets + k];
+  }
+  return sum;
+}
+
+std::vector<double> Physics::initial_masses_squared() const {
+  const std::vector<double> variables = initial_variables();
+  const HomogeneousPotential start = initial_potential();
+  std::vector<double> masses = start.curvature;
+  for (int f = facts.content.singlets; f < facts.content.variables(); ++f)
+    masses[f] = radial_mass_squared(variables[f], start.gradient[f], start.curvature[f]);
+  if (!facts.content.only_singlets()) masses.push_back(vector_mass_squared(variables));
+  return masses;
+}
+
+}  // namespace templat::detail

@@ -1,0 +1,153 @@
+#pragma once
+
+// One number for each of several neighbouring sites: a vector register on a CPU, and a plain number on a GPU.
+// Kernels too large for a compiler to vectorise are written once in terms of these.
+
+#include "templat/parallel/array.hpp"
+
+#if TEMPLAT_HOST_VECTORS && defined(__x86_64__)
+#include <immintrin.h>
+#endif
+
+namespace templat::detail {
+
+#ifdef __AVX512F__
+inline constexpr int vector_bytes = 64;
+#elif defined(__AVX__)
+inline constexpr int vector_bytes = 32;
+#else
+inline constexpr int vector_bytes = 16;
+#endif
+
+template <typename T>
+inline constexpr int lane_count = TEMPLAT_HOST_VECTORS ? vector_bytes / sizeof(T) : 1;
+
+template <typename T>
+struct LanesOf {
+#if TEMPLAT_HOST_VECTORS
+  // The attributes need the typedef form.
+  typedef T type __attribute__((vector_size(vector_bytes)));                           // NOLINT(modernize-use-using)
+  typedef T unaligned __attribute__((vector_size(vector_bytes), aligned(sizeof(T))));  // NOLINT(modernize-use-using)
+#else
+  using type = T;
+  using unaligned = T;
+#endif
+};
+
+template <typename T>
+using Lanes = typename LanesOf<T>::type;
+
+/// float or double, for a plain number or for lanes.
+template <typename V>
+using ElementOf = std::conditional_t<std::is_same_v<V, float> || std::is_same_v<V, Lanes<float>>, float, double>;
+
+template <typename V>
+KOKKOS_FORCEINLINE_FUNCTION V in_all_lanes(ElementOf<V> value) {
+  return value - V{};
+}
+
+/// Lanes past `count` are 0, and are not read.
+template <typename T>
+KOKKOS_FORCEINLINE_FUNCTION Lanes<T> load_lanes(const T* first, [[maybe_unused]] int count = lane_count<T>) {
+#if TEMPLAT_HOST_VECTORS
+  if (count < lane_count<T>) {
+    Lanes<T> values{};
+    for (int lane = 0; lane < count; ++lane) values[lane] = first[lane];
+    return values;
+  }
+#endif
+  return *reinterpret_cast<const typename LanesOf<T>::unaligned*>(first);
+}
+
+template <typename T>
+KOKKOS_FORCEINLINE_FUNCTION void store_lanes(T* first, Lanes<T> values, [[maybe_unused]] int count = lane_count<T>) {
+#if TEMPLAT_HOST_VECTORS
+  if (__builtin_expect(count < lane_count<T>, 0)) {
+    TEMPLAT_UNROLL
+    for (int lane = 0; lane < lane_count<T> - 1; ++lane)
+      if (lane < count) first[lane] = values[lane];
+    return;
+  }
+#endif
+  *reinterpret_cast<typename LanesOf<T>::unaligned*>(first) = values;
+}
+
+/// z - x * y. GCC does not fold a sign into the fused instruction.
+template <typename T>
+KOKKOS_FORCEINLINE_FUNCTION T subtract_product(T x, T y, T z) {
+  return multiply_add(-x, y, z);
+}
+
+KOKKOS_FORCEINLINE_FUNCTION float square_root(float x) { return std::sqrt(x); }
+KOKKOS_FORCEINLINE_FUNCTION double square_root(double x) { return std::sqrt(x); }
+
+#if TEMPLAT_HOST_VECTORS
+
+// The instruction of this width, where there is one. Else the compiler is left to join the lanes.
+#if defined(__AVX512F__)
+#define TEMPLAT_LANE_WISE(instruction, in_each_lane) return _mm512_##instruction
+#elif defined(__AVX__) && defined(__FMA__)
+#define TEMPLAT_LANE_WISE(instruction, in_each_lane) return _mm256_##instruction
+#else
+#define TEMPLAT_LANE_WISE(instruction, in_each_lane)                           \
+  for (unsigned i = 0; i < sizeof(x) / sizeof(x[0]); ++i) x[i] = in_each_lane; \
+  return x
+#endif
+
+// NOLINTBEGIN(portability-simd-intrinsics)
+KOKKOS_FORCEINLINE_FUNCTION Lanes<double> multiply_add(Lanes<double> x, Lanes<double> y, Lanes<double> z) {
+  TEMPLAT_LANE_WISE(fmadd_pd(x, y, z), multiply_add<double>(x[i], y[i], z[i]));
+}
+KOKKOS_FORCEINLINE_FUNCTION Lanes<float> multiply_add(Lanes<float> x, Lanes<float> y, Lanes<float> z) {
+  TEMPLAT_LANE_WISE(fmadd_ps(x, y, z), multiply_add<float>(x[i], y[i], z[i]));
+}
+KOKKOS_FORCEINLINE_FUNCTION Lanes<double> subtract_product(Lanes<double> x, Lanes<double> y, Lanes<double> z) {
+  TEMPLAT_LANE_WISE(fnmadd_pd(x, y, z), subtract_product<double>(x[i], y[i], z[i]));
+}
+KOKKOS_FORCEINLINE_FUNCTION Lanes<float> subtract_product(Lanes<float> x, Lanes<float> y, Lanes<float> z) {
+  TEMPLAT_LANE_WISE(fnmadd_ps(x, y, z), subtract_product<float>(x[i], y[i], z[i]));
+}
+KOKKOS_FORCEINLINE_FUNCTION Lanes<double> square_root(Lanes<double> x) {
+  TEMPLAT_LANE_WISE(sqrt_pd(x), std::sqrt(x[i]));
+}
+KOKKOS_FORCEINLINE_FUNCTION Lanes<float> square_root(Lanes<float> x) { TEMPLAT_LANE_WISE(sqrt_ps(x), std::sqrt(x[i])); }
+// NOLINTEND(portability-simd-intrinsics)
+
+#undef TEMPLAT_LANE_WISE
+
+#endif
+
+/// weight * x + y
+template <typename V>
+KOKKOS_FORCEINLINE_FUNCTION V add_scaled(ElementOf<V> weight, V x, V y) {
+  return multiply_add(in_all_lanes<V>(weight), x, y);
+}
+
+/// Calls function(Array<T, In>), which returns an Array<T, Out>, for each lane by itself.
+template <typename T, int Out, int In, typename Function>
+KOKKOS_FORCEINLINE_FUNCTION Array<Lanes<T>, Out> lane_by_lane(const Array<Lanes<T>, In>& arguments,
+                                                              const Function& function) {
+  if constexpr (lane_count<T> == 1) {
+    return function(arguments);
+  } else {
+    T in[In][lane_count<T>];
+    T out[Out][lane_count<T>];
+    TEMPLAT_UNROLL
+    for (int k = 0; k < In; ++k) store_lanes(in[k], arguments[k]);
+    TEMPLAT_SIMD_AS_A_LOOP
+    for (int lane = 0; lane < lane_count<T>; ++lane) {
+      Array<T, In> own;
+      TEMPLAT_UNROLL
+      for (int k = 0; k < In; ++k) own[k] = in[k][lane];
+      const Array<T, Out> result = function(own);
+      TEMPLAT_UNROLL
+      for (int k = 0; k < Out; ++k) out[k][lane] = result[k];
+    }
+    Array<Lanes<T>, Out> results;
+    TEMPLAT_UNROLL
+    for (int k = 0; k < Out; ++k) results[k] = load_lanes(out[k]);
+    return results;
+  }
+}
+
+}  // namespace templat::detail

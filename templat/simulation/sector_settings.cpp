@@ -1,0 +1,125 @@
+// The keys of the gauge fields and of the gravitational waves.
+
+#include <algorithm>
+#include <cmath>
+
+#include "templat/core/errors.hpp"
+#include "templat/simulation/settings.hpp"
+
+namespace templat::detail {
+namespace {
+
+/// CosmoLattice's examples misspell these keys, and it then ignores them.
+std::vector<double> read_charges(Parameters& parameters, const std::string& stem, std::size_t count) {
+  const std::string key = stem + "_charges";
+  const std::string misspelt = stem + "Charges";
+  const bool is_misspelt = parameters.has_spelling(misspelt);
+  parameters.alias(misspelt, key);
+  if (count == 0) return {};
+  std::vector<double> charges = parameters.reals(key, count, 1);
+  if (is_misspelt && charges != std::vector<double>(count, 1))
+    parameters.warn_if_given(
+        key, concat("is used as given. CosmoLattice ignores the spelling ", misspelt, ", and takes 1."));
+  return charges;
+}
+
+void read_u1_couplings(Parameters& parameters, ModelFacts& facts) {
+  const Content& content = facts.content;
+  const auto couplings = content.u1_fields > 0 ? parameters.reals("gU1s", content.u1_fields, 1) : std::vector<double>();
+  const auto read_pairs = [&](const char* stem, int first, int last) {
+    const auto begin = facts.u1_couplings.begin() + std::ptrdiff_t{first} * content.u1_fields;
+    const auto end = facts.u1_couplings.begin() + std::ptrdiff_t{last} * content.u1_fields;
+    const std::vector<double> charges = read_charges(parameters, stem, std::count(begin, end, 1.0));
+    auto charge = charges.begin();
+    for (auto pair = begin; pair != end; ++pair)
+      if (*pair != 0) *pair = *charge++ * couplings[(pair - begin) % content.u1_fields];
+  };
+  read_pairs("CSU1", 0, content.complex_scalars);
+  read_pairs("SU2DoubletU1", content.complex_scalars, content.charged());
+}
+
+void read_su2_coupling(Parameters& parameters, ModelFacts& facts) {
+  const Content& content = facts.content;
+  const std::vector<double> charges =
+      read_charges(parameters, "SU2DoubletSU2", static_cast<std::size_t>(content.su2_fields) * content.doublets);
+  if (content.su2_fields == 0) return;
+  const double coupling = parameters.reals("gSU2s", 1, 1)[0];
+  facts.su2_coupling = coupling * (charges.empty() ? 1 : charges[0]);
+  if (facts.su2_coupling == 0)
+    parameters.reject(coupling == 0 ? "gSU2s" : "SU2DoubletSU2_charges",
+                      "cannot be 0, because the links are divided by it. Give a small value instead.");
+  if (std::adjacent_find(charges.begin(), charges.end(), std::not_equal_to<>()) != charges.end())
+    parameters.reject("SU2DoubletSU2_charges", "must be the same for all doublets, since they share the links.");
+}
+
+void read_gauge_start(Parameters& parameters, Physics& physics) {
+  const Content& content = physics.facts.content;
+  if (content.u1_fields > 0) {
+    enum { usual, with_matter, plane_waves, zero_b, bunch_davies };
+    const int type = parameters.choice("ICtype_U1", {"Default", "RandomWithMatter", "PlaneWaves", "PlaneWavesZeroB",
+                                                     "BunchDavisTransverseU1", "DefectsNetwork", "DefectsWhiteNoise"});
+    const std::vector<double>& couplings = physics.facts.u1_couplings;
+    const bool has_charges =
+        content.complex_scalars > 0 || std::any_of(couplings.begin(), couplings.end(), [](double e) { return e != 0; });
+    if (type == plane_waves)
+      parameters.reject("ICtype_U1",
+                        "has no definition. Use PlaneWavesZeroB, or BunchDavisTransverseU1 to have B too.");
+    if (type > bunch_davies) parameters.reject("ICtype_U1", "is for defects, which this version lacks. Use Default.");
+    physics.start.u1 = type == bunch_davies                                ? GaugeModes::vacuum
+                       : type == zero_b || (type == usual && !has_charges) ? GaugeModes::electric_vacuum
+                                                                           : GaugeModes::none;
+    if (physics.start.u1 != GaugeModes::none && content.complex_scalars > 0)
+      parameters.warn_if_given("ICtype_U1", "leaves the complex scalars without fluctuations.");
+  }
+  if (content.su2_fields > 0) {
+    const int type = parameters.choice("ICtype_SU2", {"Default", "RandomWithMatter", "PlaneWaves", "PlaneWavesZeroB"});
+    if (type == 2) parameters.reject("ICtype_SU2", "has no definition. Use PlaneWavesZeroB.");
+    physics.start.su2 = type == 3 ? GaugeModes::electric_vacuum : GaugeModes::none;
+  }
+}
+
+LaterHistory read_later_history(Parameters& parameters) {
+  LaterHistory history;
+  history.degrees_of_freedom = parameters.real("gReheating", history.degrees_of_freedom, Sign::positive);
+  history.entropy_degrees_of_freedom = parameters.real("gsReheating", history.degrees_of_freedom, Sign::positive);
+  if (!parameters.given("TReheating")) {
+    if (parameters.given("wReheating"))
+      parameters.reject("wReheating", "needs the temperature at which that stage ends. Give TReheating, in GeV.");
+    return history;
+  }
+  history.reheating_temperature = parameters.real("TReheating", std::nullopt, Sign::positive);
+  history.equation_of_state = parameters.real("wReheating");
+  if (history.equation_of_state <= -1 || history.equation_of_state > 1)
+    parameters.reject("wReheating", "must be above -1, and at most 1.");
+  return history;
+}
+
+}  // namespace
+
+void read_gauge_settings(Parameters& parameters, Physics& physics) {
+  read_u1_couplings(parameters, physics.facts);
+  read_su2_coupling(parameters, physics.facts);
+  read_gauge_start(parameters, physics);
+  if (!physics.facts.content.only_singlets() && physics.geometry.dimensions != 3)
+    parameters.reject("dimensions", "must be 3 for a model with charged scalars or gauge fields.");
+}
+
+void read_wave_settings(Parameters& parameters, RunSettings& settings) {
+  // Most parameter files carry these two beside withGWs = false.
+  WaveSettings waves{.projector = static_cast<int>(parameters.integer("GWprojectorType", 2, 1, 3)),
+                     .whole_steps = parameters.boolean("doLFforGWs", true),
+                     .fixed_background = settings.expansion.kind == Expansion::Kind::fixed};
+  const bool on = parameters.boolean("withGWs", false);
+  const Expansion& expansion = settings.expansion;
+  if (on && (!expansion.is_prescribed() || expansion.initial_rate > 0))
+    waves.later = read_later_history(parameters);
+  else
+    for (const char* key : {"gReheating", "gsReheating", "TReheating", "wReheating"})
+      parameters.warn_if_given(key, "has no effect without withGWs = true and an expanding universe.");
+  if (!on) return;
+  settings.physics.waves = waves;
+  if (settings.physics.geometry.dimensions != 3)
+    parameters.reject("withGWs", "needs three dimensions. Set it to false, or remove `dimensions`.");
+}
+
+}  // namespace templat::detail

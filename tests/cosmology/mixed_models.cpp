@@ -1,0 +1,51 @@
+#include "templat/simulation/model.hpp"
+
+namespace {
+
+using namespace templat;
+
+ProgramUnits given_units(ModelSetup& setup) {
+  return {.alpha = setup.parameter("alpha", 1),
+          .f_star = setup.parameter("f_star", 1),
+          .omega_star = setup.parameter("omega_star", 1)};
+}
+
+/// Every kind of field, in units in which gravity is negligible unless f_star is raised.
+struct Mixed {
+  static constexpr int scalars = 1;
+  static constexpr int complex_scalars = 2;
+  static constexpr int su2_doublets = 1;
+  static constexpr int u1_fields = 2;
+  static constexpr int su2_fields = 1;
+  double lambda;
+
+  explicit Mixed(ModelSetup& setup) : lambda(setup.parameter("lambda", 0)) {
+    setup.set_units(given_units(setup));
+    setup.decouple_from_u1(1, 1);
+  }
+
+  template <typename Real>
+  KOKKOS_INLINE_FUNCTION auto potential(const Array<Real, 4>& fields) const {
+    const auto& [chi, first, second, doublet] = fields;
+    return terms(lambda * pow<2>(first + doublet), lambda * chi * chi * (1 + second));
+  }
+};
+
+/// Charged fields with nothing to be charged under.
+struct Ungauged {
+  static constexpr int complex_scalars = 1;
+  static constexpr int su2_doublets = 2;
+  double mass_squared;
+
+  explicit Ungauged(ModelSetup& setup) : mass_squared(setup.parameter("m2", 0)) { setup.set_units(given_units(setup)); }
+
+  template <typename Real>
+  KOKKOS_INLINE_FUNCTION auto potential(const Array<Real, 3>& norms_squared) const {
+    return terms(mass_squared * (norms_squared[0] + norms_squared[1] + norms_squared[2]));
+  }
+};
+
+const RegisterModel<Mixed> mixed("mixed", "every kind of field, for tests");
+const RegisterModel<Ungauged> ungauged("ungauged", "free complex fields, for tests");
+
+}  // namespace
