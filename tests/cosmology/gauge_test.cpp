@@ -1,4 +1,5 @@
 #include <numbers>
+#include <numeric>
 
 #include "cosmology/gauge_matrices.hpp"
 
