@@ -1,0 +1,105 @@
+"""Where a run agrees with a refined one.
+
+Fields oscillate and their phases drift apart long before the physics differs, so the runs are compared as means over
+windows of time. A difference is |ln(x / y)|, and two values agree if it is at most ln(1 + tolerance).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._files import Array
+from ._quantities import energy_parts, is_constraint, is_diagnostic, powers
+from ._run import Run, Series, Spectrum
+
+Mask = NDArray[np.bool_]
+
+ENERGY_FLOOR = 0.01
+"""An energy below this share of the total counts as that share: it does not drive the evolution."""
+_CORE = ("energies", "scale_factor")
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Differences for each window of time. For spectra, for each window and bin, beyond the sampling noise."""
+
+    core: Array
+    series: dict[str, Array]
+    spectra: dict[str, Array]
+
+
+def _window_means(t: Array, values: Array, edges: Array) -> Array:
+    """Window i is (edges[i], edges[i + 1]]. A window without a measurement is nan."""
+    window = np.searchsorted(edges + 1e-9 * (edges[-1] - edges[0]), t) - 1
+    return np.array([values[window == i].sum(axis=0) / (window == i).sum() for i in range(len(edges) - 1)])
+
+
+def _difference(x: Array, y: Array) -> Array:
+    difference: Array = np.where(x == y, 0, np.abs(np.log(x / y)))
+    return difference
+
+
+def _sizes(name: str, series: Series, edges: Array) -> dict[str, Array]:
+    columns = {column: values for column, values in series.columns.items() if values.ndim == 1}
+    # The mean of a field without a condensate is only noise; of the moments, the spreads say what matters.
+    columns = {column: values for column, values in columns.items() if column.startswith("rms(")} or columns
+    if name == "energies":
+        columns = energy_parts(series) | {"E_tot": series["E_tot"]}
+    sizes = {column: np.sqrt(_window_means(series.t, values**2, edges)) for column, values in columns.items()}
+    if name == "energies":
+        return {column: np.maximum(size, ENERGY_FLOOR * sizes["E_tot"]) for column, size in sizes.items()}
+    return sizes
+
+
+def _compare_series(name: str, base: Run, refined: Run, edges: Array) -> Array:
+    # The lengths, areas and energies of defects are totals over the box.
+    volume = (base.units["kIR"] / refined.units["kIR"])**int(base.parameters["dimensions"]) if name == "defects" else 1
+    first, second = (_sizes(name, run.series[name], edges) for run in (base, refined))
+    worst: Array = np.max([_difference(first[column], second[column] / volume) for column in first], axis=0)
+    return worst
+
+
+def _overlaps(base: Spectrum, base_width: float, refined: Spectrum, refined_width: float) -> Array:
+    """The weight of each refined bin in each bin of the base."""
+    upper = np.minimum.outer(base.k + base_width / 2, refined.k + refined_width / 2)
+    lower = np.maximum.outer(base.k - base_width / 2, refined.k - refined_width / 2)
+    overlap = np.where(upper - lower > 1e-6 * refined_width, upper - lower, 0)
+    weights: Array = overlap / overlap.sum(axis=1, keepdims=True)
+    return weights
+
+
+def _compare_spectra(name: str, base: Run, refined: Run, edges: Array) -> Array:
+    first, second = base.spectra[name], refined.spectra[name]
+    width = 1 if name.startswith("ON_") else float(base.parameters["deltaKBin"])
+    weights = _overlaps(first, width * base.units["kIR"], second, width * refined.units["kIR"])
+    differences = []
+    for column in powers(first):
+        values = _window_means(second.t, second[column], edges)
+        # A bin that is nan, as an occupation number can be, must spoil only the bins that it overlaps.
+        rebinned = np.where(np.isnan(values) @ (weights.T > 0), np.nan, np.nan_to_num(values) @ weights.T)
+        differences.append(_difference(_window_means(first.t, first[column], edges), rebinned))
+    # A bin holds multiplicity / 2 independent complex Gaussians.
+    noise = np.sqrt(2 / first.bins["multiplicity"])
+    beyond_noise: Array = np.maximum(np.max(differences, axis=0) - 2 * noise, 0)
+    return beyond_noise
+
+
+def compare(base: Run, refined: Run, edges: Array) -> Comparison:
+    names = [name for name in base.series if not is_constraint(name) and not is_diagnostic(name)
+             and not name.endswith("_diffusion") and not name.startswith(("Re_", "Im_", "SU2Doublet_"))]
+    with np.errstate(all="ignore"):
+        series = {name: _compare_series(name, base, refined, edges) for name in names}
+        spectra = {name: _compare_spectra(name, base, refined, edges) for name in base.spectra}
+    return Comparison(np.max([series[name] for name in _CORE if name in series], axis=0), series, spectra)
+
+
+def agrees(difference: Array, tolerance: float) -> Mask:
+    mask: Mask = difference <= np.log1p(tolerance)
+    return mask
+
+
+def stretches(mask: Mask) -> list[tuple[int, int]]:
+    """The [begin, end) of each unbroken stretch of true values."""
+    changes = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
+    return list(zip(changes[::2], changes[1::2]))

@@ -1,0 +1,54 @@
+"""Means over seeds, with their standard errors."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from ._errors import InputError
+from ._files import Array
+from ._run import Run, Series
+
+S = TypeVar("S", bound=Series)
+
+
+class _Mean(Generic[S]):
+    """Welford's update: one member is in memory at a time, and a small spread about a large mean stays accurate."""
+
+    def __init__(self, first: S) -> None:
+        self.first, self.count = first, 0
+        self.means = {name: np.zeros_like(values) for name, values in first.columns.items()}
+        self.squares = {name: np.zeros_like(values) for name, values in first.columns.items()}
+
+    def add(self, member: S, where: str) -> None:
+        if member.t.shape != self.first.t.shape or not np.allclose(member.t, self.first.t):
+            raise InputError(f"{where} was measured at other times than the first seed. Remove it, and scan again.")
+        self.count += 1
+        for name, mean in self.means.items():
+            step = member[name] - mean
+            mean += step / self.count
+            self.squares[name] += step * (member[name] - mean)
+
+    def result(self) -> S:
+        errors: dict[str, Array] = {name: np.sqrt(squares / (self.count * (self.count - 1)))
+                                    for name, squares in self.squares.items() if self.count > 1}
+        return replace(self.first, columns=self.means, errors=errors)
+
+
+def ensemble_of(members: Iterable[Run]) -> Run:
+    seeds: list[str] = []
+    for run in members:
+        if not seeds:
+            first = run
+            series = {name: _Mean(each) for name, each in run.series.items()}
+            spectra = {name: _Mean(each) for name, each in run.spectra.items()}
+        seeds.append(run.parameters["baseSeed"])
+        for name, mean in series.items():
+            mean.add(run.series[name], run.prefix)
+        for name, mean_spectrum in spectra.items():
+            mean_spectrum.add(run.spectra[name], run.prefix)
+    parameters = {key: value for key, value in first.parameters.items() if key not in ("input", "outputfile")}
+    return replace(first, status=f"mean of {len(seeds)}", parameters=parameters | {"baseSeed": " ".join(seeds)},
+                   series={name: mean.result() for name, mean in series.items()},
+                   spectra={name: mean.result() for name, mean in spectra.items()}, snapshots={})

@@ -1,0 +1,14 @@
+"""What can go wrong, and the exit code that says so."""
+
+from enum import IntEnum
+
+
+class Exit(IntEnum):
+    DONE = 0
+    BAD_INPUT = 2
+    FAILED = 3
+    STOPPED = 4
+
+
+class InputError(ValueError):
+    """A file or argument that cannot be used. The message says where, why, and what to do."""

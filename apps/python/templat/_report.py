@@ -1,0 +1,65 @@
+"""Writes the figures of a set of runs, and the page that shows them."""
+
+import io
+import itertools
+import re
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from ._charts import charts_of
+from ._drawing import Chart, house_style, lay_out
+from ._files import replacing, write_text
+from ._page import Picture, page
+from ._quantities import key_figures
+from ._run import Run
+from ._tables import Table
+
+
+def _save(chart: Chart, directory: Path, formats: Sequence[str]) -> Picture:
+    name = re.sub(r"[^\w-]", "_", chart.name)
+    images = {kind: io.BytesIO() for kind in ("png", *formats)}
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # Of glyphs that the font lacks, and of axes with a single value.
+        box = lay_out(chart.figure)
+        for kind, image in images.items():
+            chart.figure.savefig(image, format=kind, bbox_inches=box)
+    for kind in formats:
+        with replacing(directory / f"{name}.{kind}") as draft:
+            draft.write_bytes(images[kind].getvalue())
+    return Picture(chart.section, chart.caption, f"{directory.name}/{name}.{formats[0]}" if formats else "",
+                   images["png"].getvalue())
+
+
+def _overview(runs: Mapping[str, Run], fields: int) -> Table:
+    rows = [{"run": who, "model": run.model, "status": run.status,
+             **{name.replace("worst_", "worst "): f"{value:.4g}" for name, value in key_figures(run).items()}}
+            for who, run in runs.items()]
+    note = "Values are those at the last time, in program units."
+    if any(series.errors for run in runs.values() for series in run.series.values()):
+        note += " Bands in the figures are standard errors of the mean."
+    if any(f"scalar_{fields}" in run.series for run in runs.values()):
+        note += f" Only the first {fields} fields are drawn; --fields draws more."
+    return Table("Runs", [{head: cell for head, cell in row.items() if cell} for row in rows], note)
+
+
+def _parameters(runs: Mapping[str, Run]) -> list[Table]:
+    settings = {who: {**{key: f"{value:.8g}" for key, value in run.units.items()}, **run.parameters}
+                for who, run in runs.items()}
+    keys = sorted({key for values in settings.values() for key in values}, key=str.lower)
+    values = {key: {given.get(key, "") for given in settings.values()} for key in keys}
+    varied = [key for key in keys if len(values[key]) > 1 and key != "outputfile"]
+    return [Table("Differences", [{"key": key, **{who + " ": given.get(key, "") for who, given in settings.items()}}
+                                  for key in varied]),
+            Table("Parameters", [{"key": key, "value": min(values[key])} for key in keys if len(values[key]) == 1])]
+
+
+def write_report(runs: Mapping[str, Run], prefix: str, title: str, *, formats: Sequence[str] = ("pdf", "png"),
+                 fields: int = 4, tables: Sequence[Table] = (), charts: Iterable[Chart] = ()) -> Path:
+    """Writes `<prefix>report.html` and `<prefix>figures/`. `tables` and `charts` come before the usual ones."""
+    with house_style():
+        pictures = [_save(chart, Path(prefix + "figures"), formats)
+                    for chart in itertools.chain(charts, charts_of(runs, fields))]
+    path = Path(prefix + "report.html")
+    write_text(path, page(title, [*tables, _overview(runs, fields)], pictures, _parameters(runs)))
+    return path
