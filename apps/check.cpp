@@ -26,8 +26,9 @@ void check(const Arguments& arguments) {
   say(concat("# resolution: dx = ", geometry.dx, ", k from ", geometry.k_ir, " to ", std::numbers::pi / geometry.dx,
              " along an axis, and to ", std::sqrt(geometry.dimensions) * std::numbers::pi / geometry.dx,
              " in the corner"));
-  if (!request.saved)
-    say(concat("# stability: at the start, ", settings.scheme.name, " needs dt < ", stable_step_at_start(settings)));
+  if (!request.saved && std::isfinite(settings.scheme.stability_bound))
+    say(concat("# stability: at the start, ", settings.scheme.name, " needs dt < ",
+               stable_step(settings, fastest_frequency_at_start(settings))));
   say(concat("# memory: ", format_bytes(footprint.needed_bytes), " a rank, of ", format_bytes(footprint.free_bytes),
              " free"));
 }

@@ -10,9 +10,11 @@ using namespace detail;
 RunSettings settings_for(Request& request, const Communicator& ranks) {
   RunSettings settings = read_settings(request.model, request.parameters, request.saved.has_value(), ranks);
   // The example's step suits its own lattice only.
-  const double limit = stable_step_at_start(settings);
-  if (request.parameters.source_of("dt") == Source::example) settings.dt = std::min(settings.dt, limit / 2);
-  require_stable(settings, limit, request.parameters.origin_of("dt"));
+  const double frequency = fastest_frequency_at_start(settings);
+  if (request.parameters.source_of("dt") == Source::example)
+    settings.dt = std::min(settings.dt, std::min(stable_step(settings, frequency) / 2, 1 / frequency));
+  settings.diffusion.reset();
+  require_stable(settings, frequency, settings.t_max, settings.a0, request.parameters.origin_of("dt"));
   apply_tuning(settings);
   return settings;
 }
@@ -24,7 +26,7 @@ ScratchRun::ScratchRun(const std::string& model, const std::vector<std::string>&
       settings_(settings_for(request_, ranks)),
       footprint_(plan_footprint(settings_.physics, ranks, request_.parameters.origin_of("N"))),
       matter_(settings_.physics, footprint_),
-      evolver_(matter_.dynamics(), settings_.expansion, settings_.scheme,
+      evolver_(matter_.dynamics(), settings_.physics.expansion, settings_.scheme,
                start_state(request_, settings_, matter_).evolver, matter_.follower()) {}
 
 }  // namespace templat::app

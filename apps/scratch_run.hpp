@@ -11,7 +11,7 @@ class ScratchRun {
 
   [[nodiscard]] const detail::RunSettings& settings() const { return settings_; }
 
-  [[nodiscard]] int state_arrays() const { return footprint_.state_arrays; }
+  [[nodiscard]] const detail::Footprint& footprint() const { return footprint_; }
 
   void step() {
     evolver_.step(detail::Then::go_on);

@@ -37,14 +37,16 @@ templat_add_layer(io BELOW spectral SOURCES
 target_link_libraries(templat_io PRIVATE HDF5::HDF5)
 
 templat_add_layer(cosmology BELOW io SOURCES
-  evolver.cpp expansion.cpp matter.cpp model_setup.cpp results.cpp scheme.cpp sector.cpp settings.cpp spectra.cpp
-  spline.cpp vacuum.cpp
-  gauge/charged.cpp gauge/fields.cpp gauge/links.cpp gauge/singlets.cpp gauge/start.cpp gauge/su2.cpp gauge/u1.cpp
-  scalars/covariance.cpp scalars/diagnostics.cpp scalars/fields.cpp scalars/mass_matrix.cpp scalars/sector.cpp
-  scalars/start.cpp
+  evolver.cpp expansion.cpp helicities.cpp matter.cpp model_setup.cpp results.cpp scheme.cpp sector.cpp settings.cpp
+  spectra.cpp spline.cpp stage_update.cpp vacuum.cpp
+  defects/global_model.cpp defects/sector.cpp defects/structure.cpp
+  gauge/charged.cpp gauge/links.cpp gauge/start.cpp gauge/su2.cpp gauge/u1.cpp
+  general/fields.cpp general/singlets.cpp
+  scalars/covariance.cpp scalars/diagnostics.cpp scalars/fields.cpp scalars/mass_matrix.cpp
+  scalars/mass_matrix_general.cpp scalars/sector.cpp scalars/start.cpp
   waves/fields.cpp waves/sector.cpp waves/today.cpp)
 
 templat_add_layer(simulation BELOW cosmology SOURCES
-  background_rows.cpp checkpoint.cpp file_set.cpp hdf5_output.cpp inert_keys.cpp output_settings.cpp outputs.cpp
-  progress.cpp registry.cpp request.cpp run.cpp sector_settings.cpp settings.cpp snapshots.cpp stability.cpp start.cpp
-  text_output.cpp)
+  background_rows.cpp checkpoint.cpp defect_settings.cpp diffusion.cpp file_set.cpp hdf5_output.cpp inert_keys.cpp
+  output_settings.cpp outputs.cpp progress.cpp registry.cpp request.cpp run.cpp sector_settings.cpp settings.cpp
+  snapshots.cpp stability.cpp start.cpp text_output.cpp)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "templat/cosmology/gauge/compiled_kernels.hpp"
+#include "templat/cosmology/general/compiled_kernels.hpp"
 #include "templat/cosmology/scalars/compiled_kernels.hpp"
 
 namespace templat::detail {
@@ -13,6 +13,8 @@ class CompiledModel final : public ScalarModel {
   static_assert(content.variables() >= 1,
                 "a model needs `static constexpr int scalars`, `complex_scalars` or `su2_doublets`, at least 1");
   static_assert(content.su2_fields == 0 || content.su2_fields == 1, "a model has at most one SU(2) field");
+  static_assert(content.axions == 0 || (content.singlets > 0 && content.u1_fields > 0),
+                "an axion needs a real scalar and a U(1) field");
   static_assert(std::is_trivially_copyable_v<Model>,
                 "a model is copied to the device: its members must be plain numbers");
 
@@ -40,12 +42,9 @@ class CompiledModel final : public ScalarModel {
     return nullptr;
   }
 
-  [[nodiscard]] std::shared_ptr<const GaugeKernels> gauge_kernels([[maybe_unused]] Precision precision) const override {
-    if constexpr (!content.only_singlets()) {
-      if (precision == Precision::single) return std::make_shared<CompiledGaugeKernels<Model, float>>(model_);
-      return std::make_shared<CompiledGaugeKernels<Model, double>>(model_);
-    }
-    return nullptr;
+  [[nodiscard]] std::shared_ptr<const GeneralKernels> general_kernels(Precision precision) const override {
+    if (precision == Precision::single) return std::make_shared<CompiledGeneralKernels<Model, float>>(model_);
+    return std::make_shared<CompiledGeneralKernels<Model, double>>(model_);
   }
 
  private:

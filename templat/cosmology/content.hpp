@@ -11,6 +11,12 @@ struct Content {
   int doublets = 0;
   int u1_fields = 0;
   int su2_fields = 0;
+  // These are 0 or 1, and have no arrays of their own.
+  int axions = 0;
+  int global_defects = 0;
+  int local_strings = 0;
+
+  [[nodiscard]] constexpr bool has_defects() const { return global_defects + local_strings > 0; }
 
   /// Complex scalars, then doublets.
   KOKKOS_FORCEINLINE_FUNCTION constexpr int charged() const { return complex_scalars + doublets; }
@@ -43,6 +49,7 @@ KOKKOS_INLINE_FUNCTION constexpr Content content_of() {
   if constexpr (requires { Model::su2_doublets; }) content.doublets = Model::su2_doublets;
   if constexpr (requires { Model::u1_fields; }) content.u1_fields = Model::u1_fields;
   if constexpr (requires { Model::su2_fields; }) content.su2_fields = Model::su2_fields;
+  if constexpr (requires { Model::axion; }) content.axions = Model::axion ? 1 : 0;
   return content;
 }
 

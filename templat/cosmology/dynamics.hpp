@@ -7,6 +7,16 @@
 
 namespace templat::detail {
 
+/// Sums over the real scalars of xi times a lattice mean, without powers of a.
+struct CoupledSums {
+  double kinetic = 0;
+  double gradient = 0;
+  double virial = 0;        ///< Of phi dV/dphi.
+  double square = 0;        ///< Of phi^2.
+  double product = 0;       ///< Of phi pi.
+  double trace_square = 0;  ///< Of (6 xi - 1) phi^2.
+};
+
 /// Lattice means without their powers of a: the energy densities are kinetic / a^6, gradient / a^2, potential,
 /// electric / a^4 and magnetic / a^4.
 struct EnergySums {
@@ -15,6 +25,7 @@ struct EnergySums {
   double potential = 0;
   double electric = 0;
   double magnetic = 0;
+  CoupledSums coupled;  ///< A sweep leaves these out.
 
   /// With the mean of both sums' momentum terms.
   [[nodiscard]] EnergySums midway_from(const EnergySums& before) const {
@@ -63,6 +74,30 @@ class Dynamics {
   virtual void drift(const Drift& drift) = 0;
 };
 
+/// One stage of a low-storage Runge-Kutta step: register = keep * register + dt * rate, then state += advance *
+/// register.
+struct Stage {
+  double a = 1;
+  double keep = 0;
+  double dt = 0;
+  double advance = 0;
+  bool last = false;
+  double step_time = 0;      ///< When the step began.
+  double ricci = 0;          ///< For the non-minimal coupling, as is the next.
+  double planck_factor = 1;  ///< The effective Planck mass squared, over the true one.
+
+  /// For the tuner: these move different amounts of memory.
+  [[nodiscard]] const char* kind() const { return keep == 0 ? " first stage" : last ? " last stage" : " stage"; }
+};
+
+class StagedDynamics : public Dynamics {
+ public:
+  /// Returns the sums that drive the expansion, of the state before the stage.
+  virtual EnergySums stage(const Stage& stage) = 0;
+  /// At any lead. Changes nothing.
+  virtual EnergySums sums(const Moment& moment) = 0;
+};
+
 /// Fields that the matter drives, and that do not act back on it.
 class Follower {
  public:
@@ -74,6 +109,8 @@ class Follower {
   virtual void kick(const Kick& kick) = 0;
   /// To be called before the matter next moves, if need be with no duration.
   virtual void drift(const Drifts& drifts) = 0;
+  /// To be called before the matter takes that stage.
+  virtual void stage(const Stage& stage) = 0;
 };
 
 }  // namespace templat::detail

@@ -10,13 +10,19 @@ namespace templat::detail {
 
 using Family = Scheme::Family;
 
-Evolver::Evolver(Dynamics& matter, const Expansion& expansion, Scheme scheme, const EvolverState& state,
-                 Follower* follower)
-    : matter_(matter), expansion_(expansion), scheme_(std::move(scheme)), state_(state) {
+Evolver::Evolver(Dynamics& matter, Expansion expansion, Scheme scheme, const EvolverState& state, Follower* follower)
+    : matter_(matter),
+      expansion_(std::move(expansion)),
+      scheme_(std::move(scheme)),
+      state_(state),
+      weights_(weights_of(state.clock.step)) {
   // A step of one kick and one drift is the same either way.
-  const bool one_stage = scheme_.weights.size() == 1 && scheme_.family != Family::position_verlet;
+  const bool one_stage =
+      scheme_.family == Family::leapfrog || (scheme_.family == Family::velocity_verlet && scheme_.order == 2);
   if (follower != nullptr) (follower->takes_whole_steps() && !one_stage ? in_whole_steps_ : in_stages_) = follower;
-  if (state_.lag == 0 || (scheme_.family == Family::leapfrog && state_.lag == clock().dt / 2)) return;
+  if (state_.lag == 0 ||
+      (scheme_.family == Family::leapfrog && state_.lag == weights_of(clock().step - 1).back() * clock().dt / 2))
+    return;
   sweep({}, {.first = state_.lag});
   if (in_whole_steps_ != nullptr) in_whole_steps_->kick({state_.a, state_.lag});
   state_.a_dot += std::exchange(state_.lag, 0) * acceleration(sums_);
@@ -28,22 +34,26 @@ EnergySums Evolver::sweep(const Drifts& drifts, Kick kick) {
   if (in_stages_ != nullptr) in_stages_->drift(drifts);
   const EnergySums before = std::exchange(sums_, matter_.sweep(drifts, kick));
   if (in_stages_ != nullptr) in_stages_->kick(kick);
+  require_finite();
+  return sums_.midway_from(before);
+}
+
+void Evolver::require_finite() const {
   if (!std::isfinite(energy_density(sums_, 1) + state_.a) || !(state_.a > 0))
     throw RunError(state_.a <= 0 ? "the scale factor fell to zero" : "the fields stopped being finite",
                    " in the step from t = ", clock().time(),
                    ". Lower dt, and check that the potential is bounded below. What was written is kept.");
-  return sums_.midway_from(before);
 }
 
 void Evolver::open() {
   if (std::exchange(open_, true)) return;
   const double dt = clock().dt;
-  sweep({}, {.second = scheme_.family == Family::velocity_verlet ? scheme_.weights[0] * dt / 2 : 0});
+  sweep({}, {.second = scheme_.family == Family::velocity_verlet ? weights_[0] * dt / 2 : 0});
   if (in_whole_steps_ != nullptr) in_whole_steps_->kick({state_.a, 0, dt / 2});
   if (scheme_.family != Family::leapfrog) return;
   if (state_.lag == 0) state_.a_dot -= dt / 2 * acceleration(sums_);
-  leapfrog_kick({}, state_.lag == 0 ? dt / 2 : dt, true);
-  state_.lag = dt / 2;
+  leapfrog_kick({}, weights_[0] * dt, true);
+  if (state_.lag == 0) state_.lag = dt / 2;
 }
 
 void Evolver::step(Then then) {
@@ -57,8 +67,13 @@ void Evolver::step(Then then) {
     leapfrog_step(then);
   else if (scheme_.family == Family::velocity_verlet)
     velocity_verlet_step(then);
-  else
+  else if (scheme_.family == Family::position_verlet)
     position_verlet_step(then);
+  else
+    for (std::size_t piece = 0; piece < weights_.size(); ++piece)
+      runge_kutta_step(weights_[piece] * clock().dt, stage_end(piece));
+  // Its sums keep a state that is not finite from being saved.
+  if (scheme_.family == Family::runge_kutta && then == Then::save) sweep({}, {});
   open_ = then != Then::save;
   if (in_whole_steps_ != nullptr) {
     const double dt = clock().dt;
@@ -67,13 +82,30 @@ void Evolver::step(Then then) {
     in_whole_steps_->drift({Drift{dt, halfway}});
     in_whole_steps_->kick({state_.a, dt / 2, open_ ? dt / 2 : 0});
   }
-  ++state_.clock.step;
+  weights_ = weights_of(++state_.clock.step);
+}
+
+std::vector<double> Evolver::weights_of(std::int64_t step) const {
+  std::vector<double> weights;
+  double done = 0;
+  const auto add_until = [&](double share) {
+    for (const double weight : scheme_.weights) weights.push_back(weight * (share - done));
+    done = share;
+  };
+  for (const double kink : expansion_.kinks)
+    if (const double share = (kink - clock().time_at(step)) / clock().dt; share > done + 1e-6 && share < 1 - 1e-6)
+      add_until(share);
+  add_until(1);
+  return weights;
+}
+
+double Evolver::duration_after(std::size_t stage) const {
+  return clock().dt * (stage + 1 < weights_.size() ? weights_[stage + 1] : weights_of(clock().step + 1)[0]);
 }
 
 double Evolver::stage_end(std::size_t stage) const {
-  const std::vector<double>& weights = scheme_.weights;
-  if (stage + 1 == weights.size()) return clock().time_at(clock().step + 1);
-  return clock().time() + clock().dt * std::accumulate(weights.data(), &weights[stage + 1], 0.0);
+  if (stage + 1 == weights_.size()) return clock().time_at(clock().step + 1);
+  return clock().time() + clock().dt * std::accumulate(weights_.data(), &weights_[stage + 1], 0.0);
 }
 
 Drift Evolver::advance_a(double duration, double end) {
@@ -87,26 +119,29 @@ Drift Evolver::advance_a(double duration, double end) {
   return {duration, (before + state_.a) / 2};
 }
 
-void Evolver::leapfrog_kick(const Drift& drift, double duration, bool observed) {
+void Evolver::leapfrog_kick(const Drift& drift, double next_stage, bool observed) {
   a_dot_behind_ = state_.a_dot;
-  state_.a_dot += clock().dt *
-                  acceleration(sweep({drift}, {.first = duration, .past_level = clock().dt / 2, .observed = observed}));
+  const Kick kick{.first = state_.lag + next_stage / 2, .past_level = next_stage / 2, .observed = observed};
+  state_.a_dot += clock().dt * acceleration(sweep({drift}, kick));
 }
 
 void Evolver::leapfrog_step(Then then) {
-  const Drift drift = advance_a(clock().dt, stage_end(0));
-  if (then == Then::save)
-    sweep({drift}, {});  // Its sums keep a state that is not finite from being saved.
-  else
-    leapfrog_kick(drift, clock().dt, then == Then::measure);
+  for (std::size_t stage = 0; stage < weights_.size(); ++stage) {
+    const bool last = stage + 1 == weights_.size();
+    const Drift drift = advance_a(weights_[stage] * clock().dt, stage_end(stage));
+    state_.lag = drift.duration / 2;
+    if (last && then == Then::save)
+      sweep({drift}, {});  // Its sums keep a state that is not finite from being saved.
+    else
+      leapfrog_kick(drift, duration_after(stage), last && then == Then::measure);
+  }
 }
 
 void Evolver::velocity_verlet_step(Then then) {
-  const std::vector<double>& weights = scheme_.weights;
-  for (std::size_t stage = 0; stage < weights.size(); ++stage) {
-    const double h = weights[stage] * clock().dt;
-    const bool last = stage + 1 == weights.size();
-    const double next_h = last && then == Then::save ? 0 : weights[(stage + 1) % weights.size()] * clock().dt;
+  for (std::size_t stage = 0; stage < weights_.size(); ++stage) {
+    const double h = weights_[stage] * clock().dt;
+    const bool last = stage + 1 == weights_.size();
+    const double next_h = last && then == Then::save ? 0 : duration_after(stage);
     state_.a_dot += h / 2 * acceleration(sums_);
     sweep({advance_a(h, stage_end(stage))},
           {.first = h / 2, .second = next_h / 2, .observed = last && then != Then::go_on});
@@ -114,9 +149,46 @@ void Evolver::velocity_verlet_step(Then then) {
   }
 }
 
+void Evolver::runge_kutta_step(double dt, double end) {
+  const double start = end - dt;
+  auto& matter = dynamic_cast<StagedDynamics&>(matter_);
+  // With a non-minimal coupling, a moves with its momentum a^(1 - alpha) a', and the forces need R first.
+  const bool by_ricci = expansion_.non_minimal && !expansion_.is_prescribed();
+  const double alpha = by_ricci ? expansion_.units.alpha : 1;
+  double& a = state_.a;
+  double momentum = std::pow(a, 1 - alpha) * state_.a_dot;
+  double a_change = 0;
+  double momentum_change = 0;
+  for (const RungeKuttaStage& weights : scheme_.stages) {
+    if (expansion_.is_prescribed()) a = expansion_.prescribed_a(start + weights.time * dt);
+    const EnergySums before = by_ricci ? matter.sums({a, 0}) : EnergySums();
+    const Stage stage{.a = a,
+                      .keep = weights.keep,
+                      .dt = dt,
+                      .advance = weights.advance,
+                      .last = &weights == &scheme_.stages.back(),
+                      .step_time = clock().time(),
+                      .ricci = expansion_.ricci(before, a),
+                      .planck_factor = expansion_.planck_factor(before)};
+    if (stage.planck_factor <= 0)
+      throw RunError("the effective Planck mass fell to zero in the step from t = ", clock().time(),
+                     ". Lower xis. What was written is kept.");
+    if (in_stages_ != nullptr) in_stages_->stage(stage);
+    sums_ = matter.stage(stage);
+    a_change = weights.keep * a_change + dt * std::pow(a, alpha - 1) * momentum;
+    momentum_change = weights.keep * momentum_change +
+                      dt * (by_ricci ? std::pow(a, 2 + alpha) * stage.ricci / 6 : acceleration(sums_));
+    a += weights.advance * a_change;
+    momentum += weights.advance * momentum_change;
+    require_finite();
+  }
+  state_.a_dot = std::pow(a, alpha - 1) * momentum;
+  if (expansion_.is_prescribed()) advance_a(dt, end);
+}
+
 void Evolver::position_verlet_step(Then then) {
-  for (std::size_t stage = 0; stage < scheme_.weights.size(); ++stage) {
-    const double h = scheme_.weights[stage] * clock().dt;
+  for (std::size_t stage = 0; stage < weights_.size(); ++stage) {
+    const double h = weights_[stage] * clock().dt;
     const Drift opening{h / 2, state_.a};
     advance_a(h / 2, stage_end(stage) - h / 2);
     state_.a_dot += h * acceleration(sweep({pending_, opening}, {.first = h, .past_level = h / 2, .observed = false}));
@@ -131,7 +203,8 @@ void Evolver::position_verlet_step(Then then) {
 
 Moment Evolver::moment() const {
   if (!open_) return {state_.a, -state_.lag};
-  return {state_.a, scheme_.family == Family::position_verlet ? 0 : scheme_.weights[0] * clock().dt / 2};
+  const bool leads = scheme_.family == Family::leapfrog || scheme_.family == Family::velocity_verlet;
+  return {state_.a, leads ? weights_[0] * clock().dt / 2 : 0};
 }
 
 double Evolver::a_dot(const EnergySums& measured) const {

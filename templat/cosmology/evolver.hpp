@@ -29,13 +29,14 @@ struct EvolverState {
 /// What is to be done with the state after a step.
 enum class Then { go_on, measure, save };
 
-/// Leapfrog and Verlet schemes at one sweep a stage. A step's last sweep also makes the next step's first kick,
-/// so between steps the evolver is "open": its momenta lead. It is closed at the start and after Then::save.
-/// No choice of `Then` changes a bit of the trajectory.
+/// Every scheme at one sweep a stage. Under leapfrog and Verlet, a step's last sweep also makes the next step's first
+/// kick, so between steps the evolver is "open": its momenta lead. It is closed at the start and after Then::save. No
+/// choice of `Then` changes a bit of the trajectory.
 class Evolver {
  public:
   /// If `state` has a lag that this scheme and step would not have, the momenta are first brought level.
-  Evolver(Dynamics& matter, const Expansion& expansion, Scheme scheme, const EvolverState& state,
+  /// Runge-Kutta needs StagedDynamics.
+  Evolver(Dynamics& matter, Expansion expansion, Scheme scheme, const EvolverState& state,
           Follower* follower = nullptr);
 
   /// Throws a RunError if the state stops being finite.
@@ -52,14 +53,21 @@ class Evolver {
 
  private:
   void leapfrog_step(Then then);
-  void leapfrog_kick(const Drift& drift, double duration, bool observed);
+  void leapfrog_kick(const Drift& drift, double next_stage, bool observed);
   void velocity_verlet_step(Then then);
   void position_verlet_step(Then then);
+  void runge_kutta_step(double dt, double end);
+
+  /// The stages of a step, as shares of it.
+  [[nodiscard]] std::vector<double> weights_of(std::int64_t step) const;
+  /// The duration of the stage after that one, which may be the next step's first.
+  [[nodiscard]] double duration_after(std::size_t stage) const;
 
   /// Moves a over `duration` to time `end`, and returns the drift that goes with that.
   Drift advance_a(double duration, double end);
   [[nodiscard]] double stage_end(std::size_t stage) const;
   [[nodiscard]] double acceleration(const EnergySums& sums) const { return expansion_.acceleration(sums, state_.a); }
+  void require_finite() const;
   /// Kicks at the present a. Returns the sums with the mean of the momenta's before and after.
   EnergySums sweep(const Drifts& drifts, Kick kick);
 
@@ -70,6 +78,7 @@ class Evolver {
   Expansion expansion_;
   Scheme scheme_;
   EvolverState state_;
+  std::vector<double> weights_;  ///< Of the present step.
   bool open_ = false;
   EnergySums sums_;
   double a_dot_behind_ = 0;  ///< Leapfrog's a' half a step before the fields, while open.

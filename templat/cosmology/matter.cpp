@@ -28,7 +28,7 @@ std::vector<SnapshotKind> snapshot_kinds(const Content& content) {
 }
 
 const std::vector<SnapshotKind>& snapshot_kinds() {
-  static const std::vector<SnapshotKind> all = snapshot_kinds({1, 1, 1, 1, 1});
+  static const std::vector<SnapshotKind> all = snapshot_kinds({1, 1, 1, 1, 1, 1, 1, 1});
   return all;
 }
 
@@ -36,14 +36,21 @@ Footprint plan_footprint(const Physics& physics, const Communicator& ranks, cons
   std::shared_ptr<const Decomposition> lattice;
   try {
     lattice = std::make_shared<Decomposition>(extents_of(physics.geometry), ranks);
+    if (const std::int64_t thinnest = physics.geometry.side / std::max(lattice->grid[0], lattice->grid[1]);
+        thinnest < physics.radius)
+      throw InputError("a rank has only ", thinnest, " sites along an axis, and this laplacianOrder needs ",
+                       physics.radius, ". Raise N, or use fewer ranks.");
   } catch (const InputError& error) {
     throw InputError(size_origin, ": ", error.what());
   }
   const int real_bytes = bytes_of(physics.precision);
   const Content& content = physics.facts.content;
-  const int arrays = content.field_arrays() + content.momentum_arrays() + (physics.waves ? 2 * wave_parts : 0);
-  const double array = ranks.max(FieldStorage::bytes_needed(lattice->local, real_bytes, 1));
-  const double needed = (arrays + (physics.waves ? wave_parts : 0)) * array +
+  const int of_matter = content.field_arrays() + content.momentum_arrays();
+  const int of_waves = physics.waves ? 2 * wave_parts : 0;
+  const int staged_waves = physics.waves && !physics.waves->whole_steps ? of_waves : 0;
+  const int registers = physics.runge_kutta ? 2 * content.momentum_arrays() + staged_waves : 0;
+  const double array = ranks.max(FieldStorage::bytes_needed(lattice->local, real_bytes, physics.radius));
+  const double needed = (of_matter + of_waves + of_waves / 2 + registers + (physics.spectra.chiral ? 3 : 0)) * array +
                         physics.model->scratch_bytes(2 * content.singlets * array) +
                         ranks.max(Transform::bytes_needed(*lattice, real_bytes)) +
                         SpectrumMeter::bytes_needed(physics.geometry, physics.spectra);
@@ -53,20 +60,21 @@ Footprint plan_footprint(const Physics& physics, const Communicator& ranks, cons
                      runs_on_gpu() ? "GPU " : "", "memory", ranks.size() > 1 ? " on each rank" : "", ", and ",
                      format_bytes(available), " is free. Lower N, or run on more ", runs_on_gpu() ? "GPUs" : "nodes",
                      physics.precision == Precision::single ? "." : ", or use precision = float.");
-  return {lattice, arrays, array, needed, available};
+  return {lattice,  of_matter + of_waves, physics.runge_kutta ? of_matter + staged_waves : 0, registers, array, needed,
+          available};
 }
 
 Matter::Matter(const Physics& physics, const Footprint& footprint) : bench_(physics, footprint.lattice) {
   const Content& content = physics.facts.content;
-  if (content.only_singlets()) {
-    const double copy = 2 * content.singlets * footprint.array_bytes;
+  const bool spare_room =
+      footprint.needed_bytes + 2 * content.singlets * footprint.array_bytes < 0.95 * footprint.free_bytes;
+  if (physics.is_plain()) {
     auto fields = std::make_unique<ScalarFields>(*physics.model, physics.precision, footprint.lattice,
-                                                 physics.geometry.dx, physics.facts.units.alpha,
-                                                 footprint.needed_bytes + copy < 0.95 * footprint.free_bytes);
+                                                 physics.geometry.dx, physics.facts.units.alpha, spare_room);
     singlets_ = fields.get();
     dynamics_ = std::move(fields);
   } else {
-    auto fields = std::make_unique<GaugeFields>(bench_.physics, footprint.lattice);
+    auto fields = std::make_unique<GeneralFields>(bench_.physics, footprint.lattice, spare_room);
     singlets_ = &fields->singlets();
     for (const GaugeSectorKind& kind : gauge_sector_kinds())
       for (int index = 0; index < content.*kind.count; ++index) sectors_.push_back(kind.make(bench_, *fields, index));
@@ -96,10 +104,10 @@ void Matter::load(const SavedFields& saved) {
   for (const auto& sector : sectors_) sector->load(saved);
 }
 
-std::vector<double> Matter::mean_curvatures() { return singlets_->mean_curvatures(); }
+std::vector<double> Matter::mean_curvatures(double a) { return singlets_->mean_curvatures(a); }
 
 EnergySums Matter::sums(const Moment& moment) {
-  if (auto* const gauge = dynamic_cast<GaugeFields*>(dynamics_.get())) return gauge->sums(moment);
+  if (auto* const staged = dynamic_cast<StagedDynamics*>(dynamics_.get())) return staged->sums(moment);
   return averages(moment).sums;
 }
 

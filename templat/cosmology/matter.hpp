@@ -14,6 +14,8 @@ std::vector<SnapshotKind> snapshot_kinds(const Content& content);
 struct Footprint {
   std::shared_ptr<const Decomposition> lattice;
   int state_arrays;
+  int staged_arrays;  ///< Those of them that take Runge-Kutta stages.
+  int register_arrays;
   double array_bytes;  ///< On the busiest rank, as is the next.
   double needed_bytes;
   double free_bytes;
@@ -39,8 +41,8 @@ class Matter {
   void start(double a, double a_dot);
   std::vector<NamedBlock> state();
   void load(const SavedFields& saved);
-  /// The lattice means of the masses squared, as `masses_squared` lists them.
-  std::vector<double> mean_curvatures();
+  /// The lattice means of the masses squared, as Physics::initial_masses_squared lists them.
+  std::vector<double> mean_curvatures(double a = 1);
   /// Unlike the measurements below, this also takes a state whose momenta lag.
   EnergySums sums(const Moment& moment);
 

@@ -49,4 +49,22 @@ void ModelSetup::decouple_from_u1(int field, int u1_field) {
   facts_.u1_couplings[(field - content.singlets) * content.u1_fields + u1_field] = 0;
 }
 
+void ModelSetup::couple_to_curvature(int field) {
+  if (!facts_.content.only_singlets() || field < 0 || field >= facts_.content.singlets)
+    throw InputError("the model calls couple_to_curvature(", field,
+                     "). That needs a real scalar, in a model with no other fields.");
+  facts_.xis.resize(facts_.content.singlets);
+  facts_.xis[field] = 1;
+}
+
+double detail::read_defect_facts(Parameters& parameters, const Content& content, ModelFacts& facts) {
+  const double lambda = parameters.real("lambda", 1, Sign::positive);
+  const double vev = parameters.real("vev", 1, Sign::positive);
+  facts.units = {.alpha = 1, .f_star = vev, .omega_star = std::sqrt(lambda) * vev};
+  facts.content = content;
+  facts.amplitudes = facts.momenta = std::vector<double>(content.variables());
+  facts.u1_couplings.assign(content.u1_fields, 1);
+  return lambda;
+}
+
 }  // namespace templat

@@ -5,12 +5,21 @@
 #include <vector>
 
 #include "templat/cosmology/content.hpp"
+#include "templat/cosmology/dynamics.hpp"
 #include "templat/cosmology/units.hpp"
 
 namespace templat {
 namespace detail {
 
 class Parameters;
+
+struct AxionCoupling {
+  double coupling = 0;  ///< alpha_Lambda f_star / m_p
+  double linear_until = 0;
+
+  /// Whether the gauge field has yet to act back.
+  [[nodiscard]] bool is_linear(const Stage& stage) const { return stage.step_time <= linear_until + 1e-6 * stage.dt; }
+};
 
 /// What a model's constructor has stated.
 struct ModelFacts {
@@ -23,11 +32,18 @@ struct ModelFacts {
   /// Coupling times charge, for each charged field and U(1) field. Until their keys are read, 1 where they couple.
   std::vector<double> u1_couplings;
   double su2_coupling = 0;
+  /// For each real scalar, or none at all. Until their key is read, 1 where it couples.
+  std::vector<double> xis;
+  AxionCoupling axion;
+  double bias = 0;  ///< Of the walls' potential.
 
   [[nodiscard]] double u1_coupling(int charged, int u1_field) const {
     return u1_couplings[charged * content.u1_fields + u1_field];
   }
 };
+
+/// For a model of defects, which starts from zero in the units of its vacuum. Returns lambda.
+double read_defect_facts(Parameters& parameters, const Content& content, ModelFacts& facts);
 
 }  // namespace detail
 
@@ -52,6 +68,8 @@ class ModelSetup {
   /// Every charged field couples to every U(1) field, but for those named here, which then have no charge to give.
   /// `field` counts as in `initial_amplitude`.
   void decouple_from_u1(int field, int u1_field = 0);
+  /// Adds -xi R phi^2 / 2 for this real scalar. The key `xis` lists the values in the order of the fields.
+  void couple_to_curvature(int field);
 
  private:
   detail::Parameters& parameters_;

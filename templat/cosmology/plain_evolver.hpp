@@ -46,8 +46,12 @@ struct PotentialNode {
 template <typename Model, typename T, int NDim>
 class PlainEvolver {
  public:
-  PlainEvolver(const Model& model, const Lattice<NDim>& lattice, double dx, const Expansion& expansion)
-      : phi(Model::scalars, Field<T, NDim>(lattice)), pi(phi), model_(model), dx_(dx), expansion_(expansion) {}
+  PlainEvolver(const Model& model, const Lattice<NDim>& lattice, double dx, Expansion expansion)
+      : phi(Model::scalars, Field<T, NDim>(lattice)),
+        pi(phi),
+        model_(model),
+        dx_(dx),
+        expansion_(std::move(expansion)) {}
 
   /// Starts and ends with the momenta and a_dot at the time of the fields.
   void evolve(const Scheme& scheme, double dt, int steps) {

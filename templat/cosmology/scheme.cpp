@@ -1,6 +1,7 @@
 #include "templat/cosmology/scheme.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "templat/core/errors.hpp"
 
@@ -38,8 +39,26 @@ std::vector<Scheme> make_schemes() {
 
   std::vector<Scheme> all{{"LF", Scheme::Family::leapfrog, 2, {1}, 2}};
   all.insert(all.end(), verlet.begin(), verlet.end());
-  // These hold their numbers, so that asking for one gets a plain refusal.
-  for (const char* name : {"RK2", "RK3_3", "RK3_4", "RK4_5"}) all.push_back({name, Scheme::Family::runge_kutta});
+  const auto runge_kutta = [&](const char* name, int order, double bound, double decay_bound,
+                               const std::vector<RungeKuttaStage>& stages) {
+    all.push_back({name, Scheme::Family::runge_kutta, order, {1}, bound, stages, decay_bound});
+  };
+  // The midpoint rule amplifies slightly at any step, and so has no bound.
+  runge_kutta("RK2", 2, std::numeric_limits<double>::infinity(), 2, {{0, 0.5, 0}, {-0.5, 1, 0.5}});
+  // Williamson, J. Comput. Phys. 35, 48 (1980), and Carpenter and Kennedy, NASA TM-109112 (1994).
+  runge_kutta("RK3_3", 3, 1.73, 2.51,
+              {{0, 1.0 / 3, 0}, {-5.0 / 9, 15.0 / 16, 1.0 / 3}, {-153.0 / 128, 8.0 / 15, 0.75}});
+  runge_kutta("RK3_4", 3, 2.82, 2.78,
+              {{0, 0.06688758201974097, 0},
+               {-0.7825460361923583, 2.876554598956719, 0.06688758201974097},
+               {-2.042914325731225, 0.5534657361343982, 0.6924057816719806},
+               {-1.799337253940777, 0.3912730180961791, 1}});
+  runge_kutta("RK4_5", 4, 3.34, 4.65,
+              {{0, 1432997174477.0 / 9575080441755, 0},
+               {-567301805773.0 / 1357537059087, 5161836677717.0 / 13612068292357, 0.14965902199922912},
+               {-2404267990393.0 / 2016746695238, 1720146321549.0 / 2090206949498, 0.37040095736420475},
+               {-3550918686646.0 / 2091501179385, 3134564353537.0 / 4481467310338, 0.6222557631344432},
+               {-1275806237668.0 / 842570457699, 2277821191437.0 / 14882151754819, 0.9582821306746903}});
   for (Scheme scheme : verlet) {
     scheme.name[0] = 'P';
     scheme.family = Scheme::Family::position_verlet;

@@ -5,6 +5,13 @@
 
 namespace templat::detail {
 
+/// Of a low-storage scheme: the A, B and c of Williamson's form.
+struct RungeKuttaStage {
+  double keep;
+  double advance;
+  double time;
+};
+
 struct Scheme {
   enum class Family { leapfrog, velocity_verlet, position_verlet, runge_kutta };
 
@@ -15,6 +22,9 @@ struct Scheme {
   std::vector<double> weights;
   /// An oscillation of frequency omega is stable while omega dt is below this.
   double stability_bound = 0;
+  // Of a Runge-Kutta scheme, whose `weights` are just 1.
+  std::vector<RungeKuttaStage> stages;
+  double decay_bound = 0;  ///< As the stability bound, for a decay.
 };
 
 /// In the order of the numbers that the key `evolver` accepts.

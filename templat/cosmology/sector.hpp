@@ -31,6 +31,7 @@ struct Averages {
   std::vector<Row> rows;
   std::vector<Quantity> energies;  ///< The parts of the energy density, but for the potential.
   std::vector<Quantity> potential_terms;
+  std::vector<Quantity> beside_scale_factor;
 };
 
 struct Spectra {
@@ -42,6 +43,7 @@ struct Spectra {
 struct Background {
   double a_dot = 0;
   double energy = 1;
+  double planck_factor = 1;
 };
 
 /// What the measurements will return, so that the files can be checked first.

@@ -13,6 +13,15 @@ EnergySums Physics::homogeneous_sums(double a) const {
   EnergySums sums{.potential = initial_potential().value};
   for (int f = 0; f < facts.content.variables(); ++f)
     sums.kinetic += std::pow(initial_pi(f, a), 2) / (f < facts.content.singlets ? 2 : 1);
+  for (int f = 0; f < std::ssize(facts.xis); ++f) {
+    const double xi = facts.xis[f];
+    const double phi = initial_phi(f);
+    sums.coupled.kinetic += xi * std::pow(initial_pi(f, a), 2) / 2;
+    sums.coupled.virial += xi * phi * initial_potential().gradient[f];
+    sums.coupled.square += xi * phi * phi;
+    sums.coupled.product += xi * phi * initial_pi(f, a);
+    sums.coupled.trace_square += xi * (6 * xi - 1) * phi * phi;
+  }
   return sums;
 }
 
@@ -28,8 +37,9 @@ double Physics::vector_mass_squared(const std::vector<double>& variables) const 
 }
 
 std::vector<double> Physics::initial_masses_squared() const {
-  const std::vector<double> variables = initial_variables();
-  const HomogeneousPotential start = initial_potential();
+  std::vector<double> variables = initial_variables();
+  if (facts.content.has_defects()) variables[0] = facts.content.local_strings > 0 ? 0.5 : 1;
+  const HomogeneousPotential start = model->at(variables);
   std::vector<double> masses = start.curvature;
   for (int f = facts.content.singlets; f < facts.content.variables(); ++f)
     masses[f] = radial_mass_squared(variables[f], start.gradient[f], start.curvature[f]);

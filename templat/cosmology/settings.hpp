@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "templat/cosmology/dynamics.hpp"
+#include "templat/cosmology/expansion.hpp"
 #include "templat/cosmology/model_setup.hpp"
 #include "templat/cosmology/scalars/model.hpp"
 
@@ -20,6 +20,7 @@ struct SpectrumSettings {
   bool with_spread = false;
   bool unbinned = false;
   bool occupation_numbers = false;
+  bool chiral = false;
 };
 
 /// Variances of a field and of its time derivative in cosmic time, against k.
@@ -36,6 +37,9 @@ enum class GaugeModes {
   vacuum,           ///< In the potential too.
 };
 
+/// A Gaussian field from which defects form.
+enum class NetworkStart { none, correlated, white };
+
 struct StartSettings {
   std::string seed;
   double cutoff = std::numeric_limits<double>::infinity();
@@ -44,6 +48,11 @@ struct StartSettings {
   bool homogeneous_singlets = false;
   GaugeModes u1 = GaugeModes::none;
   GaugeModes su2 = GaugeModes::none;
+  bool homogeneous_axion = false;
+  NetworkStart singlet_network = NetworkStart::none;
+  NetworkStart complex_network = NetworkStart::none;
+  double correlation_length = 0;
+  double noise = 0;
 };
 
 /// Further series, taken with the averages.
@@ -68,8 +77,24 @@ struct WaveSettings {
   bool whole_steps = true;
   /// Absent without expansion.
   std::optional<LaterHistory> later;
-  /// The lattice fields need not be all that drives a fixed background.
-  bool fixed_background = false;
+};
+
+/// The factor of the couplings that keeps the cores of defects resolved: a power of a, between two values of a.
+struct Stretch {
+  double first_a = 1;
+  double last_a = 1;
+  double exponent = 0;
+
+  double operator()(double a) const {
+    return std::pow(std::clamp(a, std::min(first_a, last_a), std::max(first_a, last_a)) / first_a, exponent);
+  }
+};
+
+struct DefectSettings {
+  Stretch stretch;
+  bool energies = false;
+  bool structure = false;
+  bool masked_spectra = false;
 };
 
 struct Physics {
@@ -81,6 +106,16 @@ struct Physics {
   SpectrumSettings spectra;
   DiagnosticSettings diagnostics;
   std::optional<WaveSettings> waves;
+  DefectSettings defects;
+  Expansion expansion;
+  int radius = 1;  ///< Of the stencils: half their order.
+  bool runge_kutta = false;
+
+  /// Whether it is one of plain real scalars, which have the fastest kernels.
+  [[nodiscard]] bool is_plain() const {
+    return facts.content.only_singlets() && !facts.content.has_defects() && facts.xis.empty() && radius == 1 &&
+           !runge_kutta;
+  }
 
   [[nodiscard]] double beta() const { return std::pow(facts.units.f_star / facts.units.omega_star, 2); }
 
@@ -88,7 +123,9 @@ struct Physics {
     return start.cutoff >= geometry.k_ir && (facts.field_noise != 0 || facts.momentum_noise != 0) &&
            !(start.homogeneous_singlets && facts.content.only_singlets());
   }
-  [[nodiscard]] bool singlets_fluctuate() const { return has_fluctuations() && !start.homogeneous_singlets; }
+  [[nodiscard]] bool fluctuates(int singlet) const {
+    return has_fluctuations() && !start.homogeneous_singlets && !(singlet == 0 && start.homogeneous_axion);
+  }
 
   // The homogeneous start. The fields are the singlets, then the norms of the charged ones.
   [[nodiscard]] double initial_phi(int field) const { return facts.amplitudes[field] / facts.units.f_star; }
@@ -100,6 +137,7 @@ struct Physics {
   [[nodiscard]] HomogeneousPotential initial_potential() const { return model->at(initial_variables()); }
   [[nodiscard]] EnergySums homogeneous_sums(double a) const;
   /// Of each singlet, of the norm of each charged field, and then, if there are more than singlets, the vector mass.
+  /// For defects, they are those of the vacuum.
   [[nodiscard]] std::vector<double> initial_masses_squared() const;
 
   /// No gauge field is heavier than this where the potential has these arguments.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "templat/cosmology/sector.hpp"
 #include "templat/lattice/site_sweep.hpp"
 
 namespace templat::detail {
@@ -28,6 +29,38 @@ KOKKOS_FORCEINLINE_FUNCTION void add_outer_product(Array<V, wave_parts>& stress,
   stress[2] = add_scaled(weight, product_of(v[0], v[2]), stress[2]);
   stress[3] = add_scaled(weight, second - third_of_trace, stress[3]);
   stress[4] = add_scaled(weight, product_of(v[1], v[2]), stress[4]);
+}
+
+/// `terms.add_stress(site, weights, stress)` gives a sector's part.
+template <typename T, typename Terms>
+struct AddStress {
+  static constexpr int sums = 0;
+
+  Terms terms;
+  Array<T, 2> weights;
+  ArraySet<T> parts;
+  bool filled;
+
+  KOKKOS_FORCEINLINE_FUNCTION Array<Lanes<T>, 0> operator()(const Site& site) const {
+    Array<Lanes<T>, wave_parts> stress;
+    TEMPLAT_UNROLL
+    for (int c = 0; c < wave_parts; ++c) stress[c] = filled ? parts(c, site.offset) : Lanes<T>{};
+    terms.add_stress(site, weights, stress);
+    TEMPLAT_UNROLL
+    for (int c = 0; c < wave_parts; ++c) parts.store(c, site, stress[c]);
+    return {};
+  }
+};
+
+template <typename T, typename Terms>
+void add_stress_of(TuningContext& tuning, const Terms& terms, Stress& stress, double first_weight,
+                   double second_weight = 0) {
+  const SweepGrid grid = grid_of(*stress.parts[0]);
+  sweep_sites<T>(tuning, "waves.stress", grid, {{}, grid.extents},
+                 AddStress<T, Terms>{terms,
+                                     {static_cast<T>(first_weight), static_cast<T>(second_weight)},
+                                     ArraySet<T>::of(stress.parts),
+                                     std::exchange(stress.filled, true)});
 }
 
 }  // namespace templat::detail

@@ -23,6 +23,8 @@ struct Geometry {
   std::int64_t side = 0;  ///< N
   double dx = 1;
   double k_ir = 1;
+  /// Modes take the random numbers that they would have in a box this many times smaller.
+  int seed_multiple = 1;
 
   /// The lattice always has three axes, so that one set of kernels serves all dimensions. Those not in use have
   /// one site. Axis 0, which ranks split and GPUs march along, is always in use.

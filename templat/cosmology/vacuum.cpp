@@ -32,6 +32,16 @@ void set_sites_as(const Block& target, double constant, const std::vector<Weight
                  Store<T, 3, WeightedSum<T>>{reinterpret_cast<T*>(target.data), to_index<3>(target.strides), sum});
 }
 
+struct NetworkMode {
+  RandomStream stream;
+  Geometry geometry;
+  double correlation_length;
+
+  KOKKOS_INLINE_FUNCTION Complex<double> operator()(const Index<3>& n, double k, double /*r*/) const {
+    return std::exp(-k * k * correlation_length * correlation_length / 4) * DrawingMode(n, geometry).gaussian(stream);
+  }
+};
+
 }  // namespace
 
 double unit_variance(const Physics& physics) {
@@ -52,6 +62,18 @@ ModeCountFactor::ModeCountFactor(const Physics& physics, const Transform& transf
   if (physics.spectra.type == 1)
     multiplicity_ =
         Buffer::from_host("start.multiplicity", Shells(transform, even_shells(transform.extents(), 1)).multiplicity());
+}
+
+void draw_network(Transform& transform, const Physics& physics, NetworkStart kind, const std::string& name,
+                  double share) {
+  const Geometry& geometry = physics.geometry;
+  const double length = kind == NetworkStart::correlated ? physics.start.correlation_length : 0;
+  const double variance =
+      kind == NetworkStart::correlated
+          ? std::pow(std::sqrt(2 * std::numbers::pi) * length / geometry.dx, geometry.dimensions) * geometry.sites()
+          : std::pow(physics.start.noise, 2) * unit_variance(physics) / 2;
+  draw_sites(transform, physics, std::sqrt(share * variance / 2),
+             NetworkMode{RandomStream(physics.start.seed, name), geometry, length});
 }
 
 void set_sites(const Block& target, double constant, const std::vector<WeightedArray>& terms) {

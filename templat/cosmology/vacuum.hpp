@@ -13,19 +13,23 @@ namespace templat::detail {
 
 /// The one of n and -n that draws for both. `sign` is -1 if that is -n, and 0 if they are the same mode.
 struct DrawingMode {
-  Index<3> n;
+  /// The wavevector in the box of the seed, if that box has it. If not, the last number is the multiple.
+  Index<4> place{};
   int sign = 0;
 
-  KOKKOS_INLINE_FUNCTION DrawingMode(const Index<3>& wavevector, std::int64_t side) : n(wavevector) {
+  KOKKOS_INLINE_FUNCTION DrawingMode(const Index<3>& n, const Geometry& geometry) {
+    const int multiple = geometry.seed_multiple;
+    const bool shared = n[0] % multiple == 0 && n[1] % multiple == 0 && n[2] % multiple == 0;
     for (int d = 0; d < 3; ++d)
-      if (n[d] != 0 && 2 * n[d] != side) sign = n[d] > 0 ? 1 : -1;
+      if (n[d] != 0 && 2 * n[d] != geometry.side) sign = n[d] > 0 ? 1 : -1;
     for (int d = 0; d < 3; ++d)
-      if (sign < 0 && 2 * n[d] != side) n[d] = -n[d];
+      place[d] = (sign < 0 && 2 * n[d] != geometry.side ? -n[d] : n[d]) / (shared ? multiple : 1);
+    place[3] = shared ? 0 : multiple;
   }
 
   /// g(-n) = conj(g(n)), with parts of unit variance. Where -n is n, only the real part is kept.
   [[nodiscard]] KOKKOS_INLINE_FUNCTION Complex<double> gaussian(const RandomStream& stream) const {
-    const Array<double, 2> parts = stream.gaussian(n);
+    const Array<double, 2> parts = stream.gaussian(place);
     return {parts[0], sign * parts[1]};
   }
 };
@@ -96,6 +100,10 @@ void draw_sites(Transform& transform, const Physics& physics, double factor, con
     for_each_mode<double, 3>("start.draw", transform, draw);
   transform.backward();
 }
+
+/// The same for one component of a field from which defects will form, with `share` of the variance.
+void draw_network(Transform& transform, const Physics& physics, NetworkStart kind, const std::string& name,
+                  double share);
 
 /// target = constant + the sum of weight * array, for up to two arrays. The target may be one of them.
 struct WeightedArray {

@@ -58,6 +58,11 @@ using Su2 = Multiplet<Algebra::su2, V>;
 template <typename V>
 using Doublet = Multiplet<Algebra::doublet, V>;
 
+template <typename V>
+KOKKOS_FORCEINLINE_FUNCTION V magnitude(V x) {
+  return x < 0 ? -x : x;
+}
+
 template <int Sign, typename V>
 KOKKOS_FORCEINLINE_FUNCTION V add_signed(V a, V b, V sum) {
   return Sign > 0 ? multiply_add(a, b, sum) : subtract_product(a, b, sum);

@@ -12,6 +12,7 @@
 // A CPU reads the ghosts at the ends of a row. A GPU wraps around.
 
 #include "templat/lattice/algebra.hpp"
+#include "templat/lattice/centred_weights.hpp"
 #include "templat/lattice/sweep_grid.hpp"
 #include "templat/tuning/launchers.hpp"
 
@@ -33,12 +34,14 @@ struct ArraySet {
 
   T* first = nullptr;
   std::int64_t between = 0;
+  int ends = 0;  ///< The ghosts at either end of a row.
 
   /// From the first owned sites of the first two arrays.
   static ArraySet of(const std::vector<SharedStorage>& set) {
     if (set.empty()) return {};
     T* const first = reinterpret_cast<T*>(set[0]->owned().data);
-    return {first, set.size() == 1 ? 0 : reinterpret_cast<T*>(set[1]->owned().data) - first};
+    return {first, set.size() == 1 ? 0 : reinterpret_cast<T*>(set[1]->owned().data) - first,
+            static_cast<int>(set[0]->ghosts().back())};
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION V operator()(int array, std::int64_t offset) const {
@@ -64,8 +67,10 @@ struct ArraySet {
   void wrap_row(int begin, int end, std::int64_t offset, std::int64_t length) const {
     for (int array = begin; array < end; ++array) {
       T* const row = first + array * between + offset;
-      row[-1] = row[length - 1];
-      row[length] = row[0];
+      for (int x = 0; x < ends; ++x) {
+        row[-1 - x] = row[length - 1 - x];
+        row[length + x] = row[x];
+      }
     }
   }
 };

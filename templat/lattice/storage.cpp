@@ -5,6 +5,9 @@
 namespace templat::detail {
 namespace {
 
+/// A vector load at the last site must stay inside the allocation.
+constexpr std::int64_t widest_load = 64;
+
 std::int64_t row_multiple_for(const Shape& local, int element_bytes) {
   constexpr int cache_line = 64;
   return local.back() == 1 ? 1 : cache_line / element_bytes;
@@ -52,7 +55,8 @@ FieldStorage::FieldStorage(std::shared_ptr<const Decomposition> decomposition, i
   const Shape padded = padded_extents(cut.local, ghosts_, row_multiple_);
   const std::int64_t lead = (row_multiple_ - ghosts_.back() % row_multiple_) % row_multiple_;
   // An odd number of alignments apart, the fields of a set do not compete for the same cache sets.
-  bytes_between_ = (divide_up((lead + product(padded)) * element_bytes, Buffer::alignment) | 1) * Buffer::alignment;
+  bytes_between_ =
+      (divide_up((lead + product(padded)) * element_bytes + widest_load, Buffer::alignment) | 1) * Buffer::alignment;
   buffer_ = Buffer("field", set_size * bytes_between_);
   owned_ = Block::packed(buffer_.data() + lead * element_bytes, element_bytes, padded).part(ghosts_, cut.local);
 }

@@ -10,8 +10,8 @@ SweepGrid grid_of(const FieldStorage& field) {
           to_index<3>(lattice.largest_local())};
 }
 
-Peeled<3> peel_ranks(const SweepGrid& grid) {
-  return peel<3>({{}, grid.extents}, {grid.split[0] ? 1 : 0, grid.split[1] ? 1 : 0, 0});
+Peeled<3> peel_ranks(const SweepGrid& grid, int radius) {
+  return peel<3>({{}, grid.extents}, {grid.split[0] ? radius : 0, grid.split[1] ? radius : 0, 0});
 }
 
 std::vector<Peeled<3>> thread_tiles(const SweepGrid& grid, const Box<3>& box) {

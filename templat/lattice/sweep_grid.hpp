@@ -31,7 +31,7 @@ struct SweepGrid {
 SweepGrid grid_of(const FieldStorage& field);
 
 /// The shell is what needs other ranks' sites.
-Peeled<3> peel_ranks(const SweepGrid& grid);
+Peeled<3> peel_ranks(const SweepGrid& grid, int radius = 1);
 
 /// One tile of whole rows for each host thread, as near to square as their number allows, with their rims.
 std::vector<Peeled<3>> thread_tiles(const SweepGrid& grid, const Box<3>& box);

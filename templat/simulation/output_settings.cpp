@@ -13,11 +13,7 @@ std::int64_t to_steps(double steps) { return static_cast<std::int64_t>(std::clam
 
 Schedule read_schedule(Parameters& parameters, double dt) {
   const auto interval = [&](const char* key, double default_steps) {
-    const double steps = parameters.real(key, default_steps * dt, Sign::positive) / dt;
-    // An example's or a save file's intervals should not stand in the way of a larger step.
-    if (steps < 1 - 1e-9 && parameters.all_good() && parameters.source_of(key) <= Source::file)
-      parameters.reject(key, concat("is shorter than dt = ", dt, ". Make it at least that."));
-    return to_steps(std::round(steps));
+    return read_interval(parameters, key, default_steps, dt);
   };
   const double backup_steps = parameters.real("tBackupFreq", -1) / dt;
   return {.averages = interval("tOutputFreq", 10),
@@ -58,29 +54,6 @@ void read_paths(Parameters& parameters, RunSettings& settings) {
   output.if_files_exist = append ? IfFilesExist::append : overwrite ? IfFilesExist::overwrite : IfFilesExist::refuse;
 }
 
-std::vector<std::string> read_snapshot_labels(Parameters& parameters, const Content& content) {
-  std::vector<std::string> of_other_fields{"Snorm"};
-  for (const SnapshotKind& kind : snapshot_kinds()) of_other_fields.push_back(kind.label);
-  std::vector<std::string> known;
-  for (const SnapshotKind& kind : snapshot_kinds(content)) known.push_back(kind.label);
-  const auto among = [](const std::vector<std::string>& labels, const std::string& label) {
-    return std::count(labels.begin(), labels.end(), label) > 0;
-  };
-  std::vector<std::string> labels;
-  for (const std::string& label : parameters.words("snapshots")) {
-    if (among(labels, label) || lower_case(label) == "none") continue;
-    if (among(known, label))
-      labels.push_back(label);
-    else if (among(of_other_fields, label))
-      parameters.warn_if_given("snapshots", concat("lists ", label, ", but this model has no such field."));
-    else if (parameters.source_of("snapshots") != Source::saved)  // CosmoLattice pads its saved list.
-      parameters.reject("snapshots", concat("lists the unknown ", quote(label), ". The nearest is ",
-                                            nearest_word(label, known), "; the labels are ", join(known, ", "), "."));
-  }
-  parameters.resolve("snapshots", join(labels, " "));
-  return labels;
-}
-
 Selection read_snapshot_sites(Parameters& parameters, const Geometry& geometry) {
   const std::size_t count = geometry.dimensions;
   const Shape lower = parameters.integers("snap_lowercoord", count, 0);
@@ -104,6 +77,37 @@ Selection read_snapshot_sites(Parameters& parameters, const Geometry& geometry) 
 
 }  // namespace
 
+std::int64_t read_interval(Parameters& parameters, const std::string& key, double default_steps, double dt) {
+  const double steps = parameters.real(key, default_steps * dt, Sign::positive) / dt;
+  // An example's or a save file's intervals should not stand in the way of a larger step.
+  if (steps < 1 - 1e-9 && parameters.all_good() && parameters.source_of(key) <= Source::file)
+    parameters.reject(key, concat("is shorter than dt = ", dt, ". Make it at least that."));
+  return to_steps(std::round(steps));
+}
+
+std::vector<std::string> read_snapshot_labels(Parameters& parameters, const std::string& key, const Content& content) {
+  std::vector<std::string> of_other_fields;
+  for (const SnapshotKind& kind : snapshot_kinds()) of_other_fields.push_back(kind.label);
+  std::vector<std::string> known;
+  for (const SnapshotKind& kind : snapshot_kinds(content)) known.push_back(kind.label);
+  const auto among = [](const std::vector<std::string>& labels, const std::string& label) {
+    return std::count(labels.begin(), labels.end(), label) > 0;
+  };
+  std::vector<std::string> labels;
+  for (const std::string& label : parameters.words(key)) {
+    if (among(labels, label) || lower_case(label) == "none") continue;
+    if (among(known, label))
+      labels.push_back(label);
+    else if (among(of_other_fields, label))
+      parameters.warn_if_given(key, concat("lists ", label, ", but this model has no such field."));
+    else if (parameters.source_of(key) != Source::saved)  // CosmoLattice pads its saved list.
+      parameters.reject(key, concat("lists the unknown ", quote(label), ". The nearest is ", nearest_word(label, known),
+                                    "; the labels are ", join(known, ", "), "."));
+  }
+  parameters.resolve(key, join(labels, " "));
+  return labels;
+}
+
 void read_output_settings(Parameters& parameters, RunSettings& settings) {
   OutputSettings& output = settings.output;
   settings.schedule = read_schedule(parameters, settings.dt);
@@ -117,7 +121,7 @@ void read_output_settings(Parameters& parameters, RunSettings& settings) {
   if (output.spectra_verbosity == 2 && (output.hdf5_spectra || settings.physics.spectra.unbinned))
     parameters.reject("spectraVerbosity",
                       "needs binned spectra in text. Use 0 or 1, or turn off hdf5Spectra and saveUnbinnedSpectra.");
-  output.snapshot_labels = read_snapshot_labels(parameters, settings.physics.facts.content);
+  output.snapshot_labels = read_snapshot_labels(parameters, "snapshots", settings.physics.facts.content);
   output.snapshot_sites = read_snapshot_sites(parameters, settings.physics.geometry);
   output.progress = static_cast<ProgressStyle>(parameters.choice("progress", {"auto", "bar", "lines", "off"}));
 }

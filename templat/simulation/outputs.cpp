@@ -6,6 +6,7 @@
 
 #include "templat/core/errors.hpp"
 #include "templat/io/text.hpp"
+#include "templat/simulation/diffusion.hpp"
 #include "templat/simulation/file_format.hpp"
 #include "templat/simulation/hdf5_output.hpp"
 #include "templat/simulation/snapshots.hpp"
@@ -31,7 +32,12 @@ Outputs::Outputs(const RunSettings& settings, const std::vector<std::string>& se
   if (!output_.hdf5_averages) names_.insert(times_name);
   for (const std::string& name : series) names_.insert(file_of(name));
   for (const SpectrumName& name : spectra) names_.insert(file_of(name));
+  if (settings.diffusion)
+    for (const std::string& name : diffusion_series(settings.physics.facts.content)) names_.insert(file_of(name));
   growing_names_ = names_;
+  if (settings.diffusion)
+    for (const std::string& label : settings.diffusion->snapshot_labels)
+      names_.insert(snapshot_file(label, diffusion_suffix));
   names_.insert(settings.model + ".infos");
   for (const std::string& label : output_.snapshot_labels) names_.insert(snapshot_file(label));
 }

@@ -37,7 +37,7 @@ class RunLoop {
         matter_(matter),
         outputs_(outputs),
         state_(state),
-        evolver_(matter.dynamics(), settings.expansion, settings.scheme, state.evolver, matter.follower()),
+        evolver_(matter.dynamics(), settings.physics.expansion, settings.scheme, state.evolver, matter.follower()),
         last_step_(std::max(static_cast<std::int64_t>(std::ceil((settings.t_max - clock().origin) / settings.dt - 0.5)),
                             clock().step)) {}
 
@@ -54,7 +54,12 @@ class RunLoop {
     matter_.dynamics().sweep({}, {moment.a});
     matter_.diagnostics(matter_.averages(moment));
     matter_.spectra(moment, {});
-    if (const std::vector<std::string> unused = unused_pins(); !unused.empty())
+    std::vector<std::string> unused = unused_pins();
+    // These run only when the fields move.
+    for (const char* kernel : {"general.drift ", "links.drift ", "stage.update ", "links.update ", "waves.stress "})
+      std::erase_if(unused,
+                    [&](const std::string& pin) { return !settings_.physics.is_plain() && pin.starts_with(kernel); });
+    if (!unused.empty())
       throw InputError("tuningPin: this run has no ", join(unused, ", and no "),
                        ". `templat tune` lists its kernels and variables.");
   }
@@ -101,20 +106,22 @@ class RunLoop {
     const double t = clock().time();
     const Moment moment = evolver_.moment();
     Averages averages = matter_.averages(moment);
-    const double energy = energy_density(averages.sums, moment.a);
+    const Expansion& expansion = settings_.physics.expansion;
+    const double a_dot = evolver_.a_dot(averages.sums);
+    const double energy = expansion.total_energy(averages.sums, moment.a, a_dot);
     if (!std::isfinite(energy))
       throw RunError("the energy is not finite at t = ", t, ". Lower dt. What was written is kept.");
-    const double a_dot = evolver_.a_dot(averages.sums);
     if (due(schedule.averages, step)) {
       for (Row& row : matter_.diagnostics(averages)) averages.rows.push_back(std::move(row));
-      outputs_.record(t, all_rows(averages, settings_.expansion, moment.a, a_dot, state_.first_energy));
+      outputs_.record(t, all_rows(averages, expansion, moment.a, a_dot, state_.first_energy));
     }
     if (due(schedule.spectra, step)) {
-      const Spectra spectra = matter_.spectra(moment, {a_dot, energy});
+      const Spectra spectra = matter_.spectra(moment, {a_dot, energy, expansion.planck_factor(averages.sums)});
       outputs_.record(t, spectra.sets);
       if (!spectra.rows.empty()) outputs_.record(t, spectra.rows);
     }
-    if (due(schedule.snapshots, step)) write_snapshots(settings_.output, matter_, moment, t);
+    if (due(schedule.snapshots, step))
+      write_snapshots(settings_.output, settings_.output.snapshot_labels, "", matter_, moment, t);
   }
 
   void save(const std::string& path) {
@@ -153,19 +160,29 @@ void run(Request request, const Communicator& ranks) {
   const auto [settings, footprint, at_the_end] = plan_run(request, ranks);
   apply_tuning(settings);
   Matter matter(settings.physics, footprint);
-  Outputs outputs(settings, all_series(matter, settings.expansion), matter.names().spectra, ranks);
+  Outputs outputs(settings, all_series(matter, settings.physics.expansion), matter.names().spectra, ranks);
   if (request.resumes && outputs.match(request.saved->state.ledger)) request.continues_outputs = true;
   if (at_the_end && request.continues_outputs && outputs.are_finished()) return;
   outputs.check(!request.continues_outputs, !request.continues_backups);
 
-  // No earlier output changes until the state is known to be good.
-  RunLoop loop(settings, matter, outputs, start_state(request, settings, matter));
+  // No earlier output changes until the state is known to be good, or diffusion has something to record.
+  bool begun = false;
+  const auto record_diffusion = [&, &settings = settings](double s, const std::vector<Row>& rows, bool snapshots) {
+    if (!std::exchange(begun, true)) {
+      outputs.begin_new();
+      say(concat("Diffusing for ", settings.diffusion->steps, " steps"));
+    }
+    if (!rows.empty()) outputs.record(s, rows);
+    if (snapshots)
+      write_snapshots(settings.output, settings.diffusion->snapshot_labels, diffusion_suffix, matter, {}, s);
+  };
+  RunLoop loop(settings, matter, outputs, start_state(request, settings, matter, record_diffusion));
   loop.check_start(request.resumes);
   if (!settings.pins.empty()) loop.check_pins();
   const Clock start = loop.clock();
   if (request.continues_outputs)
     outputs.continue_from(request.saved->state.ledger, start.time());
-  else
+  else if (!begun)
     outputs.begin_new();
   announce(settings, matter.lattice());
 

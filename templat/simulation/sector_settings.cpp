@@ -1,4 +1,4 @@
-// The keys of the gauge fields and of the gravitational waves.
+// The keys of the gauge fields, of further couplings and of the gravitational waves.
 
 #include <algorithm>
 #include <cmath>
@@ -55,7 +55,7 @@ void read_su2_coupling(Parameters& parameters, ModelFacts& facts) {
 void read_gauge_start(Parameters& parameters, Physics& physics) {
   const Content& content = physics.facts.content;
   if (content.u1_fields > 0) {
-    enum { usual, with_matter, plane_waves, zero_b, bunch_davies };
+    enum { usual, with_matter, plane_waves, zero_b, bunch_davies, network, white_noise };
     const int type = parameters.choice("ICtype_U1", {"Default", "RandomWithMatter", "PlaneWaves", "PlaneWavesZeroB",
                                                      "BunchDavisTransverseU1", "DefectsNetwork", "DefectsWhiteNoise"});
     const std::vector<double>& couplings = physics.facts.u1_couplings;
@@ -64,8 +64,12 @@ void read_gauge_start(Parameters& parameters, Physics& physics) {
     if (type == plane_waves)
       parameters.reject("ICtype_U1",
                         "has no definition. Use PlaneWavesZeroB, or BunchDavisTransverseU1 to have B too.");
-    if (type > bunch_davies) parameters.reject("ICtype_U1", "is for defects, which this version lacks. Use Default.");
-    physics.start.u1 = type == bunch_davies                                ? GaugeModes::vacuum
+    if (type >= network)
+      physics.start.complex_network = type == network ? NetworkStart::correlated : NetworkStart::white;
+    if (type >= network && content.complex_scalars == 0)
+      parameters.reject("ICtype_U1", "needs a complex scalar, which this model lacks. Use Default.");
+    physics.start.u1 = type == bunch_davies || (type == usual && !has_charges && content.axions > 0)
+                           ? GaugeModes::vacuum
                        : type == zero_b || (type == usual && !has_charges) ? GaugeModes::electric_vacuum
                                                                            : GaugeModes::none;
     if (physics.start.u1 != GaugeModes::none && content.complex_scalars > 0)
@@ -104,19 +108,52 @@ void read_gauge_settings(Parameters& parameters, Physics& physics) {
     parameters.reject("dimensions", "must be 3 for a model with charged scalars or gauge fields.");
 }
 
+void read_coupling_settings(Parameters& parameters, RunSettings& settings) {
+  Physics& physics = settings.physics;
+  ModelFacts& facts = physics.facts;
+  const auto needs_runge_kutta = [&](const char* why) {
+    if (!physics.runge_kutta)
+      parameters.reject("evolver", concat("must be RK2, RK3_3, RK3_4 or RK4_5, because ", why,
+                                          " makes the forces depend on the momenta."));
+  };
+  if (!facts.xis.empty()) {
+    const std::vector<double> given = parameters.reals("xis", std::count(facts.xis.begin(), facts.xis.end(), 1.0), 1);
+    auto next = given.begin();
+    for (double& xi : facts.xis)
+      if (xi != 0) xi = *next++;
+    physics.expansion.non_minimal = true;
+    if (!physics.expansion.is_prescribed()) needs_runge_kutta("the non-minimal coupling");
+  }
+  if (facts.content.axions > 0) {
+    facts.axion = {
+        parameters.real("alphaLambda_AxionU1", 1) * parameters.real("gAxionU1", 1) * facts.units.f_star / planck_mass,
+        settings.t0 + parameters.real("tNonLinearAxionU1", -1)};
+    needs_runge_kutta("the axion's coupling");
+  }
+  const auto order = static_cast<int>(parameters.integer("laplacianOrder", 2, 2, 6));
+  if (order % 2 != 0) parameters.reject("laplacianOrder", "must be 2, 4 or 6.");
+  if (order > 2 && !facts.content.only_singlets())
+    parameters.reject("laplacianOrder", "must be 2 unless all fields are real scalars.");
+  physics.radius = order / 2;
+}
+
 void read_wave_settings(Parameters& parameters, RunSettings& settings) {
   // Most parameter files carry these two beside withGWs = false.
   WaveSettings waves{.projector = static_cast<int>(parameters.integer("GWprojectorType", 2, 1, 3)),
-                     .whole_steps = parameters.boolean("doLFforGWs", true),
-                     .fixed_background = settings.expansion.kind == Expansion::Kind::fixed};
+                     .whole_steps = parameters.boolean("doLFforGWs", true)};
   const bool on = parameters.boolean("withGWs", false);
-  const Expansion& expansion = settings.expansion;
+  const Expansion& expansion = settings.physics.expansion;
   if (on && (!expansion.is_prescribed() || expansion.initial_rate > 0))
     waves.later = read_later_history(parameters);
   else
     for (const char* key : {"gReheating", "gsReheating", "TReheating", "wReheating"})
       parameters.warn_if_given(key, "has no effect without withGWs = true and an expanding universe.");
   if (!on) return;
+  if (settings.physics.radius > 1 && std::exchange(waves.projector, 1) != 1)
+    parameters.warn_if_given("GWprojectorType",
+                             "has no effect: with this laplacianOrder the projector is the centred one.");
+  if (expansion.non_minimal && !expansion.is_prescribed() && std::exchange(waves.whole_steps, false))
+    parameters.warn_if_given("doLFforGWs", "has no effect: with a non-minimal coupling the waves take every stage.");
   settings.physics.waves = waves;
   if (settings.physics.geometry.dimensions != 3)
     parameters.reject("withGWs", "needs three dimensions. Set it to false, or remove `dimensions`.");

@@ -13,8 +13,6 @@
 namespace templat::detail {
 namespace {
 
-constexpr double most_steps = 1e15;
-
 /// kIR, lSide and dx all give the size of the box.
 void read_box(Parameters& parameters, Geometry& geometry) {
   const auto side = static_cast<double>(geometry.side);
@@ -77,16 +75,12 @@ void read_times(Parameters& parameters, RunSettings& settings) {
   if ((settings.t_max - settings.t0) / settings.dt > most_steps)
     parameters.reject("tMax", concat("is over ", most_steps, " steps away. Lower it, or raise dt."));
 
-  std::vector<std::string> names;
-  for (const Scheme& scheme : schemes()) names.push_back(scheme.name);
-  settings.scheme = schemes()[parameters.choice("evolver", names)];
-  if (settings.scheme.family == Scheme::Family::runge_kutta)
-    parameters.reject("evolver",
-                      "is a Runge-Kutta scheme, which this version lacks. Use LF, VV2 to VV10, or PV2 to PV10.");
+  settings.scheme = read_scheme(parameters, "evolver", "LF");
+  settings.physics.runge_kutta = settings.scheme.family == Scheme::Family::runge_kutta;
 }
 
 void read_expansion(Parameters& parameters, RunSettings& settings) {
-  Expansion& expansion = settings.expansion;
+  Expansion& expansion = settings.physics.expansion;
   expansion.units = settings.physics.facts.units;
   expansion.start = settings.t0;
   const bool expands = parameters.boolean("expansion", true);
@@ -96,7 +90,15 @@ void read_expansion(Parameters& parameters, RunSettings& settings) {
 
   if (expansion.kind == Expansion::Kind::fixed) {
     expansion.equation_of_state = parameters.real("omegaEoS", 1.0 / 3);
-    expansion.initial_rate = parameters.real("H0") / expansion.units.omega_star;
+    const bool has_defects = settings.physics.facts.content.has_defects();
+    expansion.initial_rate =
+        parameters.real("H0", has_defects ? std::optional(0.0) : std::nullopt) / expansion.units.omega_star;
+    // For defects, t then counts from the big bang.
+    if (has_defects && expansion.initial_rate == 0) {
+      expansion.initial_rate = 1 / (expansion.inverse_power() * settings.t0);
+      if (!(settings.t0 > 0 && expansion.inverse_power() > 0))
+        parameters.reject("H0", "is needed unless t0 > 0 and omegaEoS > -1/3. Give it in GeV, or change those.");
+    }
   } else {
     for (const char* key : {"omegaEoS", "H0"})
       parameters.warn_if_given(key, "has no effect without a fixed background.");
@@ -134,8 +136,11 @@ void read_start(Parameters& parameters, Physics& physics, bool from_saved_state,
 
   const int type = parameters.choice(
       "ICtype_S", {"Default", "RandomWithMatter", "DefectsNetwork", "DefectsWhiteNoise", "Homogeneous"});
-  if (type == 2 || type == 3)
-    parameters.reject("ICtype_S", "is for defects, which this version lacks. Use Default or Homogeneous.");
+  start.singlet_network = type == 2 ? NetworkStart::correlated : type == 3 ? NetworkStart::white : NetworkStart::none;
+  start.homogeneous_axion = type == 0 && physics.facts.content.axions > 0;
+  if (type != 0 && physics.facts.content.singlets == 0)
+    parameters.warn_if_given("ICtype_S", "has no effect: this model has no real scalar.");
+  physics.geometry.seed_multiple = static_cast<int>(parameters.integer("seedBoxMultiple", 1, 1, 1024));
   start.homogeneous_singlets = type == 4;
 
   start.external.resize(physics.model->scalars());
@@ -144,6 +149,8 @@ void read_start(Parameters& parameters, Physics& physics, bool from_saved_state,
     const std::string path = parameters.text(key, "none");
     if (lower_case(path) == "none" || from_saved_state) continue;
     if (physics.geometry.dimensions != 3) parameters.reject(key, "needs three dimensions. Remove it.");
+    if (type == 2 || type == 3 || (f == 0 && start.homogeneous_axion))
+      parameters.reject(key, "cannot be used with this start. Set ICtype_S = RandomWithMatter, or remove it.");
     if (!parameters.all_good()) continue;
     try {
       start.external[f] = read_external_spectrum(path, physics.facts.units.omega_star, ranks);
@@ -161,6 +168,9 @@ void read_spectra(Parameters& parameters, Physics& physics) {
   spectra.version = static_cast<int>(parameters.integer("PS_version", 1, 1, 3));
   spectra.bin_width = parameters.real("deltaKBin", 1, Sign::positive);
   spectra.occupation_numbers = parameters.boolean("flagON", false);
+  spectra.chiral = parameters.boolean("flagChiralPS", false);
+  if (spectra.chiral && physics.facts.content.u1_fields == 0)
+    parameters.reject("flagChiralPS", "needs a U(1) field, which this model lacks. Set it to false.");
   if (spectra.type == 0 && !spectra.unbinned)
     parameters.reject("PS_type", "is for unbinned spectra only. Use 1 or 2, or set saveUnbinnedSpectra = true.");
   if (spectra.type == 1 && dimensions != 3) parameters.reject("PS_type", "needs three dimensions. Use 2.");
@@ -182,6 +192,12 @@ void read_tuning(Parameters& parameters, RunSettings& settings) {
 
 }  // namespace
 
+Scheme read_scheme(Parameters& parameters, const std::string& key, const std::string& fallback) {
+  std::vector<std::string> names;
+  for (const Scheme& scheme : schemes()) names.push_back(scheme.name);
+  return schemes()[parameters.choice(key, names, static_cast<int>(&scheme_named(fallback) - schemes().data()))];
+}
+
 RunSettings read_settings(const std::string& model, Parameters& parameters, bool from_saved_state,
                           const Communicator& ranks) {
   parameters.alias("OccNumb", "flagON");
@@ -199,12 +215,15 @@ RunSettings read_settings(const std::string& model, Parameters& parameters, bool
   read_gauge_settings(parameters, physics);
   if (parameters.all_good()) check_model(parameters, settings);
   read_expansion(parameters, settings);
-  if (parameters.all_good() && !std::isnormal(settings.expansion.prescribed_a(settings.t_max)))
+  if (parameters.all_good() && !std::isnormal(settings.physics.expansion.prescribed_a(settings.t_max)))
     parameters.reject("tMax",
                       "is past the time at which the fixed background has a = 0 or infinity. Check H0 and omegaEoS.");
   read_start(parameters, physics, from_saved_state, ranks);
   read_spectra(parameters, physics);
+  read_coupling_settings(parameters, settings);
   read_wave_settings(parameters, settings);
+  read_defect_settings(parameters, settings);
+  if (from_saved_state) settings.diffusion.reset();
   read_output_settings(parameters, settings);
   physics.diagnostics = {.covariance = parameters.boolean("covariance", false),
                          .extremes = parameters.boolean("extremes", false),

@@ -8,6 +8,8 @@
 
 namespace templat::detail {
 
+inline constexpr double most_steps = 1e15;
+
 /// Steps between events; 0 for never.
 struct Schedule {
   std::int64_t averages = 0;
@@ -35,16 +37,26 @@ struct OutputSettings {
   ProgressStyle progress = ProgressStyle::automatic;
 };
 
+struct DiffusionSettings {
+  Scheme scheme;
+  double dt = 0;
+  std::int64_t steps = 0;
+  // Steps between them.
+  std::int64_t averages = 1;
+  std::int64_t snapshots = 1;
+  std::vector<std::string> snapshot_labels;
+};
+
 /// Everything about a run, checked.
 struct RunSettings {
   std::string model;
   Physics physics;
-  Expansion expansion;
   Scheme scheme;
   double t0 = 0;
   double dt = 0;
   double t_max = 0;
   double a0 = 1;
+  std::optional<DiffusionSettings> diffusion;  ///< Absent too for a run from a saved state.
   Schedule schedule;
   OutputSettings output;
   std::optional<bool> tuning;
@@ -63,6 +75,15 @@ void read_output_settings(Parameters& parameters, RunSettings& settings);
 /// After the model, and after the expansion.
 void read_gauge_settings(Parameters& parameters, Physics& physics);
 void read_wave_settings(Parameters& parameters, RunSettings& settings);
+/// The couplings to curvature and of the axion, and the stencil. After the expansion.
+void read_coupling_settings(Parameters& parameters, RunSettings& settings);
+/// After the start.
+void read_defect_settings(Parameters& parameters, RunSettings& settings);
+
+Scheme read_scheme(Parameters& parameters, const std::string& key, const std::string& fallback);
+/// In steps of `dt`.
+std::int64_t read_interval(Parameters& parameters, const std::string& key, double default_steps, double dt);
+std::vector<std::string> read_snapshot_labels(Parameters& parameters, const std::string& key, const Content& content);
 
 /// The keys of CosmoLattice that nothing else has read.
 void read_inert_keys(Parameters& parameters);

@@ -17,14 +17,16 @@ std::string time_name(double t) {
 
 }  // namespace
 
-std::string snapshot_file(const std::string& label) {
+std::string snapshot_file(const std::string& label, const std::string& suffix) {
   const auto& kinds = snapshot_kinds();
-  return std::find_if(kinds.begin(), kinds.end(), [&](const auto& kind) { return kind.label == label; })->file + ".h5";
+  return std::find_if(kinds.begin(), kinds.end(), [&](const auto& kind) { return kind.label == label; })->file +
+         suffix + ".h5";
 }
 
-void write_snapshots(const OutputSettings& output, Matter& matter, const Moment& moment, double t) {
-  for (const std::string& label : output.snapshot_labels) {
-    const std::string path = output.prefix + snapshot_file(label);
+void write_snapshots(const OutputSettings& output, const std::vector<std::string>& labels, const std::string& suffix,
+                     Matter& matter, const Moment& moment, double t) {
+  for (const std::string& label : labels) {
+    const std::string path = output.prefix + snapshot_file(label, suffix);
     matter.lattice().ranks.on_root([&] {
       if (std::filesystem::exists(path)) return;
       Hdf5File file(path, Hdf5File::Mode::create);

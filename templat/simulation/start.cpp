@@ -4,6 +4,7 @@
 
 #include "templat/core/errors.hpp"
 #include "templat/core/log.hpp"
+#include "templat/io/text.hpp"
 #include "templat/simulation/stability.hpp"
 #include "templat/tuning/tuner.hpp"
 
@@ -11,21 +12,26 @@ namespace templat::detail {
 namespace {
 
 double constrained_a_dot(const Expansion& expansion, const EnergySums& sums, double a) {
-  const double squared = expansion.constrained_a_dot_squared(sums, a);
-  if (!(squared >= 0 && std::isfinite(squared)))
+  if (expansion.planck_factor(sums) <= 0)
+    throw InputError(
+        "the non-minimal coupling leaves no positive Planck mass squared at the start. Lower xis or "
+        "initial_amplitudes.");
+  const double a_dot = expansion.constrained_a_dot(sums, a);
+  if (!std::isfinite(a_dot))
     throw InputError("the energy density at the start is ", energy_density(sums, a),
                      ", so the Friedmann equation has no ",
                      "solution. Check initial_amplitudes, initial_momenta and the couplings.");
-  return std::sqrt(squared);
+  return a_dot;
 }
 
-RunState new_state(const RunSettings& settings, Matter& matter) {
+RunState new_state(const RunSettings& settings, Matter& matter, const DiffusionObserver& during_diffusion) {
   const Physics& physics = settings.physics;
-  const Expansion& expansion = settings.expansion;
+  const Expansion& expansion = settings.physics.expansion;
   const double a = settings.a0;
   double a_dot = expansion.is_prescribed() ? expansion.prescribed_a_dot(settings.t0)
                                            : constrained_a_dot(expansion, physics.homogeneous_sums(a), a);
   matter.start(a, a_dot);
+  if (settings.diffusion) diffuse(*settings.diffusion, matter, during_diffusion);
   if (!expansion.is_prescribed()) a_dot = constrained_a_dot(expansion, matter.sums({a, 0}), a);
   return {{{settings.t0, settings.dt, 0}, a, a_dot, 0}};
 }
@@ -39,6 +45,17 @@ void require_same_units(const Checkpoint& saved, const ProgramUnits& units) {
                      units.f_star, " and ", units.omega_star, ". Keep the parameters that set them.");
 }
 
+/// CosmoLattice saves some values to six digits.
+bool differs_from_saved(const std::string& ours, const std::string& saved) {
+  const std::vector<std::string> first = split(ours, " ");
+  const std::vector<std::string> second = split(saved, " ");
+  for (std::size_t i = 0; i < std::min(first.size(), second.size()); ++i) {
+    const double value = parse_number(first[i]).value_or(0);
+    if (std::abs(value - parse_number(second[i]).value_or(value)) > 1e-5 * std::abs(value)) return true;
+  }
+  return false;
+}
+
 /// A new run may differ from the saved one in its step, its evolver and, where that makes sense, its expansion.
 RunState loaded_state(Request& request, const RunSettings& settings, Matter& matter) {
   const Checkpoint& saved = *request.saved;
@@ -46,7 +63,7 @@ RunState loaded_state(Request& request, const RunSettings& settings, Matter& mat
   const double t = evolver.clock.time();
   if (evolver.clock.dt != settings.dt) evolver.clock = {t, settings.dt, 0};
 
-  const Expansion& expansion = settings.expansion;
+  const Expansion& expansion = settings.physics.expansion;
   if (expansion.is_prescribed()) {
     const double a = expansion.prescribed_a(t);
     if (!(std::abs(a / evolver.a - 1) < 1e-4))
@@ -65,11 +82,15 @@ RunState loaded_state(Request& request, const RunSettings& settings, Matter& mat
       warn(concat(saved.path, " expands at a' = ", evolver.a_dot, ", where the Friedmann equation of this run gives ",
                   expected, ". Check that the model's parameters are those of the saved run."));
   }
+  for (const char* key : {"gU1s", "gSU2s", "CSU1_charges", "SU2DoubletU1_charges", "SU2DoubletSU2_charges",
+                          "alphaLambda_AxionU1", "gAxionU1"})
+    if (differs_from_saved(value_of(settings.resolved, key), saved.parameter(key)))
+      warn(concat(key, " differs from that of ", saved.path, ", so the fields will not obey the Gauss law."));
   const double dt_before = saved.state.evolver.clock.dt;
-  const double limit = stable_step(settings, evolver.a, matter.mean_curvatures());
+  const double frequency = fastest_frequency(settings.physics, evolver.a, matter.mean_curvatures(evolver.a));
   // A homogeneous state may have run safely past the limit of the modes that it lacks.
   if (settings.physics.has_fluctuations() || settings.dt > dt_before)
-    require_stable(settings, limit, request.parameters.origin_of("dt"));
+    require_stable(settings, frequency, t, evolver.a, request.parameters.origin_of("dt"));
   return {evolver, evolver.clock.step};
 }
 
@@ -90,7 +111,10 @@ Plan plan_run(Request& request, const Communicator& ranks) {
     if (at_the_end) warn(concat(request.saved->path, " is at tMax already. Give a later tMax to go on."));
   }
   Footprint footprint = plan_footprint(settings.physics, ranks, parameters.origin_of("N"));
-  if (!request.saved) require_stable(settings, stable_step_at_start(settings), parameters.origin_of("dt"));
+  if (settings.diffusion) require_stable_diffusion(settings, parameters.origin_of("dtdiff"));
+  if (!request.saved)
+    require_stable(settings, fastest_frequency_at_start(settings), settings.t0, settings.a0,
+                   parameters.origin_of("dt"));
   return {std::move(settings), std::move(footprint), at_the_end};
 }
 
@@ -100,8 +124,9 @@ void apply_tuning(const RunSettings& settings) {
   for (const auto& [kernel, choices] : settings.pins) pin_tuning(kernel, choices);
 }
 
-RunState start_state(Request& request, const RunSettings& settings, Matter& matter) {
-  if (!request.saved) return new_state(settings, matter);
+RunState start_state(Request& request, const RunSettings& settings, Matter& matter,
+                     const DiffusionObserver& during_diffusion) {
+  if (!request.saved) return new_state(settings, matter, during_diffusion);
   const Checkpoint& saved = *request.saved;
   matter.load(
       {saved.path, saved.state.evolver.a, saved.state.evolver.lag, saved.wave_lag,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "templat/simulation/diffusion.hpp"
 #include "templat/simulation/request.hpp"
 #include "templat/simulation/settings.hpp"
 
@@ -19,6 +20,7 @@ Plan plan_run(Request& request, const Communicator& ranks);
 void apply_tuning(const RunSettings& settings);
 
 /// Fills `matter` with new initial conditions or a saved state, and returns the rest of the state. Collective.
-RunState start_state(Request& request, const RunSettings& settings, Matter& matter);
+RunState start_state(Request& request, const RunSettings& settings, Matter& matter,
+                     const DiffusionObserver& during_diffusion = {});
 
 }  // namespace templat::detail

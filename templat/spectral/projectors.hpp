@@ -4,6 +4,7 @@
 // arXiv:1105.4637).
 
 #include "templat/lattice/algebra.hpp"
+#include "templat/lattice/centred_weights.hpp"
 
 namespace templat::detail {
 
@@ -16,8 +17,9 @@ class ModeFrame {
   using Number = Complex<double>;
   using Vector = Array<Number, 3>;
 
-  /// `n` is not 0.
-  KOKKOS_INLINE_FUNCTION ModeFrame(const Index<3>& n, std::int64_t side, Derivative derivative) {
+  /// `n` is not 0. `weights` are those of a centred derivative.
+  KOKKOS_INLINE_FUNCTION ModeFrame(const Index<3>& n, std::int64_t side, Derivative derivative,
+                                   const CentredWeights& weights = {1, {0.5}, {1}}) {
     const bool centred = derivative == Derivative::centred;
     for (int i = 0; i < 3; ++i) {
       const bool nyquist = 2 * n[i] == side;
@@ -25,7 +27,10 @@ class ModeFrame {
                               ? Number{0, 1}
                               : unit_phase(3.141592653589793 * static_cast<double>(n[i]) / static_cast<double>(side));
       has_hand_ = has_hand_ && !nyquist;
-      s_[i] = centred ? half[0] * half[1] : half[1];
+      s_[i] = centred ? 0 : half[1];
+      Number turn = half * half;
+      for (int r = 0; r < CentredWeights::most_radius && centred; ++r, turn = turn * (half * half))
+        s_[i] += weights.first[r] * turn[1];
       phase_[i] = centred ? Number{1, 0} : derivative == Derivative::backward ? half : dagger(half);
     }
     // The centred derivative is blind to modes that only alternate. They take the direction of n.

@@ -1,3 +1,5 @@
+#include <complex>
+
 #include "cosmology/laboratory.hpp"
 
 namespace templat::test {
@@ -57,7 +59,9 @@ TEST_SUITE("long") {
          {Known{"LF", -0.101475574282, 10.076723557616}, Known{"VV2", -0.101472608840, 10.077475851316},
           Known{"PV2", -0.101469835257, 10.076739777341}, Known{"VV4", -0.101464356371, 10.077157009199},
           Known{"PV4", -0.101464358980, 10.077156911503}, Known{"VV6"}, Known{"VV6_2"}, Known{"VV8"}, Known{"VV10"},
-          Known{"PV6"}, Known{"PV6_2"}, Known{"PV8"}, Known{"PV10"}}) {
+          Known{"PV6"}, Known{"RK2", -0.101480405877, 10.077328371453},
+          Known{"RK3_3", -0.101464263974, 10.077157591162}, Known{"RK3_4", -0.101464353486, 10.077158243476},
+          Known{"RK4_5", -0.101464358650, 10.077156904619}, Known{"PV6_2"}, Known{"PV8"}, Known{"PV10"}}) {
       CAPTURE(std::string(known.scheme));
       Laboratory lab("lphi4", concat(homogeneous, "evolver=", known.scheme));
       CHECK(lab.average(0, lab.derivative) == near(-0.5000004166541732, 1e-15));
@@ -76,7 +80,6 @@ TEST_SUITE("long") {
     const double reference = a_at_10("VV8", 0.01);
     CHECK(reference == near(exact_a, 1e-12));
     for (const Scheme& scheme : schemes()) {
-      if (scheme.family == Scheme::Family::runge_kutta) continue;
       CAPTURE(scheme.name);
       const double dt = scheme.order <= 4 ? 0.02 : scheme.order <= 8 ? 0.1 : 0.2;
       const double order =
@@ -102,11 +105,30 @@ TEST_SUITE("long") {
     }
   }
 
+  TEST_CASE("the bounds of the Runge-Kutta schemes are where they begin to amplify") {
+    for (const Scheme& scheme : schemes()) {
+      if (scheme.family != Scheme::Family::runge_kutta) continue;
+      const auto amplification = [&](std::complex<double> z) {
+        std::complex<double> y = 1;
+        std::complex<double> change = 0;
+        for (const RungeKuttaStage& stage : scheme.stages) y += stage.advance * (change = stage.keep * change + z * y);
+        return std::abs(y);
+      };
+      CHECK(amplification(-scheme.decay_bound) <= 1);
+      CHECK(amplification(-scheme.decay_bound - 0.01) > 1);
+      if (scheme.order == 2) continue;
+      CHECK(amplification({0, scheme.stability_bound}) <= 1);
+      CHECK(amplification({0, scheme.stability_bound + 0.01}) > 1);
+    }
+  }
+
   TEST_CASE("a massless wave in a radiation background has its known error") {
     const std::string words =
         concat("dx=", format_exactly(std::sqrt(2)), ";fixedBackground=true;H0=1;dt=0.01;evolver=");
     const double exact = (std::cos(10) + std::sin(10)) / 11;
     CHECK(standing_wave(words + "VV2", 1000).back() - exact == near(-2.13e-6, 5e-3));
+    CHECK(standing_wave(words + "RK2", 1000).back() - exact == near(-4.92e-6, 5e-3));
+    CHECK(standing_wave(words + "RK4_5", 1000).back() - exact == near(1.0e-11, 0.05));
     CHECK(std::abs(standing_wave(words + "PV6", 1000).back() - exact) < 1e-13);
   }
 

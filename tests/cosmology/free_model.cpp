@@ -10,6 +10,7 @@ struct Free {
   double mass_squared;
 
   explicit Free(ModelSetup& setup) : mass_squared(setup.parameter("m2", 0)) {
+    if (setup.parameter("coupled", 0) != 0) setup.couple_to_curvature(0);
     setup.set_units({.alpha = setup.parameter("alpha", 1),
                      .f_star = setup.parameter("f_star", 1),
                      .omega_star = setup.parameter("omega_star", 1)});

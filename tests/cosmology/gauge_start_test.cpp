@@ -48,6 +48,11 @@ TEST_CASE("the Gauss monitor sees a violation, also where there is no charge") {
   CHECK(lab.row("gauss_U1_0")[2] == 0);
   lab.fill("pi_U1_0_1", [](int, int, int) { return 0; });
   CHECK(lab.row("gauss_U1_0")[0] > 0.3);
+
+  Laboratory evolved("lphi4U1", "N=8;ICtype_U1=PlaneWavesZeroB;baseSeed=1");
+  evolved.evolve_to(0.2);
+  CHECK(evolved.row("gauss_U1_0")[0] < 1e-7);
+  CHECK(Laboratory("lphi4SU2U1", "N=4;kCutOff=0").row("gauss_SU2_0")[0] == 0);
 }
 
 TEST_CASE("charged fields start in the vacuum of their true mass") {

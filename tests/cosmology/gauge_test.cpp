@@ -58,6 +58,32 @@ TEST_CASE("the energy error of gauge fields falls at the order of the evolver") 
   for (const char* evolver : {"VV4", "PV4"}) CHECK(error(evolver, 20) / error(evolver, 40) == near(16, 0.05));
 }
 
+TEST_CASE("Runge-Kutta has its full order for links, and breaks the Gauss laws only at that order") {
+  struct Errors {
+    double link;
+    double gauss;
+  };
+  const auto evolved = [](const std::string& evolver, int steps) {
+    auto lab = std::make_unique<Laboratory>(
+        "mixed", concat(mixed_setting, "N=4;lambda=0.1;alpha=0.5;evolver=", evolver, ";dt=", 0.4 / steps), alone());
+    lab->randomise(0.7);
+    take_steps(*lab, steps);
+    return lab;
+  };
+  const auto exact = evolved("VV8", 20);
+  const auto errors = [&](const std::string& evolver, int steps) {
+    const auto lab = evolved(evolver, steps);
+    return Errors{relative_difference(lab->values("SU2Fld_0_1_2"), exact->values("SU2Fld_0_1_2")),
+                  relative_difference(GaugeMatrices(*lab).gauss_residuals(), GaugeMatrices(*exact).gauss_residuals())};
+  };
+  for (const char* name : {"RK2", "RK3_3", "RK3_4", "RK4_5"}) {
+    const Errors coarse = errors(name, 40);
+    const Errors fine = errors(name, 80);
+    CHECK(std::log2(coarse.link / fine.link) > scheme_named(name).order - 0.1);
+    CHECK(std::log2(coarse.gauss / fine.gauss) > scheme_named(name).order - 0.1);
+  }
+}
+
 TEST_CASE("with gauge fields, the Friedmann residual falls at the order of the evolver") {
   const auto residual = [](const char* evolver, double dt) {
     Laboratory lab(
@@ -67,7 +93,7 @@ TEST_CASE("with gauge fields, the Friedmann residual falls at the order of the e
                "SU2Doublet_initial_norm=1e18;SU2Doublet_initial_momenta_norm=0;evolver=", evolver, ";dt=", dt));
     lab.evolve_to(0.4);
     return std::pow(lab.a_dot(), 2) /
-               lab.plan.settings.expansion.constrained_a_dot_squared(lab.averages().sums, lab.a()) -
+               lab.plan.settings.physics.expansion.constrained_a_dot_squared(lab.averages().sums, lab.a()) -
            1;
   };
   for (const char* evolver : {"LF", "VV2", "PV2"})
@@ -174,8 +200,8 @@ TEST_CASE("the magnetic energy of a plaquette angle of 1e-9 is not lost to round
 }
 
 TEST_CASE("gauge runs have the same bits on any ranks, however often they are measured, and float follows double") {
-  for (const char* options :
-       {"N=7;evolver=LF", "N=9;evolver=VV4;precision=float", "N=6;evolver=PV2;doLFforGWs=false"}) {
+  for (const char* options : {"N=7;evolver=LF", "N=9;evolver=VV4;precision=float", "N=6;evolver=PV2;doLFforGWs=false",
+                              "N=6;evolver=RK3_3;doLFforGWs=false", "N=5;evolver=RK2"}) {
     CAPTURE(options);
     const std::string words = concat(mixed_setting, "lambda=0.1;dt=0.02;withGWs=true;", options);
     Laboratory shared("mixed", words);

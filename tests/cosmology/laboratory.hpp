@@ -15,7 +15,7 @@ class Laboratory {
         plan(detail::plan_run(request_, ranks)),
         matter(std::make_unique<detail::Matter>(plan.settings.physics, plan.footprint)),
         lattice(detail::to_index<3>(matter->lattice().extents), ranks),
-        evolver(matter->dynamics(), plan.settings.expansion, plan.settings.scheme,
+        evolver(matter->dynamics(), plan.settings.physics.expansion, plan.settings.scheme,
                 detail::start_state(request_, plan.settings, *matter).evolver, matter->follower()) {}
 
   // Whole arrays on the host, by their names in a save file without "(x)".
@@ -55,8 +55,11 @@ class Laboratory {
   [[nodiscard]] double a() const { return evolver.moment().a; }
   double a_dot() { return evolver.a_dot(matter->averages(evolver.moment()).sums); }
   detail::Averages averages() { return matter->averages(evolver.moment()); }
-  double energy() { return detail::energy_density(averages().sums, a()); }
-  detail::Spectra all_spectra() { return matter->spectra(evolver.moment(), {a_dot(), energy()}); }
+  double energy() { return plan.settings.physics.expansion.total_energy(averages().sums, a(), a_dot()); }
+  detail::Spectra all_spectra() {
+    return matter->spectra(evolver.moment(),
+                           {a_dot(), energy(), plan.settings.physics.expansion.planck_factor(averages().sums)});
+  }
   std::vector<detail::SpectrumSet> spectra() { return all_spectra().sets; }
 
   /// The numbers of a series of averages, or of "energies" without their total.

@@ -104,7 +104,10 @@ TEST_CASE("waves converge at the order of their evolver, sourced by every sector
                                        {"evolver=VV4", 2},
                                        {"evolver=PV2;doLFforGWs=false", 2},
                                        {"evolver=VV4;doLFforGWs=false", 4},
-                                       {"evolver=PV4;doLFforGWs=false", 4}}) {
+                                       {"evolver=PV4;doLFforGWs=false", 4},
+                                       {"evolver=RK4_5", 2},
+                                       {"evolver=RK3_3;doLFforGWs=false", 3},
+                                       {"evolver=RK4_5;doLFforGWs=false", 4}}) {
     const std::string name = options;
     CAPTURE(name);
     CHECK(std::abs(std::log2((energy(name, 20) - exact) / (energy(name, 40) - exact)) - order) < 0.1);

@@ -22,7 +22,12 @@ TEST_CASE("bad input is refused on every rank, with its cause, before any file i
       {"tOutputFreq=0.001", "shorter than dt"},
       {"fixedBackground=true", "H0 is missing"},
       {"fixedBackground=true;H0=1e12;omegaEoS=-1", "a = 0 or infinity"},
-      {"evolver=RK2", "Runge-Kutta"},
+      {"evolver=RK3_3;dt=0.06", "RK3_3 needs dt < 0.05"},
+      {"laplacianOrder=4;dt=0.065", "LF needs dt < 0.059"},
+      {"laplacianOrder=3", "2, 4 or 6"},
+      {"flagChiralPS=true", "needs a U(1) field"},
+      {"doDiffusion=true", "is for the models defects_"},
+      {"q=1;evolver=VV8;dt=0.1;withGWs=true", "unstable for the gravitational waves"},
       {"withGWs=1;dimensions=2", "needs three dimensions"},
       {"withGWs=1;wReheating=0", "Give TReheating"},
       {"withGWs=1;TReheating=1e9", "wReheating is missing"},
@@ -53,6 +58,21 @@ TEST_CASE("bad input is refused on every rank, with its cause, before any file i
   for (const auto& entry : of_gauge_fields) {
     const std::string error = error_of([&] { run("lphi4SU2U1", concat(entry.first, ";outputfile=", out.path())); });
     CHECK_MESSAGE(contains(error, entry.second), entry.first, ": ", error);
+  }
+  const std::vector<std::array<std::string, 3>> of_other_models{
+      {"NMC_lphi4", "evolver=LF", "must be RK2"},
+      {"NMC_lphi4", "initial_amplitudes=5e18 1e18", "no positive Planck mass"},
+      {"axionU1_m2phi2", "evolver=VV2", "must be RK2"},
+      {"axionU1_m2phi2", "laplacianOrder=4", "all fields are real scalars"},
+      {"defects_ONGlobal", "ICtype_S=Default", "must be DefectsNetwork"},
+      {"defects_ONGlobal", "dtdiff=0.045", "needs dtdiff < 0.04"},
+      {"defects_ONGlobal", "nFields=2;qbias=0.1", "is for walls"},
+      {"defects_ONGlobal", "t0=0", "H0 is needed"},
+      {"defects_U1LocalStrings", "sRP=0.5", "tRPMax is missing"},
+      {"defects_U1LocalStrings", "diffusionevolver=LF", "must be RK2"}};
+  for (const auto& entry : of_other_models) {
+    const std::string error = error_of([&] { run(entry[0], concat(entry[1], ";outputfile=", out.path())); });
+    CHECK_MESSAGE(contains(error, entry[2]), entry[1], ": ", error);
   }
   CHECK(contains(error_of([] { run("lphi", ""); }), "The nearest is lphi4"));
   CHECK(std::distance(std::filesystem::directory_iterator(out.path()), {}) == 1);

@@ -105,7 +105,7 @@ TEST_SUITE("long") {
     Laboratory lab("lphi4SU2U1", from_start("lphi4SU2U1-vv2"));
     const RunSettings& settings = lab.plan.settings;
     OldLinkUpdate old(lab);
-    Evolver evolver(old, settings.expansion, settings.scheme, lab.evolver.state());
+    Evolver evolver(old, settings.physics.expansion, settings.scheme, lab.evolver.state());
     std::map<std::string, std::vector<Table>> files;
     const auto add_row = [&](const Row& row) {
       std::vector<Table>& blocks = files[concat("average_", row.series, ".txt")];
@@ -117,7 +117,8 @@ TEST_SUITE("long") {
       if (step > 0) evolver.step(Then::save);
       if (step % 10 != 0) continue;
       const Averages averages = lab.matter->averages(evolver.moment());
-      for (const Row& row : all_rows(averages, settings.expansion, evolver.moment().a, evolver.a_dot(averages.sums), 0))
+      for (const Row& row :
+           all_rows(averages, settings.physics.expansion, evolver.moment().a, evolver.a_dot(averages.sums), 0))
         add_row(row);
       if (step % 20 != 0) continue;
       add_row({"spectra_times"});

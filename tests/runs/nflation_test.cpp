@@ -40,7 +40,7 @@ TEST_CASE("nflation evolves as the same system does in its mass eigenbasis") {
     return sum;
   };
   for (int array = 0; array < 2 * count; ++array) mixed.set(array, rotated(array));
-  Evolver evolver(mixed.matter->dynamics(), mixed.plan.settings.expansion, scheme_named("VV4"),
+  Evolver evolver(mixed.matter->dynamics(), mixed.plan.settings.physics.expansion, scheme_named("VV4"),
                   diagonal.evolver.state());
   for (int step = 0; step < 20; ++step) evolver.step();
   diagonal.evolve_to(1);

@@ -19,13 +19,13 @@ struct LateDrift final : Dynamics {
   EnergySums sweep(const std::array<Drift, 2>& drifts, const Kick& kick) override {
     const double h = drifts[0].duration;
     t += h;
-    return lab.matter->dynamics().sweep({Drift{h, lab.plan.settings.expansion.prescribed_a(t + h / 2)}}, kick);
+    return lab.matter->dynamics().sweep({Drift{h, lab.plan.settings.physics.expansion.prescribed_a(t + h / 2)}}, kick);
   }
   void drift(const Drift& /*drift*/) override { FAIL("velocity Verlet has no drift of its own"); }
 };
 
 void check_reaches_end(Laboratory& lab, Dynamics& dynamics, const Scheme& scheme, const std::string& name) {
-  Evolver evolver(dynamics, lab.plan.settings.expansion, scheme, lab.evolver.state());
+  Evolver evolver(dynamics, lab.plan.settings.physics.expansion, scheme, lab.evolver.state());
   while (evolver.clock().time() < 110 - evolver.clock().dt / 2) evolver.step(Then::save);
   for (int array = 0; array < 4; ++array) {
     const Field<double, 3> expected(lab.lattice);

@@ -74,6 +74,29 @@ TEST_CASE("so does a run with gauge fields and waves") {
   }
 }
 
+TEST_CASE("so does a run of every other kind") {
+  const std::string defects =
+      "N=8;lSide=4;lcorr=1;tmaxdiff=0.1;t0=1;tRP0=1;dt=0.025;sRP=-1;tRPMax=1.51;maskDefectCores=true;";
+  const std::vector<std::pair<std::string, std::string>> models_and_options{
+      {"lphi4", strong + "evolver=RK3_3;withGWs=true;doLFforGWs=false"},
+      {"lphi4", strong + "laplacianOrder=6;withGWs=true;precision=float"},
+      {"NMC_lphi4", "N=6;withGWs=true"},
+      {"axionU1_m2phi2", "N=6;dt=0.025;tNonLinearAxionU1=1.7;flagChiralPS=true;withGWs=true"},
+      {"defects_ONGlobal", defects + "nFields=3;snapshots=Snorm;snapshots_diffusion=S"},
+      {"defects_U1LocalStrings", defects + "withGWs=true;hdf5Averages=true"}};
+  for (const auto& entry : models_and_options) {
+    CAPTURE(entry.second);
+    const std::string words = concat(entry.second, contains(entry.second, "baseSeed") ? "" : ";baseSeed=2");
+    const Scratch whole;
+    const Scratch broken;
+    run(entry.first, concat(words, ";tMax=2", into(whole.path())));
+    // For the defects, the checkpoint ends the step that is split.
+    run(entry.first, concat(words, ";tMax=1.7;tBackupFreq=0.525;outputfile=", broken.path()));
+    resume(broken.path(entry.first + "_backup.h5"), "tMax=2;save_dir=" + broken.path());
+    check_same_outputs(broken.path(), whole.path());
+  }
+}
+
 TEST_CASE("waves go on under another evolver, and can start from a state that has none") {
   const auto energy_after = [](const std::string& first, const std::string& second) {
     const Scratch before;
@@ -89,7 +112,8 @@ TEST_CASE("waves go on under another evolver, and can start from a state that ha
   CHECK(relative_difference(energy_after("withGWs=true;evolver=VV2", "evolver=LF"), expected) < 1e-4);
 
   const std::vector<double> late = energy_after("evolver=VV2", "evolver=VV2");
-  for (const char* second : {"evolver=LF", "evolver=VV4"}) {
+  CHECK(relative_difference(energy_after("evolver=VV2", "evolver=PV2;doLFforGWs=false"), late) < 1e-4);
+  for (const char* second : {"evolver=LF", "evolver=VV4", "evolver=RK3_3;doLFforGWs=false"}) {
     const std::vector<double> found = energy_after("evolver=LF", second);
     CHECK(found[0] == 0);
     CHECK(relative_difference(found, late) < 1e-4);

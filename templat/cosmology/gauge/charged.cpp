@@ -52,7 +52,7 @@ class ChargedSector final : public GaugeSector<T, ChargedQuantities<T, Which>> {
   static constexpr int parts = Quantities::parts;
 
  public:
-  ChargedSector(Workbench& bench, GaugeFields& fields, int index)
+  ChargedSector(Workbench& bench, GeneralFields& fields, int index)
       : Base(bench, fields, index, {GaugeState<T>(fields), bench.physics.facts.content, charged_index(bench, index)}),
         k_(charged_index(bench, index)),
         first_(content_.charged_array(k_)) {}

@@ -2,7 +2,7 @@
 
 // The kick of a model's scalars and U(1) fields. They share one kernel because they share their loads and phases.
 
-#include "templat/cosmology/gauge/site.hpp"
+#include "templat/cosmology/gauge/axion.hpp"
 #include "templat/cosmology/potential.hpp"
 
 namespace templat::detail {
@@ -47,19 +47,22 @@ class MatterKick {
   static constexpr int arrays = content_of<Model>().link_array();
 
  public:
-  static constexpr int sums = gauge_sums;
+  static constexpr int sums = general_sums;
   static constexpr int resident_teams = arrays <= 6 ? 2 : 1;
 
-  MatterKick(const Model& model, const GaugePass& pass) : model_(model), state_(pass.fields), kick_(pass) {
+  MatterKick(const Model& model, const Pass& pass) : model_(model), state_(pass.fields), kick_(pass), axion_(pass) {
     const Physics& physics = pass.fields.physics();
     const double alpha = physics.facts.units.alpha;
     const double per_area = 1 / std::pow(physics.geometry.dx, 2);
+    const double stretch = pass.fields.stretch(pass.a);
     laplacian_weight_ = static_cast<T>(std::pow(pass.a, 1 + alpha) * per_area);
-    slope_weight_ = static_cast<T>(-std::pow(pass.a, 3 + alpha));
-    curl_weight_ = static_cast<T>(std::pow(pass.a, alpha - 1) * per_area);
+    slope_weight_ = static_cast<T>(-std::pow(pass.a, 3 + alpha) * stretch);
+    curl_weight_ = static_cast<T>(std::pow(pass.a, alpha - 1) * per_area / stretch);
     current_weight_ = static_cast<T>(2 * physics.beta() * std::pow(pass.a, 1 + alpha) * per_area);
     per_area_ = static_cast<T>(per_area);
-    gauge_energy_weight_ = static_cast<T>(0.5 / physics.beta());
+    stretch_ = static_cast<T>(stretch);
+    electric_weight_ = static_cast<T>(0.5 / physics.beta() * stretch);
+    magnetic_weight_ = static_cast<T>(0.5 / physics.beta() * per_area / stretch);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> operator()(const Site& site) const {
@@ -78,8 +81,9 @@ class MatterKick {
     for (int k = 0; k != content.doublets; ++k)
       add_charged<Algebra::doublet>(content.complex_scalars + k, slopes[content.singlets + content.complex_scalars + k],
                                     site, forces);
+    if constexpr (content.axions > 0) axion_.add(state_, content.u1_array(0), site, forces.on);
 
-    const Array<V, arrays> momenta = kick_(state_.momenta, 0, site, forces.on);
+    const Array<V, arrays> momenta = kick_(0, site, forces.on);
     V kinetic{};
     V electric{};
     TEMPLAT_UNROLL
@@ -87,15 +91,16 @@ class MatterKick {
       V& total = c < content.u1_array(0) ? kinetic : electric;
       total = multiply_add(c < content.singlets ? T(0.5) * momenta[c] : momenta[c], momenta[c], total);
     }
-    return {kinetic, per_area_ * forces.gradient, slopes[content.variables()], gauge_energy_weight_ * electric,
-            gauge_energy_weight_ * (per_area_ * forces.magnetic)};
+    return {kinetic, per_area_ * forces.gradient, stretch_ * slopes[content.variables()], electric_weight_ * electric,
+            magnetic_weight_ * forces.magnetic};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t plane) const {
     constexpr Content content = content_of<Model>();
     state_.fields.prefetch(0, arrays, offset + plane);
     if constexpr (content.doublets > 0) state_.fields.prefetch(arrays, content.field_arrays(), offset);
-    state_.momenta.prefetch(0, arrays, offset);
+    kick_.prefetch(0, arrays, offset);
+    if constexpr (content.axions > 0) state_.momenta.prefetch(0, arrays, offset + plane);
   }
 
  private:
@@ -159,13 +164,16 @@ class MatterKick {
 
   Model model_;
   GaugeState<T> state_;
-  GaugeKick<T> kick_;
+  MomentumStep<T> kick_;
+  AxionForces<T> axion_;
   T laplacian_weight_;
   T slope_weight_;
   T curl_weight_;
   T current_weight_;
   T per_area_;
-  T gauge_energy_weight_;
+  T stretch_;
+  T electric_weight_;
+  T magnetic_weight_;
 };
 
 }  // namespace templat::detail

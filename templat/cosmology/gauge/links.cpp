@@ -37,6 +37,48 @@ struct DriftLinks {
   }
 };
 
+/// The registers of the links along one axis hold elements of the algebra.
+template <typename T>
+struct UpdateLinks {
+  using V = Lanes<T>;
+  static constexpr int sums = 0;
+
+  StageUpdate<T> update;
+  int first_link;
+  int first_momentum;
+
+  KOKKOS_FORCEINLINE_FUNCTION Array<V, 0> operator()(const Site& site) const {
+    const Su2<V> link = update.fields.template multiplet<Algebra::su2>(first_link, site.offset);
+    Su2<V> turn{};
+    TEMPLAT_UNROLL
+    for (int b = 0; b < 3; ++b) {
+      const V momentum = update.momenta(first_momentum + b, site.offset);
+      const V change = update.field_change(first_momentum + b, site, momentum);
+      update.store(first_momentum + b, site, momentum, change,
+                   update.momentum_changes(first_momentum + b, site.offset));
+      turn[b + 1] = update.advance * change;
+    }
+    const Su2<V> turned = renormalised(exponential(turn) * link);
+    TEMPLAT_UNROLL
+    for (int c = 0; c < 4; ++c) update.fields.store(first_link + c, site, turned[c]);
+    return {};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t /*plane*/) const {
+    update.fields.prefetch(first_link, first_link + 4, offset);
+    update.prefetch(first_momentum, first_momentum + 3, offset);
+    update.momentum_changes.prefetch(first_momentum, first_momentum + 3, offset);
+  }
+  void after_row(std::int64_t offset, std::int64_t length) const {
+    update.fields.wrap_row(first_link, first_link + 4, offset, length);
+    update.momenta.wrap_row(first_momentum, first_momentum + 3, offset, length);
+  }
+};
+
+double link_rate(const Physics& physics, double a) {
+  return std::pow(a, physics.facts.units.alpha - 1) * physics.facts.su2_coupling * physics.geometry.dx;
+}
+
 template <typename T>
 struct KickLinks {
   using V = Lanes<T>;
@@ -44,7 +86,7 @@ struct KickLinks {
 
   GaugeState<T> state;
   Content content;
-  GaugeKick<T> kick;
+  MomentumStep<T> kick;
   T plaquette_weight;
   T current_weight;
   T electric_weight;
@@ -87,7 +129,7 @@ struct KickLinks {
         for (int b = 0; b < 3; ++b) forces[3 * i + b] = add_scaled(current_weight, current[b + 1], forces[3 * i + b]);
       }
     }
-    const Array<V, 9> momenta = kick(state.momenta, content.link_momentum_array(), site, forces);
+    const Array<V, 9> momenta = kick(content.link_momentum_array(), site, forces);
     V electric{};
     TEMPLAT_UNROLL
     for (int c = 0; c < 9; ++c) electric = multiply_add(momenta[c], momenta[c], electric);
@@ -96,7 +138,7 @@ struct KickLinks {
 
   KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t plane) const {
     state.fields.prefetch(content.link_array(), content.link_array() + 12, offset + plane);
-    state.momenta.prefetch(content.link_momentum_array(), content.link_momentum_array() + 9, offset);
+    kick.prefetch(content.link_momentum_array(), content.link_momentum_array() + 9, offset);
     if (content.doublets == 0) return;
     state.fields.prefetch(content.charged_array(content.complex_scalars), content.u1_array(0), offset + plane);
     state.fields.prefetch(content.u1_array(0), content.link_array(), offset);
@@ -104,15 +146,14 @@ struct KickLinks {
 };
 
 template <typename T>
-class LinkEquations final : public GaugeEquations {
+class LinkEquations final : public Equations {
  public:
   [[nodiscard]] std::string label() const override { return "links.kick"; }
 
-  void drift(const GaugeFields& fields, const Drifts& drifts) const override {
+  void drift(const GeneralFields& fields, const Drifts& drifts) const override {
     const Physics& physics = fields.physics();
     const auto weight = [&](const Drift& drift) {
-      return static_cast<T>(drift.duration * std::pow(drift.a, physics.facts.units.alpha - 1) *
-                            physics.facts.su2_coupling * physics.geometry.dx);
+      return static_cast<T>(drift.duration * link_rate(physics, drift.a));
     };
     TuningContext tuning = fields.begin_tuning("links.drift");
     for (int axis = 0; axis < 3; ++axis)
@@ -121,7 +162,16 @@ class LinkEquations final : public GaugeEquations {
           DriftLinks<T>{GaugeState<T>(fields), physics.facts.content, axis, {weight(drifts[0]), weight(drifts[1])}});
   }
 
-  void kick(const GaugePass& pass) const override {
+  void update(const GeneralFields& fields, const Stage& stage) const override {
+    const Content& content = fields.physics().facts.content;
+    const StageUpdate<T> update(fields.stage_arrays(), stage, link_rate(fields.physics(), stage.a));
+    TuningContext tuning = fields.begin_tuning("links.update", stage.kind());
+    for (int axis = 0; axis < 3; ++axis)
+      sweep_sites<T>(tuning, "links.update", fields.grid(), fields.sites(),
+                     UpdateLinks<T>{update, content.link_array(axis), content.link_momentum_array(axis)});
+  }
+
+  void kick(const Pass& pass) const override {
     const Physics& physics = pass.fields.physics();
     const double alpha = physics.facts.units.alpha;
     const double g = physics.facts.su2_coupling;
@@ -130,18 +180,18 @@ class LinkEquations final : public GaugeEquations {
     sweep_sites<T>(pass.tuning, label(), pass.fields.grid(), pass.kicked,
                    KickLinks<T>{.state = GaugeState<T>(pass.fields),
                                 .content = physics.facts.content,
-                                .kick = GaugeKick<T>(pass),
+                                .kick = MomentumStep<T>(pass),
                                 .plaquette_weight = static_cast<T>(-std::pow(pass.a, alpha - 1) / (g * dx * dx * dx)),
                                 .current_weight = static_cast<T>(-beta * g * std::pow(pass.a, 1 + alpha) / (2 * dx)),
                                 .electric_weight = static_cast<T>(2 / beta),
                                 .magnetic_weight = static_cast<T>(2 / (beta * std::pow(g * dx * dx, 2)))},
-                   pass.sink.from(gauge_sums - KickLinks<T>::sums));
+                   pass.sink.from(general_sums - KickLinks<T>::sums));
   }
 };
 
 }  // namespace
 
-std::shared_ptr<const GaugeEquations> make_link_equations(Precision precision) {
+std::shared_ptr<const Equations> make_link_equations(Precision precision) {
   if (precision == Precision::single) return std::make_shared<LinkEquations<float>>();
   return std::make_shared<LinkEquations<double>>();
 }

@@ -2,8 +2,7 @@
 
 // The covariant differences and field strengths at a site, in lattice units.
 
-#include "templat/cosmology/gauge/fields.hpp"
-#include "templat/lattice/site_sweep.hpp"
+#include "templat/cosmology/general/momentum_step.hpp"
 
 namespace templat::detail {
 
@@ -16,7 +15,7 @@ struct GaugeState {
   ArraySet<T> momenta;
   const T* phases;
 
-  explicit GaugeState(const GaugeFields& state)
+  explicit GaugeState(const GeneralFields& state)
       : fields(ArraySet<T>::of(state.fields())),
         momenta(ArraySet<T>::of(state.momenta())),
         phases(state.phases().data<T>()) {}
@@ -80,42 +79,30 @@ struct GaugeState {
                 back_i ? -site.down[i] : site.up[i], back_j ? -site.down[j] : site.up[j]);
   }
 
+  /// The mean of B_i over the four plaquettes that meet at `centre`, which is the site or one next to it along i.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION V centred_magnetic(int first, int i, const Site& site,
+                                                               std::int64_t centre) const {
+    const int j = (i + 1) % 3;
+    const int k = (i + 2) % 3;
+    const auto across = [&](int along, int over) {
+      const std::int64_t behind = centre + site.down[along];
+      return (fields(first + along, centre + site.up[over]) - fields(first + along, centre + site.down[over])) +
+             (fields(first + along, behind + site.up[over]) - fields(first + along, behind + site.down[over]));
+    };
+    return T(0.25) * (across(k, j) - across(j, k));
+  }
+  /// The mean of the momenta on the two links along `axis` that meet at `centre`.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION V centred_momentum(int first, int axis, const Site& site,
+                                                               std::int64_t centre) const {
+    return T(0.5) * (momenta(first + axis, centre) + momenta(first + axis, centre + site.down[axis]));
+  }
+
   /// Q_ij with (i, j, k) cyclic.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Su2<V> plaquette(const Content& content, int k, const Site& site) const {
     const int i = (k + 1) % 3;
     const int j = (k + 2) % 3;
     return times<as_is, daggered>(link(content, i, site.offset) * link(content, j, site.offset + site.up[i]),
                                   link(content, j, site.offset) * link(content, i, site.offset + site.up[j]));
-  }
-};
-
-/// Applies forces to the momenta of the arrays from `first` on.
-template <typename T>
-struct GaugeKick {
-  using V = Lanes<T>;
-
-  T to_level;
-  T to_sums;
-  T to_store;
-
-  explicit GaugeKick(const GaugePass& pass)
-      : to_level(static_cast<T>(pass.durations[0])),
-        to_sums(static_cast<T>(pass.durations[1])),
-        to_store(static_cast<T>(pass.durations[2])) {}
-
-  /// Returns the momenta for the sums. All are loaded before any is stored, so that a GPU waits only once.
-  template <int Count>
-  KOKKOS_FORCEINLINE_FUNCTION Array<V, Count> operator()(const ArraySet<T>& momenta, int first, const Site& site,
-                                                         const Array<V, Count>& forces) const {
-    Array<V, Count> kicked;
-    TEMPLAT_UNROLL
-    for (int c = 0; c < Count; ++c) kicked[c] = add_scaled(to_level, forces[c], momenta(first + c, site.offset));
-    TEMPLAT_UNROLL
-    for (int c = 0; c < Count; ++c) {
-      momenta.store(first + c, site, add_scaled(to_store, forces[c], kicked[c]));
-      kicked[c] = add_scaled(to_sums, forces[c], kicked[c]);
-    }
-    return kicked;
   }
 };
 

@@ -10,12 +10,12 @@ struct StandingWave {
   VacuumAmplitudes amplitudes_at;
   RandomStream own;
   RandomStream shared;  ///< By all parts of the field.
-  std::int64_t side;
+  Geometry geometry;
 
   KOKKOS_INLINE_FUNCTION Complex<double> operator()(const Index<3>& n, double k, double r) const {
-    const DrawingMode mode(n, side);
+    const DrawingMode mode(n, geometry);
     const Amplitudes amplitudes = amplitudes_at(k, r);
-    const Complex<double> phase = unit_phase(6.283185307179586 * shared.uniform(mode.n)[0]);
+    const Complex<double> phase = unit_phase(6.283185307179586 * shared.uniform(mode.place)[0]);
     return (amplitudes[0] * phase[0] - amplitudes[1] * phase[1]) * mode.gaussian(own);
   }
 };
@@ -24,16 +24,16 @@ struct StandingWave {
 struct TransverseMode {
   Array<RandomStream, 3> streams;
   int axis;
-  std::int64_t side;
+  Geometry geometry;
   double constant;
   double slope;
   ModeCountFactor mode_count;
 
   KOKKOS_INLINE_FUNCTION Complex<double> operator()(const Index<3>& n, double k, double r) const {
-    const DrawingMode mode(n, side);
+    const DrawingMode mode(n, geometry);
     const ModeFrame::Vector noise{mode.gaussian(streams[0]), mode.gaussian(streams[1]), mode.gaussian(streams[2])};
     return std::sqrt((constant + slope * k * k) / k * mode_count(r) / 2) *
-           ModeFrame(n, side, Derivative::backward).transverse(noise, axis);
+           ModeFrame(n, geometry.side, Derivative::backward).transverse(noise, axis);
   }
 };
 
@@ -45,7 +45,7 @@ void draw_transverse(Workbench& bench, const std::string& name, int axis, double
   draw_sites(bench.transform, physics, factor,
              TransverseMode{{stream(1), stream(2), stream(3)},
                             axis,
-                            physics.geometry.side,
+                            physics.geometry,
                             variance * constant,
                             variance * slope,
                             mode_count});
@@ -67,7 +67,7 @@ struct InvertDivergence {
 
 }  // namespace
 
-void start_charged(Workbench& bench, GaugeFields& fields, int k, const std::string& name, bool fluctuates, double a,
+void start_charged(Workbench& bench, GeneralFields& fields, int k, const std::string& name, bool fluctuates, double a,
                    double a_dot) {
   const Physics& physics = bench.physics;
   const Content& content = physics.facts.content;
@@ -77,17 +77,22 @@ void start_charged(Workbench& bench, GaugeFields& fields, int k, const std::stri
   // Half the second derivative of V by one part, which holds an equal share of the norm.
   const double mass_squared =
       radial_mass_squared(physics.initial_variables()[f] / parts, potential.gradient[f], potential.curvature[f]);
-  if (fluctuates) warn_if_tachyonic(name, mass_squared);
+  const NetworkStart network = k < content.complex_scalars ? physics.start.complex_network : NetworkStart::none;
+  if (fluctuates && network == NetworkStart::none) warn_if_tachyonic(name, mass_squared);
 
   for (int c = 0; c < parts; ++c)
     for (const bool momentum : {false, true}) {
       const int array = content.charged_array(k) + c;
       std::vector<WeightedArray> fluctuation;
-      if (fluctuates) {
+      if (network != NetworkStart::none && !momentum) {
+        draw_network(bench.transform, physics, network, concat(name, "_", c),
+                     network == NetworkStart::white ? 0.5 : 0.25);
+        fluctuation.push_back({1, bench.transform.sites()});
+      } else if (network == NetworkStart::none && fluctuates) {
         draw_sites(bench.transform, physics, momentum ? physics.facts.momentum_noise : physics.facts.field_noise,
                    StandingWave{vacuum_amplitudes(physics, a, a_dot, mass_squared, momentum),
                                 RandomStream(physics.start.seed, concat(name, "_", c)),
-                                RandomStream(physics.start.seed, name), physics.geometry.side});
+                                RandomStream(physics.start.seed, name), physics.geometry});
         fluctuation.push_back({1, bench.transform.sites()});
       }
       set_sites(momentum ? fields.momentum(array) : fields.field(array),

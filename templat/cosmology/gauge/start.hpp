@@ -2,13 +2,13 @@
 
 // Initial conditions that obey the Gauss laws. `name` picks the random numbers.
 
-#include "templat/cosmology/gauge/fields.hpp"
+#include "templat/cosmology/general/fields.hpp"
 #include "templat/cosmology/sector.hpp"
 
 namespace templat::detail {
 
 /// Charged field `k`. In each mode its momentum is a real multiple of its value, so that the total charge is 0.
-void start_charged(Workbench& bench, GaugeFields& fields, int k, const std::string& name, bool fluctuates, double a,
+void start_charged(Workbench& bench, GeneralFields& fields, int k, const std::string& name, bool fluctuates, double a,
                    double a_dot);
 
 /// One component of a vector potential in the vacuum.

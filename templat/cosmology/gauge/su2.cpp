@@ -16,6 +16,14 @@ struct AngleOverSine {
   }
 };
 
+/// As colour_current, but exactly 0 where all parts of x, and of y, are equal, as they are in a homogeneous start.
+template <typename V>
+KOKKOS_FORCEINLINE_FUNCTION Su2<V> colour_charge(const Doublet<V>& x, const Doublet<V>& y) {
+  const Doublet<V> swapped{y[2], y[3], y[0], y[1]};
+  return {V{}, cross(x, swapped), (x[2] * y[0] + x[3] * y[1]) - (x[0] * y[2] + x[1] * y[3]),
+          cross(x, Doublet<V>{y[0], y[1], -y[2], -y[3]})};
+}
+
 template <typename T>
 struct Su2Quantities : VectorQuantity {
   using V = Lanes<T>;
@@ -42,9 +50,9 @@ struct Su2Quantities : VectorQuantity {
     }
     Su2<V> charge{};
     for (int k = content.complex_scalars; k < content.charged(); ++k)
-      charge = charge + colour_current(
-                            state.fields.template multiplet<Algebra::doublet>(content.charged_array(k), site.offset),
-                            state.momenta.template multiplet<Algebra::doublet>(content.charged_array(k), site.offset));
+      charge = charge +
+               colour_charge(state.fields.template multiplet<Algebra::doublet>(content.charged_array(k), site.offset),
+                             state.momenta.template multiplet<Algebra::doublet>(content.charged_array(k), site.offset));
     Array<V, count> values{};
     set_strengths(values, 4 * momentum_squared, magnetic_weight * (magnetic_weight * deficit));
     TEMPLAT_UNROLL
@@ -99,7 +107,7 @@ class Su2Sector final : public VectorSector<T, Su2Quantities<T>> {
   using Base::bench_, Base::content_, Base::fields_, Base::name, Base::physics_;
 
  public:
-  Su2Sector(Workbench& bench, GaugeFields& fields, int index)
+  Su2Sector(Workbench& bench, GeneralFields& fields, int index)
       : Base(bench, fields, index, quantities_of(fields), "SU2", "E_B") {
     fields.add(make_link_equations(physics_.precision));
   }
@@ -134,7 +142,7 @@ class Su2Sector final : public VectorSector<T, Su2Quantities<T>> {
   }
 
  private:
-  static Quantities quantities_of(const GaugeFields& fields) {
+  static Quantities quantities_of(const GeneralFields& fields) {
     const Physics& physics = fields.physics();
     const double g = physics.facts.su2_coupling;
     const double dx = physics.geometry.dx;

@@ -1,7 +1,9 @@
 // A non-compact U(1) field. Its kick is compiled with the model: see kick.hpp.
 
+#include "templat/cosmology/gauge/axion.hpp"
 #include "templat/cosmology/gauge/start.hpp"
 #include "templat/cosmology/gauge/vector_sector.hpp"
+#include "templat/cosmology/helicities.hpp"
 
 namespace templat::detail {
 namespace {
@@ -17,6 +19,7 @@ struct U1Quantities : VectorQuantity {
   int field;
   T per_length;
   T charge_weight;  ///< 2 beta / dx
+  T axion_weight;   ///< -c / (2 dx^2)
 
   KOKKOS_FORCEINLINE_FUNCTION void strengths(const Site& site, Array<V, 3>& e, Array<V, 3>& b) const {
     TEMPLAT_UNROLL
@@ -44,16 +47,16 @@ struct U1Quantities : VectorQuantity {
     TEMPLAT_UNROLL
     for (int i = 0; i < 3; ++i) {
       const V behind = state.momenta(first + i, site.offset + site.down[i]);
-      const V others = state.magnetic(first, i, site, true, false) + state.magnetic(first, i, site, false, true) +
-                       state.magnetic(first, i, site, true, true);
       divergence[i] = per_length * (e[i] - behind);
       values[magnetic_x + i] = b[i];
-      values[topological] += T(0.125) * (e[i] + behind) * add_scaled(per_length, others, b[i]);
+      values[topological] += per_length * state.centred_momentum(first, i, site, site.offset) *
+                             state.centred_magnetic(first, i, site, site.offset);
     }
     values[topological_squared] = values[topological] * values[topological];
     for (int k = 0; k < content.charged(); ++k)
       values[charge] +=
           k < content.complex_scalars ? charge_of<Algebra::complex>(k, site) : charge_of<Algebra::doublet>(k, site);
+    if (content.axions > 0 && field == 0) values[charge] += axion_weight * axion_charge(state, first, site);
     add_gauss_law(values, divergence, values[charge]);
     return values;
   }
@@ -75,20 +78,22 @@ class U1Sector final : public VectorSector<T, U1Quantities<T>> {
   using Base::bench_, Base::content_, Base::fields_, Base::index_, Base::name, Base::physics_;
 
  public:
-  U1Sector(Workbench& bench, GaugeFields& fields, int index)
+  U1Sector(Workbench& bench, GeneralFields& fields, int index)
       : Base(bench, fields, index,
              {{},
               GaugeState<T>(fields),
               bench.physics.facts.content,
               index,
               static_cast<T>(1 / bench.physics.geometry.dx),
-              static_cast<T>(2 * bench.physics.beta() / bench.physics.geometry.dx)},
+              static_cast<T>(2 * bench.physics.beta() / bench.physics.geometry.dx),
+              static_cast<T>(-bench.physics.facts.axion.coupling / (2 * std::pow(bench.physics.geometry.dx, 2)))},
              "U1", "E_A"),
         first_(content_.u1_array(index)) {}
 
   void start(double a, double a_dot) override {
+    for (int i = 0; i < 3 && physics_.start.u1 == GaugeModes::vacuum; ++i)
+      draw_potential(bench_, name(), i, fields_.field(first_ + i));
     for (int i = 0; i < 3; ++i) {
-      if (physics_.start.u1 == GaugeModes::vacuum) draw_potential(bench_, name(), i, fields_.field(first_ + i));
       this->write({a, 0}, {{Quantities::charge, 1}});
       start_electric_field(bench_, physics_.start.u1, name(), i, 1, a, a_dot, fields_.momentum(first_ + i));
     }
@@ -106,6 +111,8 @@ class U1Sector final : public VectorSector<T, U1Quantities<T>> {
   void add_names(OutputNames& names) const override {
     Base::add_names(names);
     names.series.emplace_back(topological_series);
+    if (physics_.spectra.chiral)
+      for (const char* stem : {"chiral_", "chiral_Elec_"}) names.spectra.push_back(this->spectrum_name(stem + name()));
   }
 
   void add_averages(const Moment& moment, Averages& averages) override {
@@ -124,9 +131,20 @@ class U1Sector final : public VectorSector<T, U1Quantities<T>> {
     for (int i = 0; i < 3; ++i) add_values(magnetic, this->spectrum_of(moment, {{Quantities::magnetic_x + i, 1}}));
     this->add_both_spectra(this->summed_spectrum(fields_.momenta(), first_, 3, this->to_electric(moment.a)), magnetic,
                            spectra);
+    if (!physics_.spectra.chiral) return;
+    add_chiral("chiral_", fields_.fields(), 1, "omega_star^2", spectra);
+    add_chiral("chiral_Elec_", fields_.momenta(), this->to_electric(moment.a), "omega_star^4", spectra);
   }
 
  private:
+  void add_chiral(const char* stem, const std::vector<SharedStorage>& arrays, double factor, const char* unit,
+                  Spectra& spectra) {
+    find_helicities(bench_, {arrays[first_]->owned(), arrays[first_ + 1]->owned(), arrays[first_ + 2]->owned()}, 2,
+                    false);
+    spectra.sets.push_back(
+        {this->spectrum_name(stem + name()), bench_.meter.bins(), helicity_spectra(bench_, factor * factor, unit)});
+  }
+
   static constexpr const char* topological_series = "topological_charges";
 
   int first_;

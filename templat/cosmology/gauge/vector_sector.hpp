@@ -41,11 +41,6 @@ struct VectorQuantity {
     values[gauss_scale] +=
         square_root(sum_of_products(terms[0], terms[0], terms[1], terms[1], terms[2], terms[2], charge, charge));
   }
-
-  template <typename V>
-  KOKKOS_FORCEINLINE_FUNCTION static V magnitude(V x) {
-    return x < 0 ? -x : x;
-  }
 };
 
 template <typename T, typename Quantities>
@@ -67,11 +62,12 @@ class VectorSector : public GaugeSector<T, Quantities> {
 
   void add_stress(Stress& stress) override {
     const double weight = -1 / (this->physics_.beta() * stress.a * stress.a);
-    this->add_own_stress(stress, weight, weight);
+    const double stretch = this->fields_.stretch(stress.a);
+    this->add_own_stress(stress, weight * stretch, weight / stretch);
   }
 
  protected:
-  VectorSector(Workbench& bench, GaugeFields& fields, int index, const Quantities& quantities, std::string group,
+  VectorSector(Workbench& bench, GeneralFields& fields, int index, const Quantities& quantities, std::string group,
                std::string snapshot_stem)
       : GaugeSector<T, Quantities>(bench, fields, index, quantities),
         group_(std::move(group)),
@@ -93,18 +89,21 @@ class VectorSector : public GaugeSector<T, Quantities> {
                               {"rms(|E|)", strength_unit, std::sqrt(electric.variance)},
                               {"rms(|B|)", strength_unit, std::sqrt(magnetic.variance)}}});
 
-    // Without charge, L is only rounding, and is compared with the terms that cancel in it.
+    // With next to no charge, both sides are mostly rounding, and are compared with the terms that cancel in L.
     const double charge = measured[Quantities::gauss_right].mean;
     const double violation = measured[Quantities::gauss_difference].mean;
-    const double scale = measured[charge == 0 ? Quantities::gauss_scale : Quantities::gauss_sum].mean;
+    const double sum = measured[Quantities::gauss_sum].mean;
+    const double terms = measured[Quantities::gauss_scale].mean;
+    const double scale = sum < 1e-3 * terms ? terms : sum;
     averages.rows.push_back({"gauss_" + name(),
                              {{"av|LHS-RHS|_over_av|LHS+RHS|", "1", violation == 0 ? 0 : violation / scale},
                               {"av|LHS|", "omega_star^3", measured[Quantities::gauss_left].mean},
                               {"av|RHS|", "omega_star^3", charge}}});
 
     const double weight = 0.5 / this->physics_.beta();
-    const double electric_sum = weight * measured[Quantities::electric_squared].mean;
-    const double magnetic_sum = weight * measured[Quantities::magnetic_squared].mean;
+    const double stretch = this->fields_.stretch(a);
+    const double electric_sum = weight * stretch * measured[Quantities::electric_squared].mean;
+    const double magnetic_sum = weight / stretch * measured[Quantities::magnetic_squared].mean;
     averages.sums.electric += electric_sum;
     averages.sums.magnetic += magnetic_sum;
     averages.energies.push_back({"E^kin_" + whose, energy_unit, electric_sum / std::pow(a, 4)});
@@ -124,7 +123,8 @@ class VectorSector : public GaugeSector<T, Quantities> {
  private:
   [[nodiscard]] Weights energy_weights(double a) const {
     const double weight = 0.5 / (this->physics_.beta() * std::pow(a, 4));
-    return {{Quantities::electric_squared, weight}, {Quantities::magnetic_squared, weight}};
+    const double stretch = this->fields_.stretch(a);
+    return {{Quantities::electric_squared, weight * stretch}, {Quantities::magnetic_squared, weight / stretch}};
   }
 
   std::string group_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "templat/cosmology/scalars/row_sweep.hpp"
+#include "templat/cosmology/sector.hpp"
 #include "templat/lattice/lattice.hpp"
 #include "templat/parallel/lambdas.hpp"
 
@@ -109,9 +110,9 @@ void ScalarFields::drift(const Drift& drift) {
   neighbours_current_ = false;
 }
 
-std::vector<SharedStorage> ScalarFields::with_neighbours() {
+void ScalarFields::add_stress(Stress& stress) {
   if (!std::exchange(neighbours_current_, true)) observe({});
-  return phi_;
+  stress.gradients_of = phi_;
 }
 
 EnergySums ScalarFields::sweep(const Drifts& drifts, const Kick& kick) {
@@ -166,7 +167,7 @@ std::vector<double> ScalarFields::means_of(ExactSums& sums) const {
   return means;
 }
 
-std::vector<double> ScalarFields::mean_curvatures() {
+std::vector<double> ScalarFields::mean_curvatures(double /*a*/) {
   ExactSums& sums = ExactSums::reusable(count());
   kernels_->add_curvatures(observe({}), sums.sink());
   return means_of(sums);

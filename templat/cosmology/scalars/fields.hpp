@@ -19,10 +19,10 @@ class ScalarFields final : public Dynamics, public Singlets {
   Block phi(int field) override;
   Block pi(int field) override;
   [[nodiscard]] const Block& phi_to_read(int field) const override { return phi_[field]->owned(); }
-  std::vector<SharedStorage> with_neighbours() override;
+  void add_stress(Stress& stress) override;
 
   SingletMoments moments(const Moment& moment) override;
-  std::vector<double> mean_curvatures() override;
+  std::vector<double> mean_curvatures(double a) override;
   void write(const Moment& moment, const Density& density, const Block& target) override;
 
  private:

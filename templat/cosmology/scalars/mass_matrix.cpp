@@ -268,6 +268,10 @@ class MassMatrixModel final : public ScalarModel {
     return std::make_shared<MassMatrixKernels<double>>(fields_, matrix_, vendor_gemm_);
   }
 
+  [[nodiscard]] std::shared_ptr<const GeneralKernels> general_kernels(Precision precision) const override {
+    return general_matrix_kernels(fields_, matrix_, precision);
+  }
+
  private:
   static double dot(const std::vector<double>& a, const std::vector<double>& b) {
     return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);

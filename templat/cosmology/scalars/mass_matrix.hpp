@@ -8,4 +8,7 @@ namespace templat::detail {
 /// With `vendor_gemm`, the tuner may pick CBLAS or cuBLAS, and the last bits then depend on its choice.
 std::shared_ptr<const ScalarModel> make_mass_matrix_model(int fields, std::vector<double> matrix, bool vendor_gemm);
 
+std::shared_ptr<const GeneralKernels> general_matrix_kernels(int fields, const std::vector<double>& matrix,
+                                                             Precision precision);
+
 }  // namespace templat::detail

@@ -9,7 +9,7 @@
 namespace templat::detail {
 
 class ScalarKernels;
-class GaugeKernels;
+class GeneralKernels;
 
 enum class Precision { single, twice };
 
@@ -36,11 +36,9 @@ class ScalarModel {
   /// What its kernels take beside the fields, whose `state_bytes` these are.
   [[nodiscard]] virtual double scratch_bytes(double /*state_bytes*/) const { return 0; }
 
-  /// A model of singlets alone has the first, and any other the second.
+  /// Only a model that can run as plain real scalars has these.
   [[nodiscard]] virtual std::shared_ptr<const ScalarKernels> kernels(Precision /*precision*/) const { return nullptr; }
-  [[nodiscard]] virtual std::shared_ptr<const GaugeKernels> gauge_kernels(Precision /*precision*/) const {
-    return nullptr;
-  }
+  [[nodiscard]] virtual std::shared_ptr<const GeneralKernels> general_kernels(Precision precision) const = 0;
 };
 
 }  // namespace templat::detail

@@ -21,9 +21,10 @@ class ScalarSector final : public Sector {
 
   void start(double a, double a_dot) override {
     start_scalars(fields_, bench_.transform, physics_, a, a_dot);
-    if (!physics_.singlets_fluctuate()) return;
+    if (!physics_.has_fluctuations()) return;
     const SingletMoments measured = fields_.moments({a, 0});
-    for (int f = 0; f < count_; ++f) warn_if_lost_in_rounding(physics_, concat("scalar ", f), measured.fields[f].phi);
+    for (int f = 0; f < count_; ++f)
+      if (physics_.fluctuates(f)) warn_if_lost_in_rounding(physics_, concat("scalar ", f), measured.fields[f].phi);
   }
 
   std::vector<NamedBlock> state() override {
@@ -57,6 +58,7 @@ class ScalarSector final : public Sector {
       averages.energies.push_back({concat("E^kin_scal", f), energy_unit, kinetic / std::pow(a, 6)});
       averages.energies.push_back({concat("E^grad_scal", f), energy_unit, gradient / (a * a)});
     }
+    averages.sums.coupled = all.coupled;
     for (std::size_t j = 0; j < all.terms.size(); ++j) {
       averages.sums.potential += all.terms[j];
       averages.potential_terms.push_back({concat("Vpot_term_", j), energy_unit, all.terms[j]});
@@ -74,7 +76,7 @@ class ScalarSector final : public Sector {
   }
 
   void add_spectra(const Moment& moment, const Background& background, Spectra& spectra) override {
-    const std::vector<double> curvatures = unit_meter_ ? fields_.mean_curvatures() : std::vector<double>();
+    const std::vector<double> curvatures = unit_meter_ ? fields_.mean_curvatures(moment.a) : std::vector<double>();
     const auto spectrum_of = [&](int field, const Density::OfField& weights) {
       write(moment, field, weights);
       return bench_.spectrum_of_sites();
@@ -110,7 +112,7 @@ class ScalarSector final : public Sector {
     fields_.write(moment, {std::vector(count_, energy_weights(moment.a)), 1}, bench_.transform.sites());
   }
 
-  void add_stress(Stress& stress) override { stress.gradients_of = fields_.with_neighbours(); }
+  void add_stress(Stress& stress) override { fields_.add_stress(stress); }
 
  private:
   [[nodiscard]] double to_derivative(double a) const { return std::pow(a, physics_.facts.units.alpha - 3); }

@@ -6,6 +6,8 @@
 
 namespace templat::detail {
 
+struct Stress;
+
 struct SingletMoments {
   struct OfField {
     Moments phi;
@@ -15,6 +17,7 @@ struct SingletMoments {
 
   std::vector<OfField> fields;
   std::vector<double> terms;  ///< Of the potential.
+  CoupledSums coupled;
 };
 
 /// The real scalars and the potential, whichever way they are evolved. The measurements are collective.
@@ -26,11 +29,10 @@ class Singlets {
   virtual Block phi(int field) = 0;
   virtual Block pi(int field) = 0;
   [[nodiscard]] virtual const Block& phi_to_read(int field) const = 0;
-  /// With the ghosts that a forward difference reads.
-  virtual std::vector<SharedStorage> with_neighbours() = 0;
+  virtual void add_stress(Stress& stress) = 0;
 
   virtual SingletMoments moments(const Moment& moment) = 0;
-  virtual std::vector<double> mean_curvatures() = 0;
+  virtual std::vector<double> mean_curvatures(double a) = 0;
   virtual void write(const Moment& moment, const Density& density, const Block& target) = 0;
 };
 

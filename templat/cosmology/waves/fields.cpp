@@ -1,6 +1,8 @@
 #include "templat/cosmology/waves/fields.hpp"
 
 #include "templat/cosmology/scalars/site.hpp"
+#include "templat/cosmology/stage_update.hpp"
+#include "templat/cosmology/stencil.hpp"
 
 namespace templat::detail {
 namespace {
@@ -21,6 +23,7 @@ struct KickAndDriftWaves {
   T laplacian_weight;
   T gradient_weight;
   T stress_weight;
+  T keep;  ///< Of `pi`, which in a Runge-Kutta stage is its register.
   Array<T, 2> kicks;
   SiteDrift<T> drift;
 
@@ -43,7 +46,7 @@ struct KickAndDriftWaves {
 
   KOKKOS_FORCEINLINE_FUNCTION V kicked(V momentum, V laplacian, V source) const {
     const V force = add_scaled(laplacian_weight, laplacian, source);
-    return add_scaled(kicks[1], force, add_scaled(kicks[0], force, momentum));
+    return add_scaled(kicks[1], force, add_scaled(kicks[0], force, keep * momentum));
   }
 
 #if TEMPLAT_HOST_VECTORS
@@ -116,14 +119,30 @@ struct KickAndDriftWaves {
 #endif
 };
 
+/// What a wide stencil adds to the Laplacian of u goes in with the stress.
+template <typename T>
+struct WideLaplacian {
+  ArraySet<T> u;
+  Stencil<T> excess;
+
+  KOKKOS_FORCEINLINE_FUNCTION void add_stress(const Site& site, const Array<T, 2>& weights,
+                                              Array<Lanes<T>, wave_parts>& stress) const {
+    TEMPLAT_UNROLL
+    for (int c = 0; c < wave_parts; ++c)
+      stress[c] = add_scaled(weights[0], excess.differences(site, u, c).laplacian, stress[c]);
+  }
+};
+
 bool has_duration(const Kick& kick) { return kick.first != 0 || kick.second != 0; }
 
 }  // namespace
 
 WaveFields::WaveFields(const Workbench& bench, const Sectors& sources)
     : physics_(bench.physics), lattice_(*bench.lattice), sources_(sources) {
-  for (auto* set : {&u_, &pi_, &spare_})
-    *set = FieldStorage::make_set(bench.lattice, bytes_of(physics_.precision), 1, wave_parts);
+  std::vector sets{&u_, &pi_, &spare_};
+  if (physics_.runge_kutta && !physics_.waves->whole_steps) sets.insert(sets.end(), {&u_changes_, &pi_changes_});
+  for (auto* set : sets)
+    *set = FieldStorage::make_set(bench.lattice, bytes_of(physics_.precision), physics_.radius, wave_parts);
   grid_ = grid_of(*u_[0]);
 }
 
@@ -157,14 +176,41 @@ void WaveFields::drift(const Drifts& drifts) {
   halo_.start(u_, Ghosts::faces_between_ranks);  // It travels while the matter moves.
 }
 
+void WaveFields::stage(const Stage& stage) {
+  drift({});
+  pass({stage.a, stage.dt}, {}, false, &stage);
+  std::swap(pi_changes_, spare_);
+  TuningContext tuning("stage.update", problem() + stage.kind(), lattice_.ranks, lattice_.is_worth_tuning());
+  update_arrays(tuning, {u_, pi_, u_changes_, pi_changes_}, 0, wave_parts, stage,
+                std::pow(stage.a, physics_.facts.units.alpha - 3) / stage.planck_factor);
+  halo_.start(u_, Ghosts::faces_between_ranks);
+}
+
+std::string WaveFields::problem() const {
+  return concat(tile_label(lattice_.largest_local()), physics_.precision == Precision::single ? " float" : " double",
+                " waves");
+}
+
+void WaveFields::add_wide_laplacian(Stress& stress, double planck_factor) {
+  TuningContext tuning("waves.stress", problem(), lattice_.ranks, lattice_.is_worth_tuning());
+  const auto launch = [&]<typename T>(T /*type*/) {
+    WideLaplacian<T> terms{ArraySet<T>::of(u_), {grid_, physics_.radius}};
+    terms.excess.second[0] -= 1;
+    add_stress_of<T>(tuning, terms, stress, planck_factor / (2 * std::pow(physics_.geometry.dx, 2)));
+  };
+  physics_.precision == Precision::single ? launch(0.0F) : launch(0.0);
+}
+
 void WaveFields::write_level_momenta() { pass({waiting_.a, waiting_.to_level()}, {}, false); }
 
-void WaveFields::pass(const Kick& kick, const Drifts& drifts, bool moves) {
+void WaveFields::pass(const Kick& kick, const Drifts& drifts, bool moves, const Stage* stage) {
+  const double planck_factor = stage == nullptr ? 1 : stage->planck_factor;
   if (!std::exchange(neighbours_current_, true)) halo_.start(u_);
   halo_.finish();
   Stress stress{kick.a, spare_};
   if (has_duration(kick))
     for (const auto& sector : sources_) sector->add_stress(stress);
+  if (has_duration(kick) && physics_.radius > 1) add_wide_laplacian(stress, planck_factor);
 
   const double alpha = physics_.facts.units.alpha;
   const double weight = std::pow(kick.a, 1 + alpha);
@@ -172,21 +218,21 @@ void WaveFields::pass(const Kick& kick, const Drifts& drifts, bool moves) {
   const auto launch = [&]<typename T>(T /*type*/) {
     const auto weight_of = [&](const Drift& drift) { return drift.duration * std::pow(drift.a, alpha - 3); };
     const KickAndDriftWaves<T> kernel{.u = ArraySet<T>::of(u_),
-                                      .pi = ArraySet<T>::of(pi_),
+                                      .pi = ArraySet<T>::of(stage == nullptr ? pi_ : pi_changes_),
                                       .spare = ArraySet<T>::of(spare_),
                                       .scalars = ArraySet<T>::of(stress.gradients_of),
                                       .scalar_count = static_cast<int>(stress.gradients_of.size()),
                                       .has_stress = stress.filled,
                                       .moves = moves,
-                                      .laplacian_weight = T(weight * per_area),
+                                      .laplacian_weight = T(weight * per_area * planck_factor),
                                       .gradient_weight = T(2 * weight * per_area),
                                       .stress_weight = T(2 * weight),
+                                      .keep = T(stage == nullptr ? 1 : stage->keep),
                                       .kicks = {T(kick.first), T(kick.second)},
                                       .drift = SiteDrift<T>({weight_of(drifts[0]), weight_of(drifts[1])})};
-    TuningContext tuning("waves.sweep",
-                         concat(tile_label(lattice_.largest_local()), " ", sizeof(T), " bytes ", kernel.scalar_count,
-                                " scalars", stress.filled ? " and more" : ""),
-                         lattice_.ranks, lattice_.is_worth_tuning() && moves && has_duration(kick));
+    TuningContext tuning(
+        "waves.sweep", concat(problem(), " of ", kernel.scalar_count, " scalars", stress.filled ? " and more" : ""),
+        lattice_.ranks, lattice_.is_worth_tuning() && (moves || stage != nullptr) && has_duration(kick));
     sweep_sites<T>(tuning, "waves.sweep", grid_, {{}, grid_.extents}, kernel);
   };
   physics_.precision == Precision::single ? launch(0.0F) : launch(0.0);

@@ -18,6 +18,7 @@ class WaveFields final : public Follower {
   [[nodiscard]] bool takes_whole_steps() const override { return physics_.waves->whole_steps; }
   void kick(const Kick& kick) override;
   void drift(const Drifts& drifts) override;
+  void stage(const Stage& stage) override;
 
   /// The owned sites, to be changed or saved.
   Block u(int part);
@@ -32,7 +33,9 @@ class WaveFields final : public Follower {
 
  private:
   void settle();
-  void pass(const Kick& kick, const Drifts& drifts, bool moves);
+  [[nodiscard]] std::string problem() const;
+  void pass(const Kick& kick, const Drifts& drifts, bool moves, const Stage* stage = nullptr);
+  void add_wide_laplacian(Stress& stress, double planck_factor);
 
   const Physics& physics_;
   const Decomposition& lattice_;
@@ -40,6 +43,8 @@ class WaveFields final : public Follower {
   std::vector<SharedStorage> u_;
   std::vector<SharedStorage> pi_;
   std::vector<SharedStorage> spare_;
+  std::vector<SharedStorage> u_changes_;
+  std::vector<SharedStorage> pi_changes_;
   SweepGrid grid_;
   Halo halo_;
   Kick waiting_;

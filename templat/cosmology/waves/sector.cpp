@@ -1,52 +1,14 @@
 #include "templat/cosmology/waves/sector.hpp"
 
 #include "templat/core/log.hpp"
+#include "templat/cosmology/helicities.hpp"
 #include "templat/cosmology/vacuum.hpp"
 #include "templat/cosmology/waves/today.hpp"
-#include "templat/spectral/projectors.hpp"
 
 namespace templat::detail {
 namespace {
 
 std::string array_name(bool momentum, int part) { return concat(momentum ? "piGWs_" : "fldGWs_", part, "(x)"); }
-
-/// Puts the size of each helicity into the real and the imaginary part of a mode.
-template <typename T>
-struct Project {
-  Array<const Kokkos::complex<T>*, wave_parts> parts;
-  const Kokkos::complex<T>* first_mode;
-  std::int64_t side;
-  Derivative derivative;
-
-  KOKKOS_INLINE_FUNCTION void operator()(const Index<3>& n, Kokkos::complex<T>& mode) const {
-    Array<double, 2> power{};
-    if (!(n == Index<3>{})) {
-      Array<Complex<double>, wave_parts> pi;
-      for (int c = 0; c < wave_parts; ++c) {
-        const Kokkos::complex<T> part = parts[c][&mode - first_mode];
-        pi[c] = {part.real(), part.imag()};
-      }
-      const Array<ModeFrame::Vector, 3> tensor{ModeFrame::Vector{pi[0], pi[1], pi[2]},
-                                               ModeFrame::Vector{pi[1], pi[3], pi[4]},
-                                               ModeFrame::Vector{pi[2], pi[4], -(pi[0] + pi[3])}};
-      power = ModeFrame(n, side, derivative).helicities(tensor);
-    }
-    mode = Kokkos::complex<T>(static_cast<T>(std::sqrt(power[0])), static_cast<T>(std::sqrt(power[1])));
-  }
-};
-
-template <typename T>
-void project(Workbench& bench, const std::vector<Block>& modes) {
-  const int type = bench.physics.waves->projector;
-  Project<T> kernel{{},
-                    reinterpret_cast<const Kokkos::complex<T>*>(bench.transform.modes().data),
-                    bench.physics.geometry.side,
-                    type == 1   ? Derivative::centred
-                    : type == 2 ? Derivative::backward
-                                : Derivative::forward};
-  for (int c = 0; c < wave_parts; ++c) kernel.parts[c] = reinterpret_cast<const Kokkos::complex<T>*>(modes[c].data);
-  for_each_mode<T, 3>("waves.project", bench.transform, kernel);
-}
 
 }  // namespace
 
@@ -62,7 +24,8 @@ std::vector<NamedBlock> WaveSector::state() {
 void WaveSector::load(const SavedFields& saved) {
   if (!saved.wave_lag) {
     warn(saved.path + " has no gravitational waves. They start from zero.");
-    return fields_.start_level();
+    if (saved.lag != 0) fields_.start_level();
+    return;
   }
   Sector::load(saved);
   // CosmoLattice 1.3 saves a sixth part, and with it a trace, which no spectrum sees.
@@ -88,29 +51,16 @@ void WaveSector::add_names(OutputNames& names) const {
 void WaveSector::add_spectra(const Moment& moment, const Background& background, Spectra& spectra) {
   Transform& transform = bench_.transform;
   fields_.write_level_momenta();
-  std::vector<Buffer> more_room;
-  std::vector<Block> modes;
-  for (int c = 0; c < wave_parts; ++c) {
-    const Block& sites = fields_.spare(c);
-    copy_block(transform.sites(), sites);
-    transform.forward();
-    // The modes go where their sites were, unless this rank has an uneven share.
-    Block& kept = modes.emplace_back(transform.modes());
-    const bool fits = kept.bytes() <= sites.extents[0] * sites.strides[0] * sites.element_bytes;
-    kept.data = fits ? sites.data : more_room.emplace_back("waves.modes", kept.bytes()).data();
-    if (kept.bytes() > 0) copy_block(kept, transform.modes());
-  }
-  (physics_.precision == Precision::single ? project<float> : project<double>)(bench_, modes);
+  std::vector<Block> parts(wave_parts);
+  for (int c = 0; c < wave_parts; ++c) parts[c] = fields_.spare(c);
+  find_helicities(bench_, parts, physics_.waves->projector, true);
 
   const ProgramUnits& units = physics_.facts.units;
   const double a = moment.a;
-  const double to_energy = std::pow(units.f_star / planck_mass, 2) / (4 * std::pow(a, 6));
+  const double to_energy = std::pow(units.f_star / planck_mass, 2) / (4 * std::pow(a, 6) * background.planck_factor);
   const double to_share = background.energy == 0 ? 0 : 1 / background.energy;
   double variance = 0;
   const Spectrum energy = scaled(bench_.meter.measure(transform, ModePart::both, &variance), to_energy);
-  const auto helicity = [&](ModePart part, const char* name) {
-    return named(scaled(bench_.meter.measure(transform, part), to_energy * to_share), name, "1");
-  };
   const auto add = [&](const char* name, std::vector<Spectrum> columns) {
     spectra.sets.push_back({{name, physics_.spectra.unbinned}, bench_.meter.bins(), std::move(columns)});
   };
@@ -118,13 +68,13 @@ void WaveSector::add_spectra(const Moment& moment, const Background& background,
       {"energies_gws",
        {{"rhoGW_over_rho", "1", to_energy * variance * to_share}, {"rhoGW", energy_unit, to_energy * variance}}});
   add("energy_gws", {named(scaled(energy, to_share), "Omega_GW", "1")});
-  add("helicity_gws", {helicity(ModePart::real, "plus"), helicity(ModePart::imaginary, "minus")});
+  add("helicity_gws", helicity_spectra(bench_, to_energy * to_share, "1"));
   if (!physics_.waves->later) return;
 
   const double critical =
       3 * std::pow(planck_mass * background.a_dot / (units.f_star * std::pow(a, 1 + units.alpha)), 2);
   const Redshift redshift = redshift_to_today(*physics_.waves->later, units, a,
-                                              physics_.waves->fixed_background ? critical : background.energy);
+                                              physics_.expansion.is_prescribed() ? critical : background.energy);
   const Spectrum wavenumbers{.value = physics_.spectra.version == 1 ? bench_.meter.bins().k_centre
                                                                     : bench_.meter.bins().k_mean};
   add("today_gws", {named(scaled(wavenumbers, redshift.hertz_per_wavenumber), "f", "Hz"),

@@ -4,7 +4,7 @@
 //   static constexpr int count, and `spread`: how many of the first ones need a variance;
 //   Array<Lanes<T>, count> operator()(const Site&) const.
 
-#include "templat/cosmology/gauge/site.hpp"
+#include "templat/cosmology/general/fields.hpp"
 
 namespace templat::detail {
 
@@ -29,12 +29,12 @@ struct QuantityTerms {
 
 /// Collective.
 template <typename T, typename Quantities>
-std::vector<Moments> moments_of(const GaugeFields& fields, const Quantities& quantities) {
+std::vector<Moments> moments_of(const GeneralFields& fields, const Quantities& quantities) {
   QuantityTerms<T, Quantities> terms{quantities, {}};
   ExactSums& sums = ExactSums::reusable(terms.sums);
   const Communicator& ranks = fields.lattice().ranks;
   const auto sum_over = [&](const Box<3>& sites) {
-    sweep_sites<T>("gauge.moments", fields.lattice(), fields.grid(), sites, terms, sums.sink());
+    sweep_sites<T>("general.moments", fields.lattice(), fields.grid(), sites, terms, sums.sink());
     return sums.collect(ranks);
   };
   if constexpr (Quantities::spread > 0) {
@@ -78,12 +78,12 @@ using Weights = std::vector<std::pair<int, double>>;
 enum class Writing { sets, adds };
 
 template <typename T, typename Quantities>
-void write_quantities(const GaugeFields& fields, const Quantities& quantities, const Weights& weights,
+void write_quantities(const GeneralFields& fields, const Quantities& quantities, const Weights& weights,
                       const Block& target, Writing writing = Writing::sets) {
   WriteQuantities<T, Quantities> kernel{
       quantities, {}, reinterpret_cast<T*>(target.data), to_index<3>(target.strides), writing == Writing::adds};
   for (const auto& [position, weight] : weights) kernel.weights[position] = static_cast<T>(weight);
-  sweep_sites<T>("gauge.density", fields.lattice(), fields.grid(), fields.sites(), kernel);
+  sweep_sites<T>("general.density", fields.lattice(), fields.grid(), fields.sites(), kernel);
 }
 
 }  // namespace templat::detail

@@ -1,0 +1,222 @@
+#include "templat/cosmology/general/fields.hpp"
+
+#include "templat/cosmology/scalars/site.hpp"
+#include "templat/lattice/site_sweep.hpp"
+
+namespace templat::detail {
+namespace {
+
+template <typename T>
+struct DriftArrays {
+  static constexpr int sums = 0;
+  static constexpr int resident_teams = 4;
+
+  ArraySet<T> fields;
+  ArraySet<T> momenta;
+  int begin;
+  int end;
+  SiteDrift<T> drift;
+
+  KOKKOS_FORCEINLINE_FUNCTION Lanes<T> drifted(int array, const Site& site) const {
+    return drift(fields(array, site.offset), momenta(array, site.offset));
+  }
+
+  /// In pairs, which doubles the loads in flight.
+  KOKKOS_FORCEINLINE_FUNCTION Array<Lanes<T>, 0> operator()(const Site& site) const {
+    for (int array = begin; array < end; array += 2) {
+      const int partner = smaller(array + 1, end - 1);
+      const Lanes<T> first = drifted(array, site);
+      const Lanes<T> second = drifted(partner, site);
+      fields.store(array, site, first);
+      if (partner != array) fields.store(partner, site, second);
+    }
+    return {};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t /*plane*/) const {
+    fields.prefetch(begin, end, offset);
+    momenta.prefetch(begin, end, offset);
+  }
+  void after_row(std::int64_t offset, std::int64_t length) const { fields.wrap_row(begin, end, offset, length); }
+};
+
+/// Neighbouring arrays whose rate of change is the same multiple of their momenta.
+struct Group {
+  int begin;
+  int end;
+  double rate;
+};
+
+std::array<Group, 2> groups_at(const GeneralFields& fields, double a) {
+  const Content& content = fields.physics().facts.content;
+  const double alpha = fields.physics().facts.units.alpha;
+  return {Group{0, content.u1_array(0), std::pow(a, alpha - 3)},
+          Group{content.u1_array(0), content.link_array(), fields.stretch(a) * std::pow(a, alpha - 1)}};
+}
+
+Buffer in_precision(const std::string& label, std::vector<double> values, Precision precision) {
+  values.push_back(0);  // Never empty.
+  return precision == Precision::single ? Buffer::from_host(label, std::vector<float>(values.begin(), values.end()))
+                                        : Buffer::from_host(label, values);
+}
+
+bool has_duration(const Drifts& drifts) { return drifts[0].duration != 0 || drifts[1].duration != 0; }
+
+}  // namespace
+
+void GeneralKernels::drift(const GeneralFields& fields, const Drifts& drifts) const {
+  for (int which = 0; which < 2; ++which) {
+    const Group group = groups_at(fields, drifts[0].a)[which];
+    if (group.begin == group.end) continue;
+    const std::array weights{drifts[0].duration * group.rate,
+                             drifts[1].duration * groups_at(fields, drifts[1].a)[which].rate};
+    TuningContext tuning = fields.begin_tuning("general.drift", concat(" ", group.end - group.begin, " arrays"));
+    const auto launch = [&]<typename T>(T /*type*/) {
+      sweep_sites<T>(tuning, "general.drift", fields.grid(), fields.sites(),
+                     DriftArrays<T>{ArraySet<T>::of(fields.fields()), ArraySet<T>::of(fields.momenta()), group.begin,
+                                    group.end, SiteDrift<T>(weights)});
+    };
+    fields.physics().precision == Precision::single ? launch(0.0F) : launch(0.0);
+  }
+}
+
+void GeneralKernels::update(const GeneralFields& fields, const Stage& stage) const {
+  for (const Group& group : groups_at(fields, stage.a)) {
+    if (group.begin == group.end) continue;
+    TuningContext tuning =
+        fields.begin_tuning("stage.update", concat(" ", group.end - group.begin, " arrays", stage.kind()));
+    update_arrays(tuning, fields.stage_arrays(), group.begin, group.end, stage, group.rate);
+  }
+}
+
+GeneralFields::GeneralFields(const Physics& physics, std::shared_ptr<const Decomposition> lattice, bool spare_room)
+    : physics_(physics),
+      lattice_(std::move(lattice)),
+      kernels_(physics.model->general_kernels(physics.precision)),
+      equations_{kernels_},
+      problem_(concat(tile_label(lattice_->largest_local()),
+                      physics.precision == Precision::single ? " float" : " double", " radius ", physics.radius)),
+      singlets_(make_singlets(*this)) {
+  const Content& content = physics.facts.content;
+  const auto make = [&](int count) {
+    return FieldStorage::make_set(lattice_, bytes_of(physics.precision), physics.radius, count);
+  };
+  fields_ = make(content.field_arrays());
+  momenta_ = make(content.momentum_arrays());
+  if (physics.runge_kutta) {
+    field_changes_ = make(content.momentum_arrays());
+    momentum_changes_ = make(content.momentum_arrays());
+  }
+  if (on_gpu && spare_room && content.only_singlets()) {
+    spare_fields_ = make(content.singlets);
+    if (!physics.runge_kutta) spare_momenta_ = make(content.singlets);
+  }
+  grid_ = grid_of(*fields_[0]);
+  sites_ = peel_ranks(grid_, physics.radius);
+  std::vector<double> phases = physics.facts.u1_couplings;
+  for (double& phase : phases) phase *= physics.geometry.dx;
+  phases_ = in_precision("general.phases", phases, physics.precision);
+  std::vector<double> xis = physics.facts.xis;
+  xis.resize(content.singlets);
+  xis_ = in_precision("general.xis", xis, physics.precision);
+}
+
+Block GeneralFields::field(int array) {
+  of_fields_ = Neighbours::stale;
+  return fields_[array]->owned();
+}
+
+Block GeneralFields::momentum(int array) {
+  of_momenta_ = Neighbours::stale;
+  return momenta_[array]->owned();
+}
+
+void GeneralFields::start_exchange(bool with_momenta) {
+  Storages travelling;
+  const auto add = [&](const Storages& arrays, Neighbours& state) {
+    for (const SharedStorage& array : arrays) {
+      if (!on_gpu && state == Neighbours::stale) wrap_rows(*array);
+      if (state != Neighbours::current) travelling.push_back(array);
+    }
+    state = Neighbours::current;
+  };
+  add(fields_, of_fields_);
+  if (with_momenta) add(momenta_, of_momenta_);
+  halo_.start(travelling, Ghosts::rows_between_ranks);
+}
+
+void GeneralFields::observe() {
+  start_exchange(false);
+  halo_.finish();
+}
+
+void GeneralFields::observe(const Moment& moment) {
+  if (moment.momentum_lead != paused_.momentum_lead)
+    throw std::logic_error("the momenta are not at the time of the fields, so the state cannot be measured");
+  start_exchange(!physics_.facts.content.only_singlets());
+  halo_.finish();
+}
+
+EnergySums GeneralFields::kick(const Forcing& forcing) {
+  const bool drifts = forcing.fused && forcing.stage == nullptr;
+  start_exchange(drifts || physics_.facts.content.axions > 0);
+  const std::string kind = concat(forcing.stage == nullptr ? "" : forcing.stage->kind(), forcing.fused ? " fused" : "");
+  for (const auto& equations : equations_) {
+    TuningContext tuning = begin_tuning(equations->label(), equations->problem() + kind);
+    equations->kick({forcing, *this, sites_.interior, tuning, sums_.sink()});
+    halo_.finish();
+    for (const Box<3>& box : sites_.shell) equations->kick({forcing, *this, box, tuning, sums_.sink()});
+  }
+  of_momenta_ = Neighbours::stale;
+  if (forcing.fused) {
+    std::swap(fields_, spare_fields_);
+    of_fields_ = Neighbours::stale;
+  }
+  if (drifts) std::swap(momenta_, spare_momenta_);
+  std::vector<double> means = sums_.collect(lattice_->ranks);
+  for (double& mean : means) mean /= physics_.geometry.sites();
+  return {means[0], means[1], means[2], means[3], means[4]};
+}
+
+void GeneralFields::move(const Drifts& drifts) {
+  if (const Moment rest = std::exchange(paused_, {}); rest.momentum_lead != 0)
+    kick({rest.a, {0, 0, rest.momentum_lead}});
+  if (!has_duration(drifts)) return;
+  for (const auto& equations : equations_) equations->drift(*this, drifts);
+  of_fields_ = Neighbours::in_rows;
+}
+
+EnergySums GeneralFields::sweep(const Drifts& drifts, const Kick& whole) {
+  const bool fused = !spare_momenta_.empty() && has_duration(drifts);
+  move(fused ? Drifts() : drifts);
+  if (whole.observed) paused_ = {whole.a, whole.lead()};
+  return kick(
+      {whole.a, {whole.to_level(), whole.past_level, whole.observed ? 0 : whole.lead()}, nullptr, fused, drifts});
+}
+
+EnergySums GeneralFields::stage(const Stage& stage) {
+  const bool fused = !spare_fields_.empty();
+  EnergySums sums = kick({.a = stage.a, .stage = &stage, .fused = fused});
+  if (!fused) {
+    for (const auto& equations : equations_) equations->update(*this, stage);
+    of_fields_ = of_momenta_ = Neighbours::in_rows;
+  }
+  if (physics_.facts.content.axions > 0 && physics_.facts.axion.is_linear(stage)) sums.electric = sums.magnetic = 0;
+  return sums;
+}
+
+void GeneralFields::flow(const Stage& stage) {
+  kick({.stage = &stage});
+  move({Drift{stage.advance}});
+}
+
+EnergySums GeneralFields::sums(const Moment& moment) {
+  const double shift = paused_.momentum_lead - moment.momentum_lead;
+  if (physics_.facts.xis.empty()) return kick({moment.a, {0, shift, 0}});
+  observe();
+  EnergySums sums = kernels_->coupled_sums(*this);
+  if (shift != 0) sums.kinetic = kick({moment.a, {0, shift, 0}}).kinetic;
+  return sums;
+}
+
+}  // namespace templat::detail

@@ -1,0 +1,193 @@
+#pragma once
+
+// The kernels of a model of real scalars, with any stencil and any coupling to curvature. A potential has
+//   static constexpr int batch: its number of fields, or 1 if only the run knows that; int fields() const;
+//   at(field_at), which gives value() and slope(f, phi_f) at a site from field_at(f).
+
+#include "templat/cosmology/general/momentum_step.hpp"
+#include "templat/cosmology/general/quantities.hpp"
+#include "templat/cosmology/scalars/site.hpp"
+#include "templat/cosmology/stencil.hpp"
+
+namespace templat::detail {
+
+/// With `Drifts`, it drifts each value as it loads it. `Radius` is 0 if the stencil's is to be read at run time.
+template <typename Potential, typename T, int Radius, bool Drifts>
+class SingletKick {
+  using V = Lanes<T>;
+  static constexpr int batch = Potential::batch;
+
+ public:
+  static constexpr int sums = 3;
+  static constexpr int resident_teams = batch <= 2 ? 2 : 1;
+
+  static void launch(const Potential& potential, const Pass& pass) {
+    sweep_sites<T>(pass.tuning, "general.kick", pass.fields.grid(), pass.kicked, SingletKick(potential, pass),
+                   pass.sink);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> operator()(const Site& site) const {
+    const auto local = potential_.at([&](int f) { return field(f, site.offset); });
+    V kinetic{};
+    V gradient{};
+    for (int first = 0; first < potential_.fields(); first += batch) {
+      Array<V, batch> centre;
+      Array<V, batch> forces;
+      TEMPLAT_UNROLL
+      for (int c = 0; c < batch; ++c) {
+        const int f = first + c;
+        centre[c] = field(f, site.offset);
+        const auto around =
+            stencil_.template differences<Radius>(site, centre[c], [&](std::int64_t at) { return field(f, at); });
+        const V slope = add_scaled(ricci_ * xis_[f], centre[c], local.slope(f, centre[c]));
+        forces[c] = add_scaled(slope_weight_, slope, laplacian_weight_ * around.laplacian);
+        gradient += around.gradient_squared;
+      }
+      const Array<V, batch> momenta =
+          on_gpu && !Drifts && whole_stage_ ? take_stage(first, site, centre, forces) : step_(first, site, forces);
+      TEMPLAT_UNROLL
+      for (int c = 0; c < batch; ++c) {
+        if constexpr (Drifts) new_fields_.store(first + c, site, centre[c]);
+        kinetic = multiply_add(momenta[c], momenta[c], kinetic);
+      }
+    }
+    return {T(0.5) * kinetic, gradient_weight_ * gradient, local.value()};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t plane) const {
+    const std::int64_t ahead = offset + stencil_.weights.radius * plane;
+    fields_.prefetch(0, potential_.fields(), ahead);
+    step_.prefetch(0, potential_.fields(), Drifts ? ahead : offset);
+    if (whole_stage_ && update_.keep != 0) update_.field_changes.prefetch(0, potential_.fields(), offset);
+  }
+
+ private:
+  SingletKick(const Potential& potential, const Pass& pass)
+      : potential_(potential),
+        stencil_(pass.fields.grid(), pass.fields.physics().radius),
+        fields_(ArraySet<T>::of(pass.fields.fields())),
+        new_fields_(ArraySet<T>::of(pass.fields.spare_fields())),
+        xis_(pass.fields.xis().data<T>()),
+        step_(pass),
+        drift_({drift_weight(pass, 0), drift_weight(pass, 1)}),
+        whole_stage_(pass.fused && pass.stage != nullptr) {
+    const Physics& physics = pass.fields.physics();
+    const double alpha = physics.facts.units.alpha;
+    const double per_area = 1 / std::pow(physics.geometry.dx, 2);
+    if (whole_stage_) update_ = {pass.fields.stage_arrays(), *pass.stage, std::pow(pass.a, alpha - 3)};
+    ricci_ = static_cast<T>(pass.stage != nullptr ? pass.stage->ricci : physics.expansion.prescribed_ricci(pass.a));
+    laplacian_weight_ = static_cast<T>(std::pow(pass.a, 1 + alpha) * per_area);
+    slope_weight_ = static_cast<T>(-std::pow(pass.a, 3 + alpha));
+    gradient_weight_ = static_cast<T>(per_area / 2);
+  }
+
+  static double drift_weight(const Pass& pass, int which) {
+    return pass.drifts[which].duration * std::pow(pass.drifts[which].a, pass.fields.physics().facts.units.alpha - 3);
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION V field(int f, std::int64_t offset) const {
+    if constexpr (Drifts)
+      return drift_(fields_(f, offset), step_.momenta(f, offset));
+    else
+      return fields_(f, offset);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Array<V, batch> take_stage(int first, const Site& site, const Array<V, batch>& centre,
+                                                         const Array<V, batch>& forces) const {
+    Array<V, batch> momenta;
+    Array<V, batch> of_fields;
+    Array<V, batch> of_momenta;
+    TEMPLAT_UNROLL
+    for (int c = 0; c < batch; ++c) {
+      momenta[c] = step_.momenta(first + c, site.offset);
+      of_fields[c] = update_.field_change(first + c, site, momenta[c]);
+      of_momenta[c] = step_.change(first + c, site, forces[c]);
+    }
+    TEMPLAT_UNROLL
+    for (int c = 0; c < batch; ++c) {
+      update_.store(first + c, site, momenta[c], of_fields[c], of_momenta[c]);
+      if (!update_.last) step_.target.store(first + c, site, of_momenta[c]);
+      new_fields_.store(first + c, site, add_scaled(update_.advance, of_fields[c], centre[c]));
+    }
+    return momenta;
+  }
+
+  Potential potential_;
+  Stencil<T> stencil_;
+  ArraySet<T> fields_;
+  ArraySet<T> new_fields_;
+  const T* xis_;
+  MomentumStep<T> step_;
+  StageUpdate<T> update_{};
+  SiteDrift<T> drift_;
+  bool whole_stage_;
+  T ricci_;
+  T laplacian_weight_;
+  T slope_weight_;
+  T gradient_weight_;
+};
+
+/// A GPU needs the radius at compile time, to have all its loads in flight.
+template <typename T, typename Potential>
+void kick_singlets(const Potential& potential, const Pass& pass) {
+  if constexpr (on_gpu) {
+    constexpr std::array launches{
+        &SingletKick<Potential, T, 1, false>::launch, &SingletKick<Potential, T, 0, false>::launch,
+        &SingletKick<Potential, T, 0, false>::launch, &SingletKick<Potential, T, 1, true>::launch,
+        &SingletKick<Potential, T, 2, true>::launch,  &SingletKick<Potential, T, 3, true>::launch};
+    launches[(pass.fused && pass.stage == nullptr ? 3 : 0) + pass.fields.physics().radius - 1](potential, pass);
+  } else {
+    SingletKick<Potential, T, 0, false>::launch(potential, pass);
+  }
+}
+
+template <typename Potential, typename T>
+struct CoupledQuantities {
+  using V = Lanes<T>;
+  enum { kinetic, gradient, value, xi_kinetic, xi_gradient, xi_virial, xi_square, xi_product, trace_square };
+  static constexpr int count = trace_square + 1;
+  static constexpr int spread = 0;
+
+  Potential potential;
+  Stencil<T> stencil;
+  ArraySet<T> fields;
+  ArraySet<T> momenta;
+  const T* xis;
+
+  KOKKOS_FORCEINLINE_FUNCTION Array<V, count> operator()(const Site& site) const {
+    const auto local = potential.at([&](int f) { return fields(f, site.offset); });
+    Array<V, count> terms{};
+    terms[value] = local.value();
+    for (int f = 0; f < potential.fields(); ++f) {
+      const V phi = fields(f, site.offset);
+      const V pi = momenta(f, site.offset);
+      const V gradient_squared = stencil.differences(site, fields, f).gradient_squared;
+      terms[kinetic] += pi * pi;
+      terms[gradient] += gradient_squared;
+      terms[xi_kinetic] += xis[f] * pi * pi;
+      terms[xi_gradient] += xis[f] * gradient_squared;
+      terms[xi_virial] += xis[f] * phi * local.slope(f, phi);
+      terms[xi_square] += xis[f] * phi * phi;
+      terms[xi_product] += xis[f] * phi * pi;
+      terms[trace_square] += xis[f] * (6 * xis[f] - 1) * phi * phi;
+    }
+    return terms;
+  }
+};
+
+template <typename T, typename Potential>
+EnergySums coupled_sums_of(const Potential& potential, const GeneralFields& fields) {
+  using Q = CoupledQuantities<Potential, T>;
+  const Physics& physics = fields.physics();
+  const std::vector<Moments> of =
+      moments_of<T>(fields, Q{potential, Stencil<T>(fields.grid(), physics.radius), ArraySet<T>::of(fields.fields()),
+                              ArraySet<T>::of(fields.momenta()), fields.xis().data<T>()});
+  const double to_gradient = 0.5 / std::pow(physics.geometry.dx, 2);
+  return {.kinetic = of[Q::kinetic].mean / 2,
+          .gradient = to_gradient * of[Q::gradient].mean,
+          .potential = of[Q::value].mean,
+          .coupled = {of[Q::xi_kinetic].mean / 2, to_gradient * of[Q::xi_gradient].mean, of[Q::xi_virial].mean,
+                      of[Q::xi_square].mean, of[Q::xi_product].mean, of[Q::trace_square].mean}};
+}
+
+}  // namespace templat::detail

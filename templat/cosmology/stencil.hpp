@@ -1,0 +1,75 @@
+#pragma once
+
+// Centred differences of order 2, 4 or 6, in lattice units.
+
+#include "templat/lattice/site_sweep.hpp"
+
+namespace templat::detail {
+
+template <typename T>
+struct Stencil {
+  using V = Lanes<T>;
+
+  SweepGrid grid;
+  CentredWeights weights;
+  Array<T, CentredWeights::most_radius> first{};
+  Array<T, CentredWeights::most_radius> second{};
+
+  Stencil(const SweepGrid& its_grid, int radius) : grid(its_grid), weights(centred_weights(radius)) {
+    for (int r = 0; r < radius; ++r) {
+      first[r] = static_cast<T>(weights.first[r]);
+      second[r] = static_cast<T>(weights.second[r]);
+    }
+  }
+
+  /// The offset of the site `steps` away. An axis has at least that many sites, or only one.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::int64_t at(const Site& site, int axis, int steps) const {
+    if (!on_gpu && axis == 2) return site.offset + steps * grid.step(2);
+    const std::int64_t there = site.index[axis] + steps;
+    const std::int64_t wrapped =
+        steps > 0 ? (there >= grid.extents[axis] ? -grid.wrap(axis) : 0) : (there < 0 ? grid.wrap(axis) : 0);
+    return site.offset + (steps + wrapped) * grid.step(axis);
+  }
+
+  /// Of the field that value_at(offset) gives. The mean of the squared gradient is that of -field * laplacian.
+  struct Differences {
+    V laplacian{};
+    V gradient_squared{};
+  };
+  /// `Radius` is 0 if it is known only at run time.
+  template <int Radius = 0, typename ValueAt>
+  KOKKOS_FORCEINLINE_FUNCTION Differences differences(const Site& site, V centre, const ValueAt& value_at) const {
+    Differences total;
+    TEMPLAT_UNROLL
+    for (int r = 1; r <= (Radius > 0 ? Radius : CentredWeights::most_radius); ++r) {
+      if (Radius == 0 && r > weights.radius) break;
+      Differences ring;
+      TEMPLAT_UNROLL
+      for (int axis = 0; axis < 3; ++axis) {
+        const V ahead = value_at(at(site, axis, r)) - centre;
+        ring.laplacian += ahead + (value_at(at(site, axis, -r)) - centre);
+        ring.gradient_squared = multiply_add(ahead, ahead, ring.gradient_squared);
+      }
+      total = {add_scaled(second[r - 1], ring.laplacian, total.laplacian),
+               add_scaled(second[r - 1], ring.gradient_squared, total.gradient_squared)};
+    }
+    return total;
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Differences differences(const Site& site, const ArraySet<T>& set,
+                                                                    int array) const {
+    return differences(site, set(array, site.offset), [&](std::int64_t offset) { return set(array, offset); });
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION V slope(const Site& site, const ArraySet<T>& set, int array,
+                                                    int axis) const {
+    V sum{};
+    TEMPLAT_UNROLL
+    for (int r = 1; r <= CentredWeights::most_radius; ++r)
+      if (r <= weights.radius)
+        sum = add_scaled(first[r - 1], set(array, at(site, axis, r)) - set(array, at(site, axis, -r)), sum);
+    return sum;
+  }
+};
+
+}  // namespace templat::detail
