@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._files import Array
-from ._quantities import energy_parts, is_constraint, is_diagnostic, powers
+from ._quantities import energy_parts, is_constraint, is_diagnostic, is_gauge_dependent, powers
 from ._run import Run, Series, Spectrum
 
 Mask = NDArray[np.bool_]
@@ -87,7 +87,7 @@ def _compare_spectra(name: str, base: Run, refined: Run, edges: Array) -> Array:
 
 def compare(base: Run, refined: Run, edges: Array) -> Comparison:
     names = [name for name in base.series if not is_constraint(name) and not is_diagnostic(name)
-             and not name.endswith("_diffusion") and not name.startswith(("Re_", "Im_", "SU2Doublet_"))]
+             and not name.endswith("_diffusion") and not is_gauge_dependent(name)]
     with np.errstate(all="ignore"):
         series = {name: _compare_series(name, base, refined, edges) for name in names}
         spectra = {name: _compare_spectra(name, base, refined, edges) for name in base.spectra}

@@ -76,6 +76,7 @@ def series_columns(name: str, header: list[str], values: Array, all_series: Coll
     if known := _known(_SERIES, name, count):
         return known
     usual = _known(_SERIES, name, 3) or {}
+    also = {"R": _RATE_2, "resolutionPreservingFactor": "1"}
     names = header[1:]
     if len(names) != count and name == "energies":
         names = _energy_names(values, all_series)
@@ -85,7 +86,7 @@ def series_columns(name: str, header: list[str], values: Array, all_series: Coll
         names = _defect_names(count)
     if len(names) != count:
         names = [f"column_{j + 2}" for j in range(count)]
-    return {column: _ENERGY if name == "energies" else usual.get(column, "") for column in _distinct(names)}
+    return {column: _ENERGY if name == "energies" else (usual | also).get(column, "") for column in _distinct(names)}
 
 
 def spectrum_columns(name: str, header: list[str], count: int) -> tuple[Columns, Columns]:

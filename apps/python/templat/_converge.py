@@ -23,6 +23,7 @@ from ._verdict import Verdict
 
 TESTS = {"dt": "dt halved", "N": "N doubled", "box": "box doubled"}
 _SAFE_SHARE_OF_LIMIT = 0.7  # The limit is that of the start, and masses grow.
+_LEAST_MEASUREMENTS = {"tOutputFreq": 200, "tOutputInfreq": 40}  # A mean over a window needs several.
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,8 @@ def _base(given: Parameters, keep_cutoff: bool) -> _Rerun:
         raise InputError(f"tMax = {base['tMax']} leaves no step to compare. Give a later one.")
     base["tMax"] = f"{start + steps * dt:.15g}"
     for key in ("tOutputFreq", "tOutputInfreq", "tOutputRareFreq", "tOutputVerb"):
-        base[key] = f"{max(1, math.floor(float(base[key]) / dt + 0.5)) * dt:.15g}"
+        between = min(math.floor(float(base[key]) / dt + 0.5), steps // _LEAST_MEASUREMENTS.get(key, 1))
+        base[key] = f"{max(1, between) * dt:.15g}"
 
     side = max(float(base.get("lSide", -1)), n * float(base.get("dx", -1)), 2 * math.pi / float(base.get("kIR", -1)))
     nyquist = math.pi * n / side
@@ -81,7 +83,7 @@ def _plan(study: Study, base: _Rerun, tests: Sequence[str]) -> dict[str, _Rerun]
             plan["N"] = _Rerun(finer, "base")
         else:
             plan["dt"] = halved
-            plan["N"] = _Rerun(_scaled(finer, dt=0.5), "dt", "dt is halved too, for stability, so this is compared "
+            plan["N"] = _Rerun(_scaled(finer, dt=0.5), "dt", "dt is halved too, to stay stable, so this is compared "
                                "with the run that has dt halved")
     if "box" in tests:
         larger = {"seedBoxMultiple": "1"} | base.parameters
@@ -91,11 +93,11 @@ def _plan(study: Study, base: _Rerun, tests: Sequence[str]) -> dict[str, _Rerun]
 
 
 def _window_edges(base: Run, windows: int) -> Array:
-    """At times of the spectra, so that each window has some, unless they are too rare to cut the run up."""
+    """Of equal windows, each long enough to hold a spectrum."""
     t = base.series["energies"].t
-    spectra = next(iter(base.spectra.values())).t
-    t = spectra if len(spectra) > min(windows, 3) else t
-    return t[np.unique(np.linspace(0, len(t) - 1, windows + 1).round().astype(int))]
+    interval = max(float(base.parameters[key]) for key in _LEAST_MEASUREMENTS)
+    edges: Array = np.linspace(t[0], t[-1], min(windows, int((t[-1] - t[0]) / interval + 1e-9)) + 1)
+    return edges
 
 
 def converge(study: Study, tests: Sequence[str], tolerance: float, windows: int, keep_cutoff: bool) -> Exit:

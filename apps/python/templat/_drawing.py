@@ -64,7 +64,9 @@ def house_style() -> Iterator[None]:
 def line_style(index: int, count: int) -> dict[str, Any]:
     if count > 2 * len(_COLOURS):
         return {"color": matplotlib.colormaps["viridis"](0.9 * index / (count - 1))}
-    return {"color": _COLOURS[index % len(_COLOURS)], "linestyle": DASHES[index // len(_COLOURS)]}
+    # Later lines are thinner, so that runs that agree all stay visible.
+    return {"color": _COLOURS[index % len(_COLOURS)], "linestyle": DASHES[index // len(_COLOURS)],
+            "linewidth": 1.9 - 1.1 * index / (count - 1) if 1 < count < 5 else 1.1}
 
 
 def grid(count: int, across: int = 2, height: float = 2.7) -> tuple[Any, list[Any]]:

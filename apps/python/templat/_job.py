@@ -13,7 +13,7 @@ from ._program import Parameters, as_words, parse_parameters
 # A job's files have fixed places.
 _PLACES = ("outputfile", "backup_dir", "fn_verbosity", "overwriteFiles", "appendToFiles", "progress")
 # These do not change the results, so they may change between attempts.
-_FREE = ("maxWallTime", "tBackupFreq", "tOutputVerb", "tuning", "tuningPin", "hdf5FlushFreq")
+_FREE = ("maxWallTime", "tBackupFreq", "tOutputVerb", "tuning", "tuningPin", "hdf5FlushFreq", "unknownKeys")
 
 
 def recorded_parameters(path: Path) -> tuple[str, Parameters]:
@@ -76,6 +76,12 @@ class Job:
         return ["run", self.model, os.path.abspath(self._record), "overwriteFiles=true", "progress=lines",
                 *as_words(typed)]
 
+    def _logged(self, kind: str) -> list[str]:
+        return re.findall(f"^{kind}: (.*)", self.log.read_text(errors="replace"), re.MULTILINE)
+
+    def warnings(self) -> str:
+        return f", with warnings in {self.log}" if self._logged("warning") else ""
+
     def complaint(self) -> str:
-        errors = re.findall("^error: (.*)", self.log.read_text(errors="replace"), re.MULTILINE)
+        errors = self._logged("error")
         return f"{errors[-1]} See {self.log}" if errors else f"see {self.log}"

@@ -38,11 +38,11 @@ class _Pool:
     def __init__(self, program: Program, lock: int) -> None:
         self.program, self.lock = program, lock
         self.running: dict[int, tuple[Job, subprocess.Popen[bytes]]] = {}
-        self.requests_to_stop = 0
-        self.requests_passed_on = 0
+        self.stopping = False
+        self.signals: deque[int] = deque()
 
-    def note_signal(self, *_: object) -> None:
-        self.requests_to_stop += 1
+    def note_signal(self, number: int, _frame: object) -> None:
+        self.signals.append(number)
 
     def start(self, job: Job) -> None:
         slot = next(slot for slot in range(len(self.program.slots)) if slot not in self.running)
@@ -57,15 +57,15 @@ class _Pool:
         for _, process in self.running.values():
             process.send_signal(number)
 
-    def pass_on_requests(self) -> None:
-        if self.requests_passed_on == self.requests_to_stop:
-            return
-        self.requests_passed_on += 1
-        if self.requests_passed_on == 1:
-            self.send(signal.SIGUSR1)  # The one signal that launchers hand to the ranks.
-            print("Stopping: the runs are writing checkpoints.", flush=True)
-        else:
-            self.send(signal.SIGTERM)
+    def pass_on_signals(self) -> None:
+        while self.signals:
+            number = self.signals.popleft()
+            if not self.stopping:
+                self.stopping = True
+                self.send(signal.SIGUSR1)  # The one signal that launchers hand to the ranks.
+                print("Stopping: the runs are writing checkpoints. Ctrl-C ends them at once.", flush=True)
+            elif number == signal.SIGINT:  # A launcher must live long enough to kill its ranks.
+                self.send(signal.SIGTERM if len(self.program.command) > 1 else signal.SIGKILL)
 
     def collect(self) -> Iterator[tuple[Job, Exit, int]]:
         for slot, (job, process) in list(self.running.items()):
@@ -74,21 +74,21 @@ class _Pool:
             del self.running[slot]
             if code == 0 and job.status() == "finished":
                 yield job, Exit.DONE, code
-            elif code == Exit.STOPPED or (self.requests_to_stop and code not in (Exit.BAD_INPUT, Exit.FAILED)):
+            elif code == Exit.STOPPED or (self.stopping and code not in (Exit.BAD_INPUT, Exit.FAILED)):
                 yield job, Exit.STOPPED, code
             else:
                 yield job, Exit.FAILED, code
 
     def work_through(self, jobs: Sequence[Job]) -> list[Exit]:
         waiting, ends = deque(jobs), []
-        while self.running or (waiting and not self.requests_to_stop):
-            while waiting and len(self.running) < len(self.program.slots) and not self.requests_to_stop:
+        while self.running or (waiting and not self.stopping):
+            while waiting and len(self.running) < len(self.program.slots) and not self.stopping:
                 self.start(waiting.popleft())
             time.sleep(_POLL_SECONDS)
-            self.pass_on_requests()
+            self.pass_on_signals()
             for job, end, code in self.collect():
                 ends.append(end)
-                why = f" with the code {code}: {job.complaint()}" if end == Exit.FAILED else ""
+                why = f" with the code {code}: {job.complaint()}" if end == Exit.FAILED else job.warnings()
                 print(f"[{len(ends)}/{len(jobs)}] {job.name}: {end.name.lower()}{why}", flush=True)
         return ends + [Exit.STOPPED] * len(waiting)
 

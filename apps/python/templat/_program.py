@@ -36,8 +36,8 @@ class Program:
     slots: list[dict[str, str]]
     """The environment of each run that may go at one time."""
 
-    def check(self, model: str, words: Sequence[str], context: str = "") -> Checked:
-        done = _ask([*self.command, "check", model, *words], self.slots[0], context)
+    def check(self, model: str, words: Sequence[str], context: str = "", slot: int = 0) -> Checked:
+        done = _ask([*self.command, "check", model, *words], self.slots[slot % len(self.slots)], context)
         limit = re.search(r"^#.*needs dt < ([\d.e+-]*\d)", done.stdout, re.MULTILINE)
         return Checked(parse_parameters(done.stdout), float(limit[1]) if limit else None,
                        re.findall("^warning: (.*)", done.stderr, re.MULTILINE))

@@ -11,6 +11,11 @@ _KINDS = {"kinetic, electric": "E^kin", "gradient, magnetic": "E^grad", "potenti
 _MOST_PARTS = 14
 
 
+def spread_over(count: int, most: int) -> list[int]:
+    """Up to `most` evenly spaced indices below `count`, the last always among them."""
+    return sorted({round(index) for index in np.linspace(count - 1, 0, most).tolist()})
+
+
 def is_constraint(name: str) -> bool:
     return name == "energy_conservation" or name.startswith("gauss_")
 
@@ -18,6 +23,11 @@ def is_constraint(name: str) -> bool:
 def is_diagnostic(name: str) -> bool:
     """A series whose columns are not curves each."""
     return name.startswith(("histogram_", "extremes_", "covariance"))
+
+
+def is_gauge_dependent(name: str) -> bool:
+    """The parts of a charged field. Its norm has a series of its own."""
+    return name.startswith(("Re_", "Im_", "SU2Doublet_"))
 
 
 def violation(constraint: Series) -> Array:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,7 +37,14 @@ def _plan(study: Study, axes: Sequence[str], seed_words: str | None) -> tuple[Pa
     """Checks every point before any runs, so that a typing error costs seconds."""
     seeds = seeds_of(seed_words) if seed_words is not None else []
     grid = points_of(axes, len(seeds) or 1)
-    resolved = [study.resolve(values, f"at {_name(values)}: " if values else "").parameters for values in grid]
+
+    def resolve(index: int) -> Parameters:
+        return study.resolve(grid[index], f"at {_name(grid[index])}: " if axes else "", index).parameters
+
+    if len(grid) > 1:
+        print(f"Checking {len(grid)} points", flush=True)
+    with ThreadPoolExecutor(len(study.program.slots)) as threads:
+        resolved = list(threads.map(resolve, range(len(grid))))
     root = study.directory(resolved[0], "scan")
     seeds = seeds or [study.lasting_seed(grid[0], resolved[0], sorted(root.glob("*/seed=*/run.in")))]
     points = []

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from ._drawing import Chart, Curve, Panel, draw_panels
 from ._labels import label, plain
-from ._quantities import energy_parts, is_constraint, is_diagnostic, violation
+from ._quantities import energy_parts, is_constraint, is_diagnostic, is_gauge_dependent, violation
 from ._run import Run, Series
 
 _MOST_PANELS = 12
@@ -49,7 +49,7 @@ def _during(name: str) -> str:
 
 def _constraint_panel(runs: Mapping[str, Run], name: str) -> Panel:
     curves = [Curve(who, series.t, violation(series)) for who, series in _of_each(runs, name).items()]
-    return Panel(_time_label(name), "relative violation", plain(name), True, 12, curves)
+    return Panel(_time_label(name), "relative violation", plain(name), True, 6, curves)
 
 
 def series_charts(runs: Mapping[str, Run], names: list[str]) -> Iterator[Chart]:
@@ -72,8 +72,7 @@ def series_charts(runs: Mapping[str, Run], names: list[str]) -> Iterator[Chart]:
                      "law. The first should fall with dt, and the others stay near rounding.",
                      [_constraint_panel(runs, name) for name in constraints])
     for name in fields:
-        # The parts of a charged field depend on the gauge; its norm is drawn.
-        if not name.startswith(("Re_", "Im_", "SU2Doublet_")):
+        if not is_gauge_dependent(name):
             yield from chart(name, "Fields", f"Lattice averages of {name}.",
                              _column_panels(runs, name, _MOMENTS, plain(name)))
     for name in names:

@@ -9,6 +9,7 @@ from matplotlib.colors import LogNorm, Normalize
 from ._drawing import Chart, grid
 from ._files import Array
 from ._labels import label, plain
+from ._quantities import spread_over
 from ._snapshots import Snapshot
 
 _TIMES = 3
@@ -41,10 +42,11 @@ def _draw_plane(figure: Any, axes: Any, snapshot: Snapshot, index: int) -> None:
 
 
 def slice_chart(file_name: str, name: str, snapshot: Snapshot, whose: str) -> Chart:
-    indices = np.unique(np.linspace(0, len(snapshot.t) - 1, _TIMES).round().astype(int)).tolist()
+    indices = spread_over(len(snapshot.t), _TIMES)
     figure, all_axes = grid(len(indices), _TIMES, 3.3)
     for axes, index in zip(all_axes, indices):
-        axes.set_title(f"{plain(name)},  $t$ = {snapshot.t[index]:g}")
+        # A line's axis may put its offset at the top left.
+        axes.set_title(f"{plain(name)},  $t$ = {snapshot.t[index]:g}", loc="center" if snapshot.shape[1:] else "right")
         if len(snapshot.shape) > 1:
             _draw_plane(figure, axes, snapshot, index)
         else:

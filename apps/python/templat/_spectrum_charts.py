@@ -13,7 +13,7 @@ from matplotlib.ticker import FormatStrFormatter, LogFormatterSciNotation, LogLo
 from ._drawing import DASHES, Chart, Curve, Panel, add_legend, draw_curve, finish, grid, line_style
 from ._files import Array
 from ._labels import label, plain
-from ._quantities import powers
+from ._quantities import powers, spread_over
 from ._run import Run, Spectrum
 
 _MOST_TIMES = 60
@@ -30,7 +30,7 @@ def _times(spectra: list[Spectrum], most: int) -> Array:
     t = spectra[0].t
     shared = t[(t > max(s.t.min() for s in spectra) - 1e-6) & (t < min(s.t.max() for s in spectra) + 1e-6)]
     t = shared if len(shared) else np.unique([s.t[-1] for s in spectra])
-    return t[np.unique(np.linspace(len(t) - 1, 0, most).round().astype(int))]
+    return t[spread_over(len(t), most)]
 
 
 def _curve(spectrum: Spectrum, column: str, index: int, with_error: bool) -> Curve:

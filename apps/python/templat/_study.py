@@ -22,10 +22,10 @@ class Study:
     output: Path | None
     with_report: bool
 
-    def resolve(self, changes: Mapping[str, str], context: str = "") -> Checked:
+    def resolve(self, changes: Mapping[str, str], context: str = "", slot: int = 0) -> Checked:
         changed = {key.lower() for key in changes}
         kept = [word for word in self.words if "=" not in word or word.split("=")[0].strip().lower() not in changed]
-        checked = self.program.check(self.model, [*kept, *as_words(changes)], context)
+        checked = self.program.check(self.model, [*kept, *as_words(changes)], context, slot)
         for warning in checked.warnings:
             warnings.warn(warning)
         return checked

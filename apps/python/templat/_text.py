@@ -79,6 +79,13 @@ def _read_description(files: Mapping[str, Path]) -> tuple[str, str]:
     return "", ""
 
 
+def _parameters(text: str) -> Named[str]:
+    """An .infos file is free text, in which either sign may follow a key."""
+    sign = ":" if re.search(r"^[ \t]*N[ \t]*:", text, re.MULTILINE) else "="
+    settings = re.findall(rf"^[ \t]*(\w+)[ \t]*{sign}[ \t]*([^#\n]*[^#\s])", text, re.MULTILINE)
+    return Named({key: value for key, value in settings if "fStar = " not in value})
+
+
 def _units(text: str, parameters: Mapping[str, str]) -> Named[float]:
     def number(key: str) -> float:
         try:
@@ -98,9 +105,7 @@ def _units(text: str, parameters: Mapping[str, str]) -> Named[float]:
 def read_run(files: Mapping[str, Path], prefix: str) -> Run:
     """`files` are the run's, by their names after the prefix."""
     model, text = _read_description(files)
-    settings = re.findall(r"^[ \t]*(\w+)[ \t]*[=:][ \t]*([^#\n]*[^#\s])", text, re.MULTILINE)
-    parameters = Named({key: value for key, value in settings
-                        if key not in ("started", "finished", "failed", "stopped", "ranks") and "fStar" not in value})
+    parameters = _parameters(text)
     paths: dict[str, dict[str, Path]] = {"average": {}, "spectra": {}}
     for name, path in files.items():
         if match := re.fullmatch(r"(average|spectra)_(.+)\.txt", _OLD_NAMES.get(name, name)):

@@ -38,14 +38,14 @@ class Verdict:
         return mask
 
     def _times(self, mask: Mask) -> str:
-        return ", ".join(f"{self.edges[begin]:g} to {self.edges[end]:g}" for begin, end in stretches(mask)) or "never"
+        return ", ".join(f"{self.edges[i]:.5g} to {self.edges[j]:.5g}" for i, j in stretches(mask)) or "never"
 
     def headline(self) -> str:
         good, within = self._trusted_windows(), f"{100 * self.tolerance:g}%"
         if good == len(self.edges) - 1:
             return f"The energies and the expansion can be trusted to {within} over the whole run."
         limits = [name for name, each in self.comparisons.items() if self._good_windows(each) == good]
-        span = f"up to t = {self.edges[good]:g}. Then they change" if good else "at no time. They change"
+        span = f"up to t = {self.edges[good]:.5g}. Then they change" if good else "at no time. They change"
         return f"The energies and the expansion can be trusted to {within} {span} with {' and with '.join(limits)}."
 
     def times(self) -> Table:
@@ -56,7 +56,7 @@ class Verdict:
                      f"time. Energies under {ENERGY_FLOOR:.0%} of the total are not judged.")
 
     def wavenumbers(self) -> Table:
-        rows = [{"t": f"{begin:g} to {end:g}"} for begin, end in zip(self.edges, self.edges[1:])]
+        rows = [{"t": f"{begin:.5g} to {end:.5g}"} for begin, end in zip(self.edges, self.edges[1:])]
         for name, spectrum in self.base.spectra.items():
             for row, mask in zip(rows, self._trusted_bins(name)):
                 begin, end = max(stretches(mask), key=lambda span: span[1] - span[0], default=(0, 0))
@@ -81,4 +81,4 @@ class Verdict:
         curves.append(Curve("tolerance", t, np.full_like(t, self.tolerance)))
         panel = Panel(label("t", "1/omega_star"), "relative difference", log=True, decades=10, curves=curves)
         yield Chart("convergence", "Convergence", "The largest change of an energy or of the expansion in each rerun. "
-                    "The black line is the tolerance.", draw_panels([panel], list(self.comparisons)))
+                    "The black line is the tolerance.", draw_panels([panel], ["base", *self.comparisons]))

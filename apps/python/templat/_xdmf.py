@@ -33,9 +33,10 @@ def _add_grid(collection: Element, t: float, fields: dict[str, Snapshot]) -> Non
 
 def _describe(fields: dict[str, Snapshot]) -> str:
     root = Element("Xdmf", Version="2.0")
-    SubElement(root, "Information", Name="format_version", Value=str(FORMAT_VERSION))
-    collection = SubElement(SubElement(root, "Domain"), "Grid", Name="snapshots", GridType="Collection",
-                            CollectionType="Temporal")
+    domain = SubElement(root, "Domain")
+    collection = SubElement(domain, "Grid", Name="snapshots", GridType="Collection", CollectionType="Temporal")
+    # ParaView's Xdmf3 readers crash unless the domain is the root's first child.
+    SubElement(domain, "Information", Name="format_version", Value=str(FORMAT_VERSION))
     # A running job may have written the latest time for only some of the fields.
     for t in sorted(set.intersection(*(set(field.t.tolist()) for field in fields.values()))):
         _add_grid(collection, t, fields)
