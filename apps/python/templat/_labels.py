@@ -34,7 +34,8 @@ def label(name: str, unit: str = "") -> str:
         text = plain(name)
     if unit in ("", "1"):
         return text
-    if not re.fullmatch(r"(1/)?((f|omega)_star(\^\d)? ?)+", unit):
+    if not re.fullmatch(r"(1/)?((f|omega)_star(\^-?\d)? ?)+", unit):
         return f"{text}  [{plain(unit)}]"
     symbols = unit.replace("f_star", r"f_\star").replace("omega_star", r"\omega_\star").replace(" ", r"\,")
+    symbols = re.sub(r"\^(-\d)", r"^{\1}", symbols)
     return f"{text}  $[{symbols}]$"
