@@ -14,6 +14,9 @@ struct Arguments {
   bool exhaustive = false;
 };
 
+/// `run` and `resume` throw this when they have stopped early and saved a checkpoint.
+struct StoppedEarly {};
+
 void run(const Arguments& arguments);
 void resume(const Arguments& arguments);
 void check(const Arguments& arguments);
@@ -21,5 +24,10 @@ void bench(const Arguments& arguments);
 void tune(const Arguments& arguments);
 void models(const Arguments& arguments);
 void info(const Arguments& arguments);
+void keys(const Arguments& arguments);
+
+/// These start no MPI, so that they can start runs of their own. The call returns only if it fails.
+bool is_python_command(std::string_view name);
+int run_python(char** argv);
 
 }  // namespace templat::app

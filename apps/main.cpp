@@ -12,6 +12,7 @@ using namespace templat;
 
 constexpr int bad_input = 2;
 constexpr int run_failed = 3;
+constexpr int stopped_early = 4;
 
 int dispatch(int argc, char** argv) {
   CLI::App program("Simulates the early universe on a lattice.", "templat");
@@ -31,11 +32,17 @@ int dispatch(int argc, char** argv) {
   const char* const model_help = "A name from `templat models`. With no FILE, its example runs";
   add("run", app::run, "Run a model", "MODEL", model_help);
   add("resume", app::resume, "Continue a run from its checkpoint", "CHECKPOINT", "Such as lphi4_backup.h5");
-  add("check", app::check, "Show a run's parameters, memory and stability, without running", "MODEL", model_help);
+  add("check", app::check, "Show a run's parameters, stability, resolution, memory, disk use and time", "MODEL",
+      model_help);
   add("bench", app::bench, "Measure speed", "CASE", "A model, or launch, transfer, stream, reduce, gemm, halo or fft")
       ->add_flag("--json", arguments.json, "Print one JSON object");
   add("tune", app::tune, "Tune a model's kernels ahead of a run", "MODEL", model_help)
       ->add_flag("--exhaustive", arguments.exhaustive, "Then try every choice, and compare");
+  // Only for the help: `main` hands them to the Python package.
+  program.add_subcommand("plot", "Draw the figures and the report of one or more runs");
+  program.add_subcommand("scan", "Run a grid of parameters and seeds");
+  program.add_subcommand("converge", "Rerun with a finer step, a finer lattice and a larger box, and compare");
+  add("keys", app::keys, "List every parameter");
   add("models", app::models, "List the models");
   add("info", app::info, "Show the version, back end and device");
 
@@ -59,9 +66,12 @@ int report(const std::exception& error, int exit_code) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  if (argc > 1 && app::is_python_command(argv[1])) return app::run_python(argv);
   const Runtime runtime(argc, argv);
   try {
     return dispatch(argc, argv);
+  } catch (const app::StoppedEarly&) {
+    return stopped_early;
   } catch (const InputError& error) {
     return report(error, bad_input);
   } catch (const RunError& error) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "templat/simulation/start.hpp"
+#include "templat/simulation/forecast.hpp"
 
 namespace templat::app {
 
@@ -8,6 +8,8 @@ namespace templat::app {
 class ScratchRun {
  public:
   ScratchRun(const std::string& model, const std::vector<std::string>& arguments, const Communicator& ranks);
+  /// From new initial conditions.
+  ScratchRun(detail::RunSettings settings, const Communicator& ranks);
 
   [[nodiscard]] const detail::RunSettings& settings() const { return settings_; }
 
@@ -19,6 +21,7 @@ class ScratchRun {
   }
   void averages() { matter_.diagnostics(matter_.averages(moment())); }
   void spectra() { matter_.spectra(moment(), {}); }
+  detail::MeasurementSize size() { return detail::measurement_size(settings_, matter_, moment()); }
 
  private:
   detail::Moment moment() {

@@ -33,7 +33,8 @@ else()
 endif()
 
 templat_add_layer(io BELOW spectral SOURCES
-  field_file.cpp files.cpp growing_file.cpp hdf5.cpp number_table.cpp parameters.cpp text.cpp)
+  checksum.cpp field_file.cpp files.cpp formula.cpp growing_file.cpp hdf5.cpp journal.cpp
+  number_table.cpp parameters.cpp text.cpp)
 target_link_libraries(templat_io PRIVATE HDF5::HDF5)
 
 templat_add_layer(cosmology BELOW io SOURCES
@@ -49,4 +50,5 @@ templat_add_layer(cosmology BELOW io SOURCES
 templat_add_layer(simulation BELOW cosmology SOURCES
   background_rows.cpp checkpoint.cpp defect_settings.cpp diffusion.cpp file_set.cpp hdf5_output.cpp inert_keys.cpp
   output_settings.cpp outputs.cpp progress.cpp registry.cpp request.cpp run.cpp sector_settings.cpp settings.cpp
-  snapshots.cpp stability.cpp start.cpp text_output.cpp)
+  snapshots.cpp stability.cpp start.cpp text_output.cpp forecast.cpp health.cpp key_reference.cpp resonance.cpp
+  stop_request.cpp)

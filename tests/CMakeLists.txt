@@ -1,7 +1,7 @@
 find_path(DOCTEST_INCLUDE_DIR doctest/doctest.h REQUIRED)
 
 file(GLOB_RECURSE test_files CONFIGURE_DEPENDS *.cpp)
-list(FILTER test_files EXCLUDE REGEX /compile_errors/)
+list(FILTER test_files EXCLUDE REGEX "/(compile_errors|fuzz)/")
 add_executable(templat_tests ${test_files})
 target_include_directories(templat_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(templat_tests SYSTEM PRIVATE ${DOCTEST_INCLUDE_DIR})
@@ -28,6 +28,16 @@ endforeach()
 templat_add_test(long $<TARGET_FILE:templat_tests> --test-suite=long)
 templat_add_test(command bash runs/command_test.sh $<TARGET_FILE:templat> ${MPIEXEC_EXECUTABLE})
 set_tests_properties(command PROPERTIES PROCESSORS 2)
+templat_add_test(jobs bash runs/jobs_test.sh $<TARGET_FILE:templat> ${MPIEXEC_EXECUTABLE})
+templat_add_test(python bash python/run.sh $<TARGET_FILE:templat> ${MPIEXEC_EXECUTABLE})
+
+# The parsers are compiled again here, with the sanitizers. Built only on request: see docs/architecture.md.
+add_executable(fuzz_parsers EXCLUDE_FROM_ALL fuzz/parsers.cpp
+  ../templat/io/formula.cpp ../templat/io/number_table.cpp ../templat/io/parameters.cpp ../templat/io/text.cpp)
+target_compile_options(fuzz_parsers PRIVATE -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all)
+target_compile_definitions(fuzz_parsers PRIVATE _GLIBCXX_ASSERTIONS)
+target_link_options(fuzz_parsers PRIVATE -fsanitize=address,undefined)
+target_link_libraries(fuzz_parsers PRIVATE templat::io)
 
 add_library(missing_reducer OBJECT EXCLUDE_FROM_ALL compile_errors/missing_reducer.cpp)
 target_link_libraries(missing_reducer PRIVATE templat::parallel)

@@ -80,6 +80,11 @@ bool mpi_reads_device_memory() {
 #endif
 }
 
+double resident_bytes() {
+  const std::string kilobytes = on_gpu ? "" : system_entry("/proc/self/status", "VmRSS");
+  return kilobytes.empty() ? 0 : 1024 * std::stod(kilobytes);
+}
+
 double free_bytes_per_rank(const Communicator& ranks) {
   Communicator sharing = ranks.node();
   double free_bytes = unknown_bytes;

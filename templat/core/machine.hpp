@@ -21,4 +21,8 @@ bool mpi_reads_device_memory();
 /// The bytes of kernel memory that each rank can still take: the least over all ranks. Collective.
 double free_bytes_per_rank(const Communicator& ranks);
 
+/// What this process holds already in the memory that kernels use: on a CPU its libraries, and on a GPU next to
+/// nothing.
+double resident_bytes();
+
 }  // namespace templat::detail

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "templat/core/communicator.hpp"
 #include "templat/core/kokkos.hpp"
 
 namespace templat {
@@ -19,6 +20,12 @@ Runtime::Runtime(int& argc, char**& argv) {
     started_mpi_ = true;
   }
   if (!Kokkos::is_initialized()) {
+    // Kokkos deals the GPUs of a node to its ranks, if the launcher's variables tell it their places. These do.
+    if (on_gpu && started_mpi_) {
+      const Communicator node = Communicator().node();
+      setenv("MPI_LOCALRANKID", std::to_string(node.rank()).c_str(), 0);
+      setenv("MPI_LOCALNRANKS", std::to_string(node.size()).c_str(), 0);
+    }
     Kokkos::initialize(argc, argv);
     started_kokkos_ = true;
   }

@@ -72,6 +72,8 @@ class Dynamics {
   /// Both drifts, then the kick. Collective.
   virtual EnergySums sweep(const Drifts& drifts, const Kick& kick) = 0;
   virtual void drift(const Drift& drift) = 0;
+  /// A stage may reach past its step, and so past a kink in the couplings. From now on they continue smoothly from `a`.
+  virtual void continue_couplings_from(double /*a*/) {}
 };
 
 /// One stage of a low-storage Runge-Kutta step: register = keep * register + dt * rate, then state += advance *

@@ -70,8 +70,7 @@ void Evolver::step(Then then) {
   else if (scheme_.family == Family::position_verlet)
     position_verlet_step(then);
   else
-    for (std::size_t piece = 0; piece < weights_.size(); ++piece)
-      runge_kutta_step(weights_[piece] * clock().dt, stage_end(piece));
+    for (std::size_t piece = 0; piece < weights_.size(); ++piece) runge_kutta_step(piece);
   // Its sums keep a state that is not finite from being saved.
   if (scheme_.family == Family::runge_kutta && then == Then::save) sweep({}, {});
   open_ = then != Then::save;
@@ -93,10 +92,17 @@ std::vector<double> Evolver::weights_of(std::int64_t step) const {
     done = share;
   };
   for (const double kink : expansion_.kinks)
-    if (const double share = (kink - clock().time_at(step)) / clock().dt; share > done + 1e-6 && share < 1 - 1e-6)
+    if (const double share = (kink - clock().time_at(step)) / clock().dt; share > done + 1e-9 && share < 1 - 1e-9)
       add_until(share);
   add_until(1);
   return weights;
+}
+
+void Evolver::begin_stage(std::size_t stage) {
+  if (expansion_.kinks.empty()) return;
+  const std::size_t first = stage - stage % scheme_.weights.size();
+  const double start = first == 0 ? clock().time() : stage_end(first - 1);
+  matter_.continue_couplings_from(expansion_.prescribed_a((start + stage_end(first + scheme_.weights.size() - 1)) / 2));
 }
 
 double Evolver::duration_after(std::size_t stage) const {
@@ -127,6 +133,7 @@ void Evolver::leapfrog_kick(const Drift& drift, double next_stage, bool observed
 
 void Evolver::leapfrog_step(Then then) {
   for (std::size_t stage = 0; stage < weights_.size(); ++stage) {
+    begin_stage(stage);
     const bool last = stage + 1 == weights_.size();
     const Drift drift = advance_a(weights_[stage] * clock().dt, stage_end(stage));
     state_.lag = drift.duration / 2;
@@ -139,6 +146,7 @@ void Evolver::leapfrog_step(Then then) {
 
 void Evolver::velocity_verlet_step(Then then) {
   for (std::size_t stage = 0; stage < weights_.size(); ++stage) {
+    begin_stage(stage);
     const double h = weights_[stage] * clock().dt;
     const bool last = stage + 1 == weights_.size();
     const double next_h = last && then == Then::save ? 0 : duration_after(stage);
@@ -149,7 +157,10 @@ void Evolver::velocity_verlet_step(Then then) {
   }
 }
 
-void Evolver::runge_kutta_step(double dt, double end) {
+void Evolver::runge_kutta_step(std::size_t piece) {
+  begin_stage(piece);
+  const double dt = weights_[piece] * clock().dt;
+  const double end = stage_end(piece);
   const double start = end - dt;
   auto& matter = dynamic_cast<StagedDynamics&>(matter_);
   // With a non-minimal coupling, a moves with its momentum a^(1 - alpha) a', and the forces need R first.
@@ -188,6 +199,7 @@ void Evolver::runge_kutta_step(double dt, double end) {
 
 void Evolver::position_verlet_step(Then then) {
   for (std::size_t stage = 0; stage < weights_.size(); ++stage) {
+    begin_stage(stage);
     const double h = weights_[stage] * clock().dt;
     const Drift opening{h / 2, state_.a};
     advance_a(h / 2, stage_end(stage) - h / 2);

@@ -56,8 +56,10 @@ class Evolver {
   void leapfrog_kick(const Drift& drift, double next_stage, bool observed);
   void velocity_verlet_step(Then then);
   void position_verlet_step(Then then);
-  void runge_kutta_step(double dt, double end);
+  void runge_kutta_step(std::size_t piece);
 
+  /// Tells the matter on which side of the kinks the stage lies.
+  void begin_stage(std::size_t stage);
   /// The stages of a step, as shares of it.
   [[nodiscard]] std::vector<double> weights_of(std::int64_t step) const;
   /// The duration of the stage after that one, which may be the next step's first.

@@ -60,14 +60,21 @@ Footprint plan_footprint(const Physics& physics, const Communicator& ranks, cons
                      runs_on_gpu() ? "GPU " : "", "memory", ranks.size() > 1 ? " on each rank" : "", ", and ",
                      format_bytes(available), " is free. Lower N, or run on more ", runs_on_gpu() ? "GPUs" : "nodes",
                      physics.precision == Precision::single ? "." : ", or use precision = float.");
-  return {lattice,  of_matter + of_waves, physics.runge_kutta ? of_matter + staged_waves : 0, registers, array, needed,
-          available};
+  const double spare =
+      runs_on_gpu() && content.only_singlets() ? (physics.runge_kutta ? 1 : 2) * content.singlets * array : 0;
+  return {lattice,
+          of_matter + of_waves,
+          physics.runge_kutta ? of_matter + staged_waves : 0,
+          registers,
+          array,
+          needed,
+          available,
+          needed + spare < 0.95 * available ? spare : 0};
 }
 
 Matter::Matter(const Physics& physics, const Footprint& footprint) : bench_(physics, footprint.lattice) {
   const Content& content = physics.facts.content;
-  const bool spare_room =
-      footprint.needed_bytes + 2 * content.singlets * footprint.array_bytes < 0.95 * footprint.free_bytes;
+  const bool spare_room = footprint.spare_bytes > 0;
   if (physics.is_plain()) {
     auto fields = std::make_unique<ScalarFields>(*physics.model, physics.precision, footprint.lattice,
                                                  physics.geometry.dx, physics.facts.units.alpha, spare_room);

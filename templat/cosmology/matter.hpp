@@ -19,6 +19,7 @@ struct Footprint {
   double array_bytes;  ///< On the busiest rank, as is the next.
   double needed_bytes;
   double free_bytes;
+  double spare_bytes;  ///< What a GPU takes beyond that to go faster, if there is room.
 };
 
 /// Allocates nothing. Throws an InputError that starts with `size_origin` if the run does not fit. Collective.

@@ -39,6 +39,10 @@ double Physics::vector_mass_squared(const std::vector<double>& variables) const 
 std::vector<double> Physics::initial_masses_squared() const {
   std::vector<double> variables = initial_variables();
   if (facts.content.has_defects()) variables[0] = facts.content.local_strings > 0 ? 0.5 : 1;
+  return masses_squared(variables);
+}
+
+std::vector<double> Physics::masses_squared(const std::vector<double>& variables) const {
   const HomogeneousPotential start = model->at(variables);
   std::vector<double> masses = start.curvature;
   for (int f = facts.content.singlets; f < facts.content.variables(); ++f)

@@ -85,8 +85,16 @@ struct Stretch {
   double last_a = 1;
   double exponent = 0;
 
-  double operator()(double a) const {
-    return std::pow(std::clamp(a, std::min(first_a, last_a), std::max(first_a, last_a)) / first_a, exponent);
+  /// On the smooth branch that holds `branch_a`. At a kink, both branches give the same bits.
+  double operator()(double a, double branch_a) const {
+    const double held = std::clamp(branch_a, std::min(first_a, last_a), std::max(first_a, last_a));
+    const auto is_at = [&](double kink) { return std::abs(a / kink - 1) < 1e-8; };
+    return std::pow((is_at(first_a)     ? first_a
+                     : is_at(last_a)    ? last_a
+                     : held == branch_a ? a
+                                        : held) /
+                        first_a,
+                    exponent);
   }
 };
 
@@ -140,6 +148,7 @@ struct Physics {
   /// For defects, they are those of the vacuum.
   [[nodiscard]] std::vector<double> initial_masses_squared() const;
 
+  [[nodiscard]] std::vector<double> masses_squared(const std::vector<double>& variables) const;
   /// No gauge field is heavier than this where the potential has these arguments.
   [[nodiscard]] double vector_mass_squared(const std::vector<double>& variables) const;
 };

@@ -86,11 +86,14 @@ Spectrum SpectrumMeter::weighted(const ShellStatistics& power, const std::vector
   return spectrum;
 }
 
-double SpectrumMeter::bytes_needed(const Geometry& geometry, const SpectrumSettings& settings) {
+double SpectrumMeter::bins_expected(const Geometry& geometry, const SpectrumSettings& settings) {
   const double half = static_cast<double>(geometry.side) / 2;
   const double distinct = geometry.dimensions == 1 ? half : half * half * (geometry.dimensions == 2 ? 0.5 : 2);
-  const double shells = settings.unbinned ? distinct : half * std::sqrt(geometry.dimensions) / settings.bin_width;
-  return 2 * ExactSums::bytes_needed(static_cast<std::int64_t>(std::min(shells, 1e12)) + 1);
+  return settings.unbinned ? distinct : half * std::sqrt(geometry.dimensions) / settings.bin_width;
+}
+
+double SpectrumMeter::bytes_needed(const Geometry& geometry, const SpectrumSettings& settings) {
+  return 2 * ExactSums::bytes_needed(static_cast<std::int64_t>(std::min(bins_expected(geometry, settings), 1e12)) + 1);
 }
 
 }  // namespace templat::detail

@@ -19,6 +19,7 @@ class SpectrumMeter {
   /// weights[bin] times the mean of |mode|^2 in each bin.
   Spectrum weighted_power(const Transform& transform, const std::vector<double>& weights);
 
+  static double bins_expected(const Geometry& geometry, const SpectrumSettings& settings);
   static double bytes_needed(const Geometry& geometry, const SpectrumSettings& settings);
 
  private:

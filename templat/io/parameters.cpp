@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "templat/core/errors.hpp"
+#include "templat/io/formula.hpp"
 #include "templat/io/text.hpp"
 
 namespace templat::detail {
@@ -11,6 +12,9 @@ namespace {
 
 constexpr std::size_t most_problems_shown = 20;
 constexpr std::size_t longest_value = 4096;
+// Of the keys that one formula leads to.
+constexpr int deepest_reference = 8;
+constexpr int most_lookups = 64;
 
 bool contains(const std::vector<std::string>& words, const std::string& word) {
   return std::find(words.begin(), words.end(), word) != words.end();
@@ -21,17 +25,36 @@ std::string without_quotes(const std::string& value) {
   return quoted ? value.substr(1, value.size() - 2) : value;
 }
 
+/// Whether the first bracket closes at the end, unlike that of (1 + 2) * (3 + 4).
 bool is_bracketed(const std::string& value) {
   const std::string ends = value.size() > 1 ? concat(value.front(), value.back()) : "";
+  int depth = 0;
+  for (std::size_t at = 0; ends == "()" && at + 1 < value.size(); ++at)
+    if ((depth += (value[at] == '(' ? 1 : 0) - (value[at] == ')' ? 1 : 0)) == 0) return false;
   return ends == "[]" || ends == "()" || ends == "{}";
 }
 
-std::vector<std::string> list_items(std::string value) {
+/// Blanks separate items, but not inside brackets or beside * / ^. In a `single` value, a + or - between blanks joins
+/// too.
+std::vector<std::string> list_items(std::string value, bool single = false) {
   value = trim(value.substr(0, value.find("//")));
   if (is_bracketed(value)) value = value.substr(1, value.size() - 2);
-  for (const char* spaced_slash : {" /", "/ "})
-    for (std::size_t at = 0; (at = value.find(spaced_slash)) != std::string::npos;) value.replace(at, 2, "/");
-  return split(value, " ,;\"'");
+  std::vector<std::string> items;
+  for (const std::string& part : split(value, ",;\"'")) {
+    bool open = false;
+    int depth = 0;
+    for (const std::string& word : split(part, " ")) {
+      const bool sign = single && (word == "+" || word == "-");
+      const auto is_operator = [](char letter) { return letter == '*' || letter == '/' || letter == '^'; };
+      if (!items.empty() && (open || depth > 0 || sign || is_operator(word.front())))
+        items.back() += " " + word;
+      else
+        items.push_back(word);
+      open = sign || is_operator(word.back());
+      depth += static_cast<int>(std::count(word.begin(), word.end(), '(') - std::count(word.begin(), word.end(), ')'));
+    }
+  }
+  return items;
 }
 
 /// Whether a word such as 4,86 could be one number as well as two.
@@ -179,16 +202,39 @@ std::string Parameters::text(const std::string& key, const std::optional<std::st
   return resolved_[key] = entry == nullptr ? fallback.value_or("") : entry->value;
 }
 
-std::vector<double> Parameters::numbers(const Entry& entry, const std::string& key, bool commas_may_be_decimal) {
+double Parameters::value_of_formula(const std::string& text, int depth, int& lookups_left) {
+  return evaluate(parse_formula(text), [&](const Formula& name) -> std::optional<double> {
+    const bool exists =
+        std::any_of(entries_.begin(), entries_.end(), [&](const Entry& each) { return each.key == name.text; });
+    if (!exists) return std::nullopt;
+    if (depth == deepest_reference || --lookups_left < 0)
+      throw FormulaError(name.column,
+                         concat(quote(name.text), " refers to itself, or through too many other keys. Give a number"));
+    const std::vector<std::string> items = list_items(find(name.text)->value, true);
+    if (items.size() != 1)
+      throw FormulaError(name.column, concat(quote(name.text), " is not one number. Give the number itself"));
+    return value_of_formula(items[0], depth + 1, lookups_left);
+  });
+}
+
+std::vector<double> Parameters::numbers(const Entry& entry, const std::string& key, bool commas_may_be_decimal,
+                                        bool single) {
   const std::vector<std::string> words = split(entry.value, " ;");
   if (commas_may_be_decimal && std::any_of(words.begin(), words.end(), may_have_decimal_comma))
     reject(key, "is ambiguous. Write a decimal point, not a comma, and blanks between numbers.");
   std::vector<double> values;
-  for (const std::string& item : list_items(entry.value)) {
-    const std::optional<double> value = parse_number(item);
-    if (!value)
-      reject(key, "cannot be read: " + quote(item) + " is not a finite number. Write it like 0.25, 1e-3 or 1/3.");
-    values.push_back(value.value_or(1));
+  for (const std::string& item : list_items(entry.value, single)) {
+    std::string cure = "Write it like 0.25, 1e-3 or 2*pi/32";
+    double value = std::nan("");
+    try {
+      int lookups_left = most_lookups;
+      value = value_of_formula(item, 0, lookups_left);
+    } catch (const FormulaError& error) {
+      if (item.find_first_of("*/^(") != std::string::npos) cure = concat("As a formula: ", error.what());
+    }
+    if (!std::isfinite(value))
+      reject(key, concat("cannot be read: ", quote(item), " is not a finite number. ", cure, "."));
+    values.push_back(std::isfinite(value) ? value : 1);
   }
   return values;
 }
@@ -197,7 +243,7 @@ std::vector<double> Parameters::list(const std::string& key, std::size_t count, 
                                      bool whole) {
   std::vector<double> values;
   if (const Entry* entry = find_or_require(key, !fallback)) {
-    values = numbers(*entry, key, !whole);
+    values = numbers(*entry, key, !whole, count == 1);
     if (values.empty() || values.size() > count || (values.size() < count && !fallback))
       reject(key, concat("has ", values.size(), values.size() == 1 ? " number" : " numbers", ". Give ", count, "."));
     for (const double value : values)
@@ -257,14 +303,24 @@ int Parameters::choice(const std::string& key, const std::vector<std::string>& n
 
 std::vector<std::string> Parameters::words(const std::string& key) { return list_items(text(key, "")); }
 
-void Parameters::finish() {
-  for (const Entry& entry : entries_) {
+void Parameters::report_unknown() {
+  std::vector<std::string>& reports = tolerant_ ? warnings_ : problems_;
+  for (Entry& entry : entries_) {
     if (!entry.read_as.empty() || entry.source > Source::file) continue;
-    problems_.push_back(problems_.size() >= most_problems_shown
-                            ? ""
-                            : concat(entry.origin, ": unknown key ", quote(entry.key), ". The nearest is ",
-                                     nearest_word(entry.key, known_keys_), ". Correct it, or remove it."));
+    entry.read_as = entry.key;
+    // Finding the nearest key takes time, and a file may have a great many.
+    const bool shown = reports.size() < (tolerant_ ? 5 : 1) * most_problems_shown;
+    if (shown)
+      reports.push_back(concat(entry.origin, ": unknown key ", quote(entry.key), ". The nearest is ",
+                               nearest_word(entry.key, known_keys_),
+                               tolerant_ ? ". It is ignored." : ". Correct it, or remove it."));
+    else if (!tolerant_)
+      reports.emplace_back();
   }
+}
+
+void Parameters::finish() {
+  report_unknown();
   if (problems_.empty()) return;
   if (problems_.size() == 1) throw InputError(problems_[0]);
   const std::size_t count = problems_.size();

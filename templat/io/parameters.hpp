@@ -67,6 +67,14 @@ class Parameters {
   void resolve(const std::string& key, const std::string& value) { resolved_[key] = value; }
   [[nodiscard]] bool all_good() const { return problems_.empty(); }
 
+  /// From now on, an unknown key or label is a warning.
+  void tolerate_unknown() { tolerant_ = true; }
+  [[nodiscard]] bool tolerates_unknown() const { return tolerant_; }
+  /// Notes the keys that nothing has read.
+  void report_unknown();
+  /// Every key that a getter has asked for.
+  [[nodiscard]] const std::vector<std::string>& known_keys() const { return known_keys_; }
+
   /// Throws an InputError with every problem so far, keys that nothing has read included.
   void finish();
 
@@ -86,7 +94,9 @@ class Parameters {
   void add(const std::string& assignment, const std::string& origin, Source source);
   const Entry* find(const std::string& key);
   const Entry* find_or_require(const std::string& key, bool required);
-  std::vector<double> numbers(const Entry& entry, const std::string& key, bool commas_may_be_decimal);
+  std::vector<double> numbers(const Entry& entry, const std::string& key, bool commas_may_be_decimal, bool single);
+  /// A formula may name other keys. Throws a FormulaError.
+  double value_of_formula(const std::string& text, int depth, int& lookups_left);
   std::vector<double> list(const std::string& key, std::size_t count, std::optional<double> fallback, bool whole);
   void note(const std::string& key, const std::string& problem);
 
@@ -97,6 +107,7 @@ class Parameters {
   std::vector<std::string> problems_;
   std::vector<std::string> keys_with_problems_;
   std::vector<std::string> warnings_;
+  bool tolerant_ = false;
 };
 
 }  // namespace templat::detail

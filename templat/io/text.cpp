@@ -132,9 +132,10 @@ std::string lower_case(std::string text) {
 
 std::string plain_characters(std::string_view text) {
   using Swap = std::pair<std::string_view, std::string_view>;
-  static constexpr std::array swaps{Swap{"\t", " "},     Swap{"\x1a", ""},     Swap{"\u00a0", " "}, Swap{"\u2009", " "},
-                                    Swap{"\u202f", " "}, Swap{"\u200b", ""},   Swap{"\ufeff", ""},  Swap{"\u2212", "-"},
-                                    Swap{"\u2013", "-"}, Swap{"\u201c", "\""}, Swap{"\u201d", "\""}};
+  static constexpr std::array swaps{Swap{"\t", " "},     Swap{"\x1a", ""},     Swap{"\u00a0", " "},
+                                    Swap{"\u2009", " "}, Swap{"\u202f", " "},  Swap{"\u200b", ""},
+                                    Swap{"\ufeff", ""},  Swap{"\u2212", "-"},  Swap{"\u2013", "-"},
+                                    Swap{"\u00d7", "*"}, Swap{"\u201c", "\""}, Swap{"\u201d", "\""}};
   std::string plain;
   for (std::string_view rest = text; !rest.empty();) {
     const auto* const swap =

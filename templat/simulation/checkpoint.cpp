@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "templat/core/errors.hpp"
+#include "templat/io/checksum.hpp"
 #include "templat/io/files.hpp"
 #include "templat/io/text.hpp"
 #include "templat/simulation/file_format.hpp"
@@ -15,6 +16,12 @@ constexpr const char* format = "templat checkpoint";
 
 std::string directory_of(const std::string& path) {
   return std::filesystem::weakly_canonical(std::filesystem::absolute(path)).parent_path().string();
+}
+
+std::string checksum_label(const NamedBlock& array) { return concat(array.name, " ", array.block.element_bytes, " "); }
+
+std::string checksum_line(const Decomposition& lattice, const NamedBlock& array) {
+  return concat(checksum_label(array), checksum(lattice, array.block));
 }
 
 double single_number(const Hdf5File& file, const std::string& path, const std::string& name) {
@@ -54,6 +61,7 @@ void read_state(const Hdf5File& file, Checkpoint& checkpoint) {
   state.first_step = static_cast<std::int64_t>(number("first_step"));
   state.first_energy = number("first_energy");
   state.ledger = text("outputs");
+  checkpoint.checksums = file.text_attribute("/", "checksums").value_or("");
 }
 
 Checkpoint read_here(const std::string& path) {
@@ -102,6 +110,7 @@ void write_header(const std::string& path, const Checkpoint& checkpoint) {
   file.set_attribute("/", "first_step", static_cast<double>(state.first_step));
   file.set_attribute("/", "first_energy", state.first_energy);
   file.set_attribute("/", "outputs", state.ledger);
+  file.set_attribute("/", "checksums", checkpoint.checksums);
 
   const auto write_number = [&](const char* name, double value) {
     file.write_numbers(name, {1}, std::span(&value, 1));
@@ -124,13 +133,32 @@ Checkpoint read_checkpoint(const std::string& path, const Communicator& ranks) {
   return checkpoint;
 }
 
+void require_undamaged(const Checkpoint& checkpoint, Matter& matter) {
+  if (checkpoint.checksums.empty()) return;
+  const std::vector<std::string> lines = split_lines(checkpoint.checksums);
+  for (const NamedBlock& array : matter.state())
+    for (const std::string& line : lines)
+      if (line.starts_with(checksum_label(array)) && line != checksum_line(matter.lattice(), array))
+        throw InputError(checkpoint.path, " is damaged: ", array.name, " is not as it was written. Use another copy.");
+}
+
 void write_checkpoint(const std::string& path, const std::string& model, const ProgramUnits& units,
                       const KeyValues& parameters, const RunState& state, Matter& matter) {
   const Decomposition& lattice = matter.lattice();
+  std::string checksums;
+  for (const NamedBlock& array : matter.state()) checksums += checksum_line(lattice, array) + "\n";
   try {
     lattice.ranks.on_root([&] {
-      write_header(draft_of(path),
-                   {path, model, parameters, state, std::filesystem::current_path(), directory_of(path), units});
+      write_header(draft_of(path), {path,
+                                    model,
+                                    parameters,
+                                    state,
+                                    std::filesystem::current_path(),
+                                    directory_of(path),
+                                    units,
+                                    {},
+                                    {},
+                                    checksums});
     });
     write_arrays(draft_of(path), lattice, matter.state(), whole_lattice(lattice));
     lattice.ranks.on_root([&] { replace_atomically(path); });

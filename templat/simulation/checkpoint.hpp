@@ -27,12 +27,16 @@ struct Checkpoint {
   std::optional<ProgramUnits> units;  ///< CosmoLattice does not save them.
   std::vector<std::string> arrays;
   std::optional<double> wave_lag;  ///< Of the waves' momenta, if it has waves.
+  std::string checksums;           ///< A line "ARRAY BYTES CHECKSUM" for each array, or nothing.
 
   [[nodiscard]] std::string parameter(const std::string& key) const { return value_of(parameters, key); }
 };
 
 /// All but the fields. Throws an InputError for a file that is not a whole checkpoint. Collective.
 Checkpoint read_checkpoint(const std::string& path, const Communicator& ranks);
+
+/// Throws an InputError if an array that was loaded in its own precision is not what was saved. Collective.
+void require_undamaged(const Checkpoint& checkpoint, Matter& matter);
 
 /// Replaces `path` only once the new file is whole. Collective.
 void write_checkpoint(const std::string& path, const std::string& model, const ProgramUnits& units,

@@ -36,8 +36,7 @@ void read_paths(Parameters& parameters, RunSettings& settings) {
   OutputSettings& output = settings.output;
   const std::string prefix = read_prefix(parameters, "outputfile", "./");
   const std::string backup_prefix = read_prefix(parameters, "backup_dir", "");
-  if (settings.schedule.backups > 0)
-    output.backup_file = concat(backup_prefix.empty() ? prefix : backup_prefix, settings.model, "_backup.h5");
+  output.backup_file = concat(backup_prefix.empty() ? prefix : backup_prefix, settings.model, "_backup.h5");
   output.save_prefix = read_prefix(parameters, "save_dir", "");
 
   const Geometry& geometry = settings.physics.geometry;
@@ -52,6 +51,27 @@ void read_paths(Parameters& parameters, RunSettings& settings) {
   if (append && overwrite)
     parameters.reject("overwriteFiles", "contradicts appendToFiles = true. Set only one of them.");
   output.if_files_exist = append ? IfFilesExist::append : overwrite ? IfFilesExist::overwrite : IfFilesExist::refuse;
+}
+
+/// Seconds, a number with s, min, h or d, or as Slurm has it: [days-]hours:minutes:seconds.
+double read_wall_time(Parameters& parameters) {
+  const std::string text = lower_case(parameters.text("maxWallTime", "none"));
+  if (text == "none") return HUGE_VAL;
+  double seconds = 0;
+  if (const std::vector<std::string> parts = split(text, "-:");
+      std::count(text.begin(), text.end(), ':') == 2 && parts.size() >= 3 && parts.size() <= 4) {
+    constexpr std::array<double, 4> units{1, 60, 3600, 86400};
+    for (std::size_t i = 0; i < parts.size(); ++i)
+      seconds += units[i] * parse_number(parts[parts.size() - 1 - i]).value_or(-HUGE_VAL);
+  } else {
+    const std::size_t end = text.find_last_not_of("smindh") + 1;
+    const std::map<std::string, double> units{{"", 1}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}};
+    if (const auto unit = units.find(text.substr(end)); unit != units.end())
+      seconds = unit->second * parse_number(text.substr(0, end)).value_or(0);
+  }
+  if (!(seconds > 0) || text[0] == '-')
+    parameters.reject("maxWallTime", "cannot be read. Write it like 3600, 90min, 12h or 1-12:00:00.");
+  return seconds;
 }
 
 Selection read_snapshot_sites(Parameters& parameters, const Geometry& geometry) {
@@ -100,6 +120,8 @@ std::vector<std::string> read_snapshot_labels(Parameters& parameters, const std:
       labels.push_back(label);
     else if (among(of_other_fields, label))
       parameters.warn_if_given(key, concat("lists ", label, ", but this model has no such field."));
+    else if (parameters.tolerates_unknown())
+      parameters.warn_if_given(key, concat("lists the unknown ", quote(label), ", which is ignored."));
     else if (parameters.source_of(key) != Source::saved)  // CosmoLattice pads its saved list.
       parameters.reject(key, concat("lists the unknown ", quote(label), ". The nearest is ", nearest_word(label, known),
                                     "; the labels are ", join(known, ", "), "."));
@@ -112,6 +134,7 @@ void read_output_settings(Parameters& parameters, RunSettings& settings) {
   OutputSettings& output = settings.output;
   settings.schedule = read_schedule(parameters, settings.dt);
   read_paths(parameters, settings);
+  settings.most_seconds = read_wall_time(parameters);
   output.headers = parameters.boolean("print_headers", false);
   output.hdf5_averages = parameters.boolean("hdf5Averages", false);
   output.hdf5_spectra = parameters.boolean("hdf5Spectra", false);

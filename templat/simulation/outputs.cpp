@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "templat/core/errors.hpp"
+#include "templat/io/journal.hpp"
 #include "templat/io/text.hpp"
 #include "templat/simulation/diffusion.hpp"
 #include "templat/simulation/file_format.hpp"
@@ -67,9 +68,8 @@ void Outputs::check(bool outputs_are_new, bool backup_is_new) const {
     for (const std::string& name : names_) check_file(output_.prefix + name, outputs_are_new, "outputfile");
     if (outputs_are_new && output_.if_files_exist == IfFilesExist::append) require_same_bins();
     if (!output_.save_prefix.empty()) prepare_directory_for(output_.save_prefix + settings_.model);
-    if (output_.backup_file.empty()) return;
     prepare_directory_for(output_.backup_file);
-    check_file(output_.backup_file, backup_is_new, "backup_dir");
+    if (settings_.schedule.backups > 0) check_file(output_.backup_file, backup_is_new, "backup_dir");
   });
 }
 
@@ -97,7 +97,8 @@ bool Outputs::are_finished() const {
 void Outputs::begin_new() {
   ranks_.on_root([&] {
     if (output_.if_files_exist == IfFilesExist::overwrite)
-      for (const std::string& name : names_) fs::remove(output_.prefix + name);
+      for (const std::string& name : names_)
+        for (const std::string& path : {journal_of(output_.prefix + name), output_.prefix + name}) fs::remove(path);
     describe_run("started");
   });
 }

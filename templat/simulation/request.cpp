@@ -135,9 +135,10 @@ Request request_resume(const std::string& checkpoint, const std::vector<std::str
 void require_same_run(Request& request) {
   Parameters& parameters = request.parameters;
   for (const auto& [key, value] : parameters.resolved()) {
-    const bool free = key.starts_with("tOutput") ||
-                      is_one_of(key, {"tMax", "tBackupFreq", "outputfile", "backup_dir", "save_dir", "overwriteFiles",
-                                      "appendToFiles", "hdf5FlushFreq", "progress", "tuning", "tuningPin"});
+    const bool free =
+        key.starts_with("tOutput") || is_one_of(key, {"tMax", "tBackupFreq", "outputfile", "backup_dir", "save_dir",
+                                                      "overwriteFiles", "appendToFiles", "hdf5FlushFreq", "maxWallTime",
+                                                      "unknownKeys", "progress", "tuning", "tuningPin"});
     // A file that is read again can change a value that nobody typed.
     const std::string saved = request.saved->parameter(key);
     if (!free && value != saved && (!saved.empty() || parameters.source_of(key) == Source::command_line))

@@ -8,22 +8,22 @@
 #include "templat/core/machine.hpp"
 #include "templat/io/text.hpp"
 #include "templat/simulation/background_rows.hpp"
+#include "templat/simulation/health.hpp"
 #include "templat/simulation/outputs.hpp"
 #include "templat/simulation/progress.hpp"
 #include "templat/simulation/snapshots.hpp"
 #include "templat/simulation/start.hpp"
+#include "templat/simulation/stop_request.hpp"
+#include "templat/simulation/time_ledger.hpp"
 #include "templat/tuning/tuner.hpp"
 
 namespace templat::detail {
 namespace {
 
-/// Named after the time, as CosmoLattice does, with a number added rather than replacing a file.
-std::string final_save_path(const RunSettings& settings, const Communicator& ranks) {
-  std::string path;
+/// With a number added rather than replacing a file.
+std::string unused_path(const std::string& stem, const Communicator& ranks) {
+  std::string path = stem + ".h5";
   ranks.on_root([&] {
-    const std::string stem = concat(settings.output.save_prefix, settings.model,
-                                    format_local_time("_DATE_d%-d_m%-m_y%Y_TIME_h%-H_m%-M_s%-S"));
-    path = stem + ".h5";
     for (int copy = 2; std::filesystem::exists(path); ++copy) path = concat(stem, "_", copy, ".h5");
   });
   ranks.broadcast(path);
@@ -32,10 +32,12 @@ std::string final_save_path(const RunSettings& settings, const Communicator& ran
 
 class RunLoop {
  public:
-  RunLoop(const RunSettings& settings, Matter& matter, Outputs& outputs, const RunState& state)
+  RunLoop(const RunSettings& settings, Matter& matter, Outputs& outputs, TimeLedger& time, const RunState& state)
       : settings_(settings),
         matter_(matter),
         outputs_(outputs),
+        time_(time),
+        health_(settings.physics),
         state_(state),
         evolver_(matter.dynamics(), settings.physics.expansion, settings.scheme, state.evolver, matter.follower()),
         last_step_(std::max(static_cast<std::int64_t>(std::ceil((settings.t_max - clock().origin) / settings.dt - 0.5)),
@@ -64,24 +66,31 @@ class RunLoop {
                        ". `templat tune` lists its kernels and variables.");
   }
 
-  void to_the_end(bool from_saved_state, const Communicator& ranks) {
+  /// Returns why it stopped before the end, if it did. It has then saved its state in `stop_file`.
+  std::string to_the_end(bool from_saved_state, StopRequest& stop, const std::string& stop_file,
+                         const Communicator& ranks) {
     Progress progress(settings_, clock(), last_step_, ranks);
     if (clock().step == last_step_) save_final(ranks);
     // A saved state is measured open, as it was in the run that saved it.
     if (from_saved_state) evolver_.open();
+    time_.book(TimeLedger::start);
     measure();
     while (clock().step < last_step_) {
       const std::int64_t next = clock().step + 1;
-      const bool backup = every(settings_.schedule.backups, next);
+      std::string reason = next == last_step_ ? "" : stop.reason(settings_.most_seconds, ranks);
+      const bool backup = !reason.empty() || every(settings_.schedule.backups, next);
       const bool final_save = next == last_step_ && !settings_.output.save_prefix.empty();
       evolver_.step(backup || final_save ? Then::save : anything_due(next) ? Then::measure : Then::go_on);
+      time_.book(TimeLedger::steps);
       // Saving comes first: a resumed run measures this step again.
-      if (backup) save(settings_.output.backup_file);
+      if (backup) save(reason.empty() ? settings_.output.backup_file : stop_file);
+      if (!reason.empty()) return reason;
       if (final_save) save_final(ranks);
       evolver_.open();
       measure();
       progress.after_step(clock());
     }
+    return "";
   }
 
   [[nodiscard]] const Clock& clock() const { return evolver_.clock(); }
@@ -113,32 +122,44 @@ class RunLoop {
       throw RunError("the energy is not finite at t = ", t, ". Lower dt. What was written is kept.");
     if (due(schedule.averages, step)) {
       for (Row& row : matter_.diagnostics(averages)) averages.rows.push_back(std::move(row));
-      outputs_.record(t, all_rows(averages, expansion, moment.a, a_dot, state_.first_energy));
+      const std::vector<Row> rows = all_rows(averages, expansion, moment.a, a_dot, state_.first_energy);
+      outputs_.record(t, rows);
+      for (const std::string& warning : health_.of_constraints(t, rows)) warn(warning);
     }
+    time_.book(TimeLedger::averages);
     if (due(schedule.spectra, step)) {
       const Spectra spectra = matter_.spectra(moment, {a_dot, energy, expansion.planck_factor(averages.sums)});
       outputs_.record(t, spectra.sets);
       if (!spectra.rows.empty()) outputs_.record(t, spectra.rows);
+      for (const std::string& warning : health_.of_spectra(t, moment.a, spectra.sets)) warn(warning);
+      time_.book(TimeLedger::spectra);
     }
-    if (due(schedule.snapshots, step))
-      write_snapshots(settings_.output, settings_.output.snapshot_labels, "", matter_, moment, t);
+    if (!due(schedule.snapshots, step) || settings_.output.snapshot_labels.empty()) return;
+    write_snapshots(settings_.output, settings_.output.snapshot_labels, "", matter_, moment, t);
+    time_.book(TimeLedger::snapshots);
   }
 
   void save(const std::string& path) {
     state_.evolver = evolver_.state();
     state_.ledger = outputs_.ledger();
     write_checkpoint(path, settings_.model, settings_.physics.facts.units, settings_.resolved, state_, matter_);
+    time_.book(TimeLedger::checkpoints);
   }
 
   void save_final(const Communicator& ranks) {
     if (settings_.output.save_prefix.empty()) return;
-    final_save_ = final_save_path(settings_, ranks);
+    // Named after the time, as CosmoLattice does.
+    final_save_ = unused_path(concat(settings_.output.save_prefix, settings_.model,
+                                     format_local_time("_DATE_d%-d_m%-m_y%Y_TIME_h%-H_m%-M_s%-S")),
+                              ranks);
     save(final_save_);
   }
 
   const RunSettings& settings_;
   Matter& matter_;
   Outputs& outputs_;
+  TimeLedger& time_;
+  Health health_;
   RunState state_;
   Evolver evolver_;
   std::int64_t last_step_;
@@ -155,14 +176,15 @@ void announce(const RunSettings& settings, const Decomposition& lattice) {
 
 }  // namespace
 
-void run(Request request, const Communicator& ranks) {
-  const Stopwatch stopwatch;
+bool run(Request request, const Communicator& ranks) {
+  TimeLedger time;
+  StopRequest stop;
   const auto [settings, footprint, at_the_end] = plan_run(request, ranks);
   apply_tuning(settings);
   Matter matter(settings.physics, footprint);
   Outputs outputs(settings, all_series(matter, settings.physics.expansion), matter.names().spectra, ranks);
   if (request.resumes && outputs.match(request.saved->state.ledger)) request.continues_outputs = true;
-  if (at_the_end && request.continues_outputs && outputs.are_finished()) return;
+  if (at_the_end && request.continues_outputs && outputs.are_finished()) return true;
   outputs.check(!request.continues_outputs, !request.continues_backups);
 
   // No earlier output changes until the state is known to be good, or diffusion has something to record.
@@ -176,7 +198,7 @@ void run(Request request, const Communicator& ranks) {
     if (snapshots)
       write_snapshots(settings.output, settings.diffusion->snapshot_labels, diffusion_suffix, matter, {}, s);
   };
-  RunLoop loop(settings, matter, outputs, start_state(request, settings, matter, record_diffusion));
+  RunLoop loop(settings, matter, outputs, time, start_state(request, settings, matter, record_diffusion));
   loop.check_start(request.resumes);
   if (!settings.pins.empty()) loop.check_pins();
   const Clock start = loop.clock();
@@ -186,8 +208,14 @@ void run(Request request, const Communicator& ranks) {
     outputs.begin_new();
   announce(settings, matter.lattice());
 
+  // A run without backups has not claimed that name, so it may be another run's.
+  std::string stop_file = settings.output.backup_file;
+  if (settings.schedule.backups == 0 && !request.continues_backups &&
+      settings.output.if_files_exist == IfFilesExist::refuse)
+    stop_file = unused_path(stop_file.substr(0, stop_file.rfind('.')), ranks);
+  std::string stopped_by;
   try {
-    loop.to_the_end(request.saved.has_value(), ranks);
+    stopped_by = loop.to_the_end(request.saved.has_value(), stop, stop_file, ranks);
   } catch (const RunError& error) {
     try {
       outputs.end("failed", error.what());
@@ -197,11 +225,18 @@ void run(Request request, const Communicator& ranks) {
     throw;
   }
   const Shape& grid = matter.lattice().grid;
-  const std::string summary =
-      concat(loop.clock().step - start.step, " steps in ", format_duration(stopwatch.seconds()));
-  outputs.end("finished", concat(summary, " on a grid of ", grid[0], " x ", grid[1], " x ", grid[2], " ranks"));
+  const std::string summary = concat(loop.clock().step - start.step, " steps in ", format_duration(time.seconds()));
+  outputs.end(stopped_by.empty() ? "finished" : "stopped",
+              concat(summary, " on a grid of ", grid[0], " x ", grid[1], " x ", grid[2], " ranks\n", time.shares()));
+  say(time.shares());
+  if (!stopped_by.empty()) {
+    say(concat("Stopped by ", stopped_by, " at t = ", loop.clock().time(), ", after ", summary,
+               ". To go on: templat resume ", stop_file));
+    return false;
+  }
   say(concat("Done: ", summary, ". Results: ", settings.output.prefix, "*"));
   if (!loop.final_save().empty()) say("Final state: " + loop.final_save());
+  return true;
 }
 
 }  // namespace templat::detail

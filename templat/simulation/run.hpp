@@ -4,7 +4,8 @@
 
 namespace templat::detail {
 
-/// Checks the request, evolves to tMax and writes the outputs. Collective.
-void run(Request request, const Communicator& ranks);
+/// Checks the request, evolves to tMax and writes the outputs. Returns false if it was asked to stop before that, and
+/// left a checkpoint. Collective.
+bool run(Request request, const Communicator& ranks);
 
 }  // namespace templat::detail

@@ -200,6 +200,7 @@ Scheme read_scheme(Parameters& parameters, const std::string& key, const std::st
 
 RunSettings read_settings(const std::string& model, Parameters& parameters, bool from_saved_state,
                           const Communicator& ranks) {
+  if (parameters.choice("unknownKeys", {"error", "warn"}) == 1) parameters.tolerate_unknown();
   parameters.alias("OccNumb", "flagON");
   parameters.alias("energy_snapshot", "snapshots");
 
@@ -235,6 +236,8 @@ RunSettings read_settings(const std::string& model, Parameters& parameters, bool
   read_tuning(parameters, settings);
   read_inert_keys(parameters);
 
+  parameters.report_unknown();
+  settings.known_keys = parameters.known_keys();
   for (const std::string& warning : parameters.warnings()) warn(warning);
   parameters.finish();
   settings.resolved = parameters.resolved();

@@ -24,7 +24,7 @@ enum class ProgressStyle { automatic, bar, lines, off };
 
 struct OutputSettings {
   std::string prefix;
-  std::string backup_file;  ///< Empty without backups.
+  std::string backup_file;  ///< Also for a run that is stopped.
   std::string save_prefix;  ///< Empty if the final state is not saved.
   IfFilesExist if_files_exist = IfFilesExist::refuse;
   bool headers = false;
@@ -60,8 +60,10 @@ struct RunSettings {
   Schedule schedule;
   OutputSettings output;
   std::optional<bool> tuning;
-  std::map<std::string, std::string> pins;  ///< By kernel.
+  std::map<std::string, std::string> pins;                        ///< By kernel.
+  double most_seconds = std::numeric_limits<double>::infinity();  ///< maxWallTime
   KeyValues resolved;
+  std::vector<std::string> known_keys;
 };
 
 /// Reads every key, prints the warnings, and throws an InputError with all the problems. Collective.

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "templat/core/errors.hpp"
+#include "templat/io/journal.hpp"
 #include "templat/io/text.hpp"
 #include "templat/simulation/file_format.hpp"
 
@@ -28,6 +29,7 @@ void write_snapshots(const OutputSettings& output, const std::vector<std::string
   for (const std::string& label : labels) {
     const std::string path = output.prefix + snapshot_file(label, suffix);
     matter.lattice().ranks.on_root([&] {
+      begin_change(path);
       if (std::filesystem::exists(path)) return;
       Hdf5File file(path, Hdf5File::Mode::create);
       stamp_format(file, "templat snapshots");
@@ -37,18 +39,22 @@ void write_snapshots(const OutputSettings& output, const std::vector<std::string
       write_arrays(path, matter.lattice(), {{concat(array.name, "/", time_name(t)), array.block}},
                    output.snapshot_sites);
     });
+    matter.lattice().ranks.on_root([&] { end_change(path); });
   }
 }
 
 void cut_back_snapshots(const OutputSettings& output, double t) {
   for (const std::string& label : output.snapshot_labels) {
     const std::string path = output.prefix + snapshot_file(label);
+    undo_broken_change(path);
     if (!std::filesystem::exists(path)) continue;
+    begin_change(path);
     Hdf5File file(path, Hdf5File::Mode::update);
     for (const std::string& group : file.members("/"))
       for (const std::string& name : file.members(group))
         if (parse_number(name) >= t) file.remove(concat(group, "/", name));
     file.close();
+    end_change(path);
   }
 }
 

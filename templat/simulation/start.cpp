@@ -131,6 +131,7 @@ RunState start_state(Request& request, const RunSettings& settings, Matter& matt
   matter.load(
       {saved.path, saved.state.evolver.a, saved.state.evolver.lag, saved.wave_lag,
        [&](const std::string& array) { return std::count(saved.arrays.begin(), saved.arrays.end(), array) > 0; }});
+  require_undamaged(saved, matter);
   return request.resumes ? request.saved->state : loaded_state(request, settings, matter);
 }
 

@@ -19,6 +19,7 @@ struct Tuned {
   Setting setting;
   bool searching = false;
   bool unconfirmed = false;  ///< From the cache, and not yet seen to fit the kernel.
+  bool launched = false;     ///< Since `tuning_in_progress` was asked.
   Search search;
 };
 
@@ -100,6 +101,7 @@ void conclude(const Launch& launch) {
 void end_launch(const Launch& launch) {
   if (launch.tuned == nullptr || std::uncaught_exceptions() > launch.exceptions) return;
   Tuned& tuned = *launch.tuned;
+  tuned.launched = true;
   if (tuned.unconfirmed) {
     // A stale entry names choices that the kernel no longer has, or lacks some that it has.
     tuned.unconfirmed = false;
@@ -141,8 +143,10 @@ void restart_tuning(Retune how) {
 }
 
 bool tuning_in_progress() {
-  return std::any_of(tuner().kernels.begin(), tuner().kernels.end(),
-                     [](const auto& entry) { return entry.second.searching; });
+  bool searching = false;
+  for (auto& [key, tuned] : tuner().kernels)
+    searching = (std::exchange(tuned.launched, false) && tuned.searching) || searching;
+  return searching;
 }
 
 const std::vector<TuningResult>& tuning_results() { return tuner().results; }

@@ -81,7 +81,7 @@ enum class Retune { from_cache, afresh, exhaustively };
 
 /// Forgets what was tuned so far, and says how to go on.
 void restart_tuning(Retune how);
-/// Whether a kernel launched since `restart_tuning` is still being tuned. The same on all ranks.
+/// Whether a kernel launched since the last call is still being tuned. The same on all ranks.
 bool tuning_in_progress();
 /// The searches that have ended, on rank 0.
 const std::vector<TuningResult>& tuning_results();

@@ -115,7 +115,8 @@ TEST_CASE("the couplings stretch as known, and every evolver keeps its order acr
   for (const char* s : {"-1", "0"}) {
     const Laboratory lab("defects_ONGlobal", concat("N=4;doDiffusion=false;sRP=", s));
     const Physics& physics = lab.plan.settings.physics;
-    CHECK(physics.defects.stretch(physics.expansion.prescribed_a(102)) == near(0.470973, 1e-6));
+    const double a = physics.expansion.prescribed_a(102);
+    CHECK(physics.defects.stretch(a, a) == near(0.470973, 1e-6));
     if (*s == '-') CHECK(physics.expansion.kinks[1] == near(84.498521, 1e-7));
   }
   const auto evolved = [](const std::string& model, const std::string& evolver, int steps) {
@@ -132,8 +133,8 @@ TEST_CASE("the couplings stretch as known, and every evolver keeps its order acr
   for (const char* model : {"defects_ONGlobal", "defects_U1LocalStrings"}) {
     const std::vector<double> exact = evolved(model, "VV8", 40);
     for (const char* name : {"LF", "VV2", "PV2", "VV4", "PV4", "RK2", "RK3_3", "RK4_5"}) {
-      const double order = std::log2(relative_difference(evolved(model, name, 20), exact) /
-                                     relative_difference(evolved(model, name, 40), exact));
+      const double order = std::log2(relative_difference(evolved(model, name, 80), exact) /
+                                     relative_difference(evolved(model, name, 160), exact));
       CHECK_MESSAGE(order > scheme_named(name).order - 0.25, concat(model, " ", name));
     }
   }

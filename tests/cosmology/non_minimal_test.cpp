@@ -55,7 +55,7 @@ TEST_CASE("a conformally coupled field is a flat wave over a, with every evolver
     return lab.a() * lab.values("scalar_0")[0] - (std::cos(2.0) + std::sin(2.0));
   };
   for (const char* name : {"LF", "VV2", "PV2", "VV4", "RK2", "RK3_3", "RK4_5"})
-    CHECK(std::abs(std::log2(error(name, 0.04) / error(name, 0.02)) - scheme_named(name).order) < 0.15);
+    CHECK(std::abs(std::log2(error(name, 0.02) / error(name, 0.01)) - scheme_named(name).order) < 0.15);
   Laboratory radiation("free", "coupled=1;N=4;dx=1;dt=0.1;initial_amplitudes=0;fixedBackground=true;H0=1");
   CHECK(column_of(radiation, "R") == 0);
 }

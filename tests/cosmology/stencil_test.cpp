@@ -70,7 +70,7 @@ TEST_CASE("general kernels give the same bits on any ranks, with or without spar
       Laboratory shared(model, words);
       Laboratory single(model, words, alone());
       Footprint tight = single.plan.footprint;
-      tight.free_bytes = tight.needed_bytes;
+      tight.spare_bytes = 0;
       single.matter = std::make_unique<Matter>(single.plan.settings.physics, tight);
       const EvolverState start{{0, 0.005, 0}, 1, 0.5, 0};
       for (Laboratory* lab : {&shared, &single}) {

@@ -110,7 +110,7 @@ TEST_CASE("waves converge at the order of their evolver, sourced by every sector
                                        {"evolver=RK4_5;doLFforGWs=false", 4}}) {
     const std::string name = options;
     CAPTURE(name);
-    CHECK(std::abs(std::log2((energy(name, 20) - exact) / (energy(name, 40) - exact)) - order) < 0.1);
+    CHECK(std::abs(std::log2((energy(name, 80) - exact) / (energy(name, 160) - exact)) - order) < 0.1);
   }
 }
 

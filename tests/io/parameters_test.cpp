@@ -1,5 +1,6 @@
 #include "templat/io/parameters.hpp"
 
+#include <numbers>
 #include <random>
 
 #include "support.hpp"
@@ -42,6 +43,45 @@ TEST_CASE("a parameter file means the same however it is typed") {
         "vv2\r"
         "outputfile = my runs/ \rN = 1000.0\r"})
     CHECK(read_all(text) == expected);
+}
+
+TEST_CASE("a value may be a formula, also of other keys") {
+  const auto value = [](const std::string& text, const char* key = "lambda") { return value_of(read_all(text), key); };
+  CHECK(value("lambda = (1 + 2) * (3 + 4)") == "21");
+  CHECK(value("lambda = 2 ^ -2 - 1") == "-0.75");
+  CHECK(value("lambda = -2**2*sqrt(|1 - 5|)") == "-8");
+  CHECK(value("lambda = 5\u00d710^3") == "5000");
+  CHECK(value("lambda = 2*pi/N\nN = 2^6") == format_exactly(2 * std::numbers::pi / 64));
+  CHECK(value("amplitudes = 1 / 4 -2 * (1 + 1)", "amplitudes") == "0.25 -4");
+  for (const char* ambiguous : {"lambda = 1 -2", "amplitudes = 1 - 2", "lambda = 2 pi", "lambda = 2pi"})
+    CHECK(!problem_with(ambiguous).empty());
+  CHECK(contains(problem_with("lambda = 2*lambda"), "refers to itself"));
+  CHECK(contains(problem_with("lambda = sqr(2)"), "The nearest is sqrt"));
+  CHECK(contains(problem_with("lambda = " + std::string(2000, '(') + "1" + std::string(2000, ')')),
+                 "nested past the limit"));
+}
+
+TEST_CASE("a random formula has the value that it was built from") {
+  std::mt19937 random(7);
+  const std::function<std::pair<std::string, double>(int)> build = [&](int depth) -> std::pair<std::string, double> {
+    if (depth == 0) {
+      const auto number = static_cast<double>(1 + random() % 99) / 8;
+      return {format_exactly(number), number};
+    }
+    const auto [left, x] = build(depth - 1);
+    const auto [right, y] = build(static_cast<int>(random() % depth));
+    const std::array<std::pair<std::string, double>, 5> choices{
+        {{concat("(", left, " + ", right, ")"), x + y},
+         {concat("(", left, "-", right, ")"), x - y},
+         {concat("(", left, " *", right, ")"), x * y},
+         {concat("(", left, "/exp(sin(", right, ")))"), x / std::exp(std::sin(y))},
+         {concat("(-|", left, "|^0.5)"), -std::pow(std::abs(x), 0.5)}}};
+    return choices[random() % choices.size()];
+  };
+  for (int trial = 0; trial < 300; ++trial) {
+    const auto [text, expected] = build(trial % 6);
+    CHECK(parse_number(value_of(read_all("lambda = " + text), "lambda")).value_or(0) == near(expected, 1e-13));
+  }
 }
 
 TEST_CASE("the command line beats the file") { CHECK(read_all("N = 4", {"N=6"})[0].second == "6"); }

@@ -24,6 +24,7 @@ TEST_CASE("bad input is refused on every rank, with its cause, before any file i
       {"fixedBackground=true;H0=1e12;omegaEoS=-1", "a = 0 or infinity"},
       {"evolver=RK3_3;dt=0.06", "RK3_3 needs dt < 0.05"},
       {"laplacianOrder=4;dt=0.065", "LF needs dt < 0.059"},
+      {"maxWallTime=12:30", "1-12:00:00"},
       {"laplacianOrder=3", "2, 4 or 6"},
       {"flagChiralPS=true", "needs a U(1) field"},
       {"doDiffusion=true", "is for the models defects_"},

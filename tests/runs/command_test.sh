@@ -3,6 +3,7 @@
 set -uo pipefail
 templat=$1
 mpiexec=$2
+here=$(cd "$(dirname "$0")" && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch" || exit
@@ -52,6 +53,15 @@ for case in stream reduce halo fft; do
   expect 0 '"fraction_of_stream": [0-9]' "$templat" bench "$case" N=8 --json
 done
 expect 2 'The nearest is gemm' "$templat" bench gem
+
+"$templat" keys >keys.md
+expect 0 'identical' diff -s keys.md "$here/../../docs/parameters.md"
+expect 0 '^Time: start .*%, steps .*%, averages ' "$templat" run lphi4 N=8 tMax=0.2 outputfile=timed
+expect 0 "^warning: .*unknown key 'fork'.* ignored" "$templat" run lphi4 N=8 tMax=0 fork=1 snapshots=E_X unknownKeys=warn outputfile=fork
+expect 0 '^warning: .* RK2 amplifies' "$templat" run lphi4 N=8 tMax=20 dt=0.04 evolver=RK2 tOutputFreq=20 outputfile=rk2
+expect 0 '^# time: about .* for 1000 steps' "$templat" check lphi4 N=16
+expect 0 '^warning: .* Raise kCutOff' "$templat" check lphi4 N=16 tMax=200 kCutOff=2
+expect 0 '^warning: .* box miss .* Lower kIR' "$templat" check lphi4 N=8 tMax=100 q=2 kIR=2
 
 # Ranks must not race to delete the old files.
 for _ in 1 2 3; do

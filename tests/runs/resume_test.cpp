@@ -2,6 +2,7 @@
 
 #include "support.hpp"
 #include "templat/io/hdf5.hpp"
+#include "templat/io/journal.hpp"
 
 namespace templat::test {
 namespace {
@@ -95,6 +96,46 @@ TEST_CASE("so does a run of every other kind") {
     resume(broken.path(entry.first + "_backup.h5"), "tMax=2;save_dir=" + broken.path());
     check_same_outputs(broken.path(), whole.path());
   }
+}
+
+TEST_CASE("a run that is out of time leaves a checkpoint from which it goes on to the same bits") {
+  const Scratch whole;
+  const Scratch broken;
+  run("lphi4", concat(strong, "tMax=0.3", into(whole.path())));
+  run("lphi4", concat(strong, "tMax=0.3;maxWallTime=1e-9", into(broken.path())));
+  CHECK(Hdf5File(broken.path("run.h5"), Hdf5File::Mode::read).text_attribute("/", "status") == "stopped");
+  resume(broken.path("lphi4_backup.h5"), "tMax=0.3");
+  CHECK(read_dataset(broken.path("lphi4_backup.h5"), "tSave") == std::vector{0.02});
+  resume(broken.path("lphi4_backup.h5"), "maxWallTime=1-00:00:00");
+  check_same_outputs(broken.path(), whole.path());
+}
+
+TEST_CASE("a checkpoint that is cut short, or has one wrong bit, is refused by name") {
+  const Scratch out;
+  run("lphi4", concat(strong, "tMax=0.1;tBackupFreq=0.1;outputfile=", out.path()));
+  const std::string good = contents(out.path("lphi4_backup.h5"));
+  const std::vector<double> values = read_dataset(out.path("lphi4_backup.h5"), "pi_scalar_1(x)");
+  std::string flipped = good;
+  flipped.at(good.find(std::string(reinterpret_cast<const char*>(&values[777]), sizeof(double)))) ^= 1;
+  const std::string energies = contents(out.path("average_energies.txt"));
+  for (const std::string& bytes : {flipped, good.substr(0, good.size() - 9), good.substr(0, 700), std::string()}) {
+    const std::string path = out.write("bad.h5", bytes);
+    CHECK(contains(error_of([&] { resume(path, "tMax=0.2"); }), path));
+  }
+  CHECK(contents(out.path("average_energies.txt")) == energies);
+}
+
+TEST_CASE("a snapshot file that a kill has broken is repaired on resuming") {
+  const Scratch whole;
+  const Scratch broken;
+  const std::string words = strong + "snapshots=S;tOutputRareFreq=0.1;";
+  run("lphi4", concat(words, "tMax=0.4", into(whole.path())));
+  run("lphi4", concat(words, "tMax=0.3;tBackupFreq=0.2;outputfile=", broken.path()));
+  const std::string name = "snapshot_scalar_singlet.h5";
+  Communicator().on_root([&] { detail::begin_change(broken.path(name)); });
+  broken.write(name, contents(broken.path(name)).replace(0, 900, 900, 'x') + "half an array");
+  resume(broken.path("lphi4_backup.h5"), "tMax=0.4;save_dir=" + broken.path());
+  check_same_outputs(broken.path(), whole.path());
 }
 
 TEST_CASE("waves go on under another evolver, and can start from a state that has none") {

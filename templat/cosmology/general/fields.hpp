@@ -75,6 +75,7 @@ class GeneralFields final : public StagedDynamics {
 
   EnergySums sweep(const Drifts& drifts, const Kick& kick) override;
   void drift(const Drift& drift) override { move({drift}); }
+  void continue_couplings_from(double a) override { branch_a_ = a; }
   EnergySums stage(const Stage& stage) override;
   EnergySums sums(const Moment& moment) override;
 
@@ -110,7 +111,9 @@ class GeneralFields final : public StagedDynamics {
   [[nodiscard]] const Buffer& phases() const { return phases_; }
   [[nodiscard]] const Buffer& xis() const { return xis_; }
   /// The factor of the couplings that keeps defects resolved.
-  [[nodiscard]] double stretch(double a) const { return diffusing_ ? 1 : physics_.defects.stretch(a); }
+  [[nodiscard]] double stretch(double a) const {
+    return diffusing_ ? 1 : physics_.defects.stretch(a, branch_a_.value_or(a));
+  }
 
   [[nodiscard]] TuningContext begin_tuning(const std::string& kernel, const std::string& problem = "") const {
     return {kernel, problem_ + problem, lattice_->ranks, lattice_->is_worth_tuning()};
@@ -146,6 +149,7 @@ class GeneralFields final : public StagedDynamics {
   Neighbours of_momenta_ = Neighbours::stale;
   Moment paused_;  ///< The rest of the last kick, if it paused.
   bool diffusing_ = false;
+  std::optional<double> branch_a_;
 };
 
 std::unique_ptr<Singlets> make_singlets(GeneralFields& fields);

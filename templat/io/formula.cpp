@@ -1,0 +1,168 @@
+#include "templat/io/formula.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numbers>
+
+#include "templat/core/errors.hpp"
+#include "templat/io/text.hpp"
+
+namespace templat::detail {
+namespace {
+
+using Kind = Formula::Kind;
+
+const std::map<std::string, double (*)(double)>& functions() {
+  static const std::map<std::string, double (*)(double)> known{
+      {"abs", std::fabs},    {"sqrt", std::sqrt}, {"exp", std::exp},  {"expm1", std::expm1}, {"log", std::log},
+      {"log1p", std::log1p}, {"sin", std::sin},   {"cos", std::cos},  {"tan", std::tan},     {"atan", std::atan},
+      {"sinh", std::sinh},   {"cosh", std::cosh}, {"tanh", std::tanh}};
+  return known;
+}
+
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+bool is_letter(char letter) {
+  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || letter == '_';
+}
+
+class Parser {
+ public:
+  explicit Parser(std::string_view text) : text_(text) {}
+
+  Formula whole() {
+    if (text_.size() > Formula::most_bytes)
+      throw FormulaError(0, concat("the formula is past the limit of ", Formula::most_bytes, " bytes. Shorten it"));
+    Formula formula = sum();
+    if (next() == '\0' && at_ == text_.size()) return formula;
+    fail(next() == ')' ? "this bracket was never opened. Remove it"
+                       : "an operator is missing here. Write products with *");
+  }
+
+ private:
+  [[noreturn]] void fail(const std::string& cause_and_cure) const { throw FormulaError(at_, cause_and_cure); }
+
+  [[nodiscard]] char letter(std::size_t at) const { return at < text_.size() ? text_[at] : '\0'; }
+  char next() {
+    while (letter(at_) == ' ') ++at_;
+    return letter(at_);
+  }
+  bool take(std::string_view word) {
+    next();
+    const bool found = text_.substr(at_).starts_with(word);
+    if (found) at_ += word.size();
+    return found;
+  }
+
+  /// A chain is one node, so that the tree is only as deep as the brackets.
+  Formula chain(Kind kind, std::string_view signs, Formula (Parser::*operand)()) {
+    Formula all{kind, at_, 0, std::string(1, signs[0]), {}};
+    all.operands.push_back((this->*operand)());
+    while (next() == signs[0] || next() == signs[1]) {
+      all.text += text_[at_++];
+      all.operands.push_back((this->*operand)());
+    }
+    if (all.operands.size() > 1) return all;
+    return std::move(all.operands[0]);
+  }
+  Formula sum() { return chain(Kind::sum, "+-", &Parser::product); }
+  Formula product() { return chain(Kind::product, "*/", &Parser::signed_power); }
+
+  Formula signed_power() {
+    if (++depth_ > Formula::deepest)
+      fail(concat("the formula is nested past the limit of ", Formula::deepest, ". Simplify it"));
+    next();
+    Formula result{Kind::negation, at_};
+    if (take("+")) {
+      result = signed_power();
+    } else if (take("-")) {
+      result.operands.push_back(signed_power());
+    } else if (Formula base = primary(); take("^") || take("**")) {
+      result.kind = Kind::power;
+      result.operands.push_back(std::move(base));
+      result.operands.push_back(signed_power());
+    } else {
+      result = std::move(base);
+    }
+    --depth_;
+    return result;
+  }
+
+  Formula enclosed(std::string_view closer) {
+    Formula inside = sum();
+    if (!take(closer)) fail(concat("expected an operator or '", closer, "' here. Add it"));
+    return inside;
+  }
+
+  Formula primary() {
+    const char first = next();
+    Formula result{Kind::call, at_};
+    if (take("(")) return enclosed(")");
+    if (is_digit(first) || first == '.') return number();
+    if (take("|")) {
+      result.text = "abs";
+      result.operands.push_back(enclosed("|"));
+      return result;
+    }
+    if (!is_letter(first)) fail("expected a number, a name or a bracket here. Add one");
+    while (is_letter(letter(at_)) || is_digit(letter(at_))) result.text += text_[at_++];
+    if (!take("(")) {
+      result.kind = Kind::name;
+      return result;
+    }
+    if (!functions().contains(result.text)) {
+      std::vector<std::string> names;
+      for (const auto& [name, function] : functions()) names.push_back(name);
+      throw FormulaError(result.column, concat("there is no function ", quote(result.text), ". The nearest is ",
+                                               nearest_word(result.text, names), "; write products with *"));
+    }
+    result.operands.push_back(enclosed(")"));
+    return result;
+  }
+
+  Formula number() {
+    std::size_t end = at_;
+    while (is_digit(letter(end)) || letter(end) == '.') ++end;
+    if (std::string_view("eEdD").find(letter(end)) != std::string_view::npos) {
+      const std::size_t digits = end + (letter(end + 1) == '+' || letter(end + 1) == '-' ? 2 : 1);
+      if (is_digit(letter(digits)))
+        for (end = digits; is_digit(letter(end));) ++end;
+    }
+    const std::optional<double> value = parse_number(text_.substr(at_, end - at_));
+    if (!value) fail("this is not a finite number. Write it like 0.25 or 1e-3");
+    return {Kind::number, std::exchange(at_, end), *value};
+  }
+
+  std::string_view text_;
+  std::size_t at_ = 0;
+  int depth_ = 0;
+};
+
+}  // namespace
+
+Formula parse_formula(std::string_view text) { return Parser(text).whole(); }
+
+double evaluate(const Formula& formula, const std::function<std::optional<double>(const Formula& name)>& value_of) {
+  const auto operand = [&](std::size_t i) { return evaluate(formula.operands[i], value_of); };
+  if (formula.kind == Kind::number) return formula.value;
+  if (formula.kind == Kind::name) {
+    if (const std::optional<double> value = value_of(formula)) return *value;
+    if (formula.text == "pi") return std::numbers::pi;
+    throw FormulaError(formula.column, concat("the name ", quote(formula.text), " is not known here. Give a number"));
+  }
+  double result = operand(0);
+  if (formula.kind == Kind::negation) return -result;
+  if (formula.kind == Kind::power) return std::pow(result, operand(1));
+  if (formula.kind == Kind::call) return functions().at(formula.text)(result);
+  for (std::size_t i = 1; i < formula.operands.size(); ++i) {
+    const double value = operand(i);
+    const char sign = formula.text[i];
+    result = sign == '+'   ? result + value
+             : sign == '-' ? result - value
+             : sign == '*' ? result * value
+                           : result / value;
+  }
+  return result;
+}
+
+}  // namespace templat::detail

@@ -1,0 +1,39 @@
+#pragma once
+
+// Arithmetic as people type it: + - * / ^ and **, brackets, |x|, names, and the usual functions.
+
+#include <functional>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace templat::detail {
+
+struct FormulaError : std::runtime_error {
+  FormulaError(std::size_t at, const std::string& cause_and_cure) : std::runtime_error(cause_and_cure), column(at) {}
+
+  std::size_t column;  ///< From 0, in bytes.
+};
+
+struct Formula {
+  static constexpr std::size_t most_bytes = 4096;
+  static constexpr int deepest = 64;
+
+  enum class Kind { number, name, negation, sum, product, power, call };
+
+  Kind kind = Kind::number;
+  std::size_t column = 0;
+  double value = 0;
+  /// A name, or a function's. For a sum or product: the sign + or -, or * or /, before each operand.
+  std::string text;
+  std::vector<Formula> operands;
+};
+
+/// Throws a FormulaError.
+Formula parse_formula(std::string_view text);
+
+/// `pi` is known unless `value_of` knows better. Throws a FormulaError for a name that it returns nothing for.
+double evaluate(const Formula& formula, const std::function<std::optional<double>(const Formula& name)>& value_of);
+
+}  // namespace templat::detail

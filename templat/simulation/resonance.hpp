@@ -1,0 +1,27 @@
+#pragma once
+
+// Which modes a run will amplify, in linear theory: each field's modes in its own mass on the homogeneous background.
+
+#include "templat/simulation/settings.hpp"
+
+namespace templat::detail {
+
+struct Resonance {
+  std::string field;
+  double until;  ///< The time up to which it was followed: tMax, or less once the modes would act back.
+  double peak_k;
+  double peak_exponent;  ///< The logarithm of the occupation number there.
+  // The wavenumbers whose exponent is at least half of that lie between these.
+  double least_k;
+  double greatest_k;
+  /// The largest exponent among the modes that the lattice has and that start with fluctuations.
+  double best_on_lattice;
+};
+
+/// Of the field that grows most, if any grows by more than e^8. For a new run.
+std::optional<Resonance> predict_resonance(const RunSettings& settings);
+
+/// What the lattice misses of it, if anything.
+std::optional<std::string> resonance_warning(const Resonance& resonance, const Physics& physics);
+
+}  // namespace templat::detail

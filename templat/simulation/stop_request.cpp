@@ -1,0 +1,44 @@
+#include "templat/simulation/stop_request.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+namespace templat::detail {
+namespace {
+
+// A file past the size limit should be a failed write, not the end of the program.
+constexpr std::array signals{SIGTERM, SIGINT, SIGUSR1, SIGXFSZ};
+constexpr std::array reasons{"", "SIGTERM", "SIGINT", "SIGUSR1", "maxWallTime"};
+
+std::atomic<int> received{0};
+
+void note_signal(int number) { received = number == SIGTERM ? 1 : number == SIGINT ? 2 : 3; }
+
+}  // namespace
+
+StopRequest::StopRequest() {
+  received = 0;
+  for (std::size_t i = 0; i < signals.size(); ++i) {
+    struct sigaction action {};
+    action.sa_handler = signals[i] == SIGXFSZ ? SIG_IGN : note_signal;
+    action.sa_flags = static_cast<int>(SA_RESTART | (signals[i] == SIGINT ? SA_RESETHAND : 0));
+    sigaction(signals[i], &action, &earlier_[i]);
+  }
+}
+
+StopRequest::~StopRequest() {
+  // Files are closed as late as the end of the program, so the last signal stays ignored.
+  for (std::size_t i = 0; i + 1 < signals.size(); ++i) sigaction(signals[i], &earlier_[i], nullptr);
+}
+
+std::string StopRequest::reason(double most_seconds, const Communicator& ranks) {
+  const double now = since_start_.seconds();
+  if (const double before = std::exchange(last_asked_, now); before >= 0)
+    longest_gap_ = std::max(longest_gap_, now - before);
+  std::int64_t why = received != 0 ? received.load() : now + 2 * longest_gap_ >= most_seconds ? 4 : 0;
+  ranks.max(std::span(&why, 1));
+  return reasons[why];
+}
+
+}  // namespace templat::detail

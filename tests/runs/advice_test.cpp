@@ -1,0 +1,98 @@
+#include <filesystem>
+#include <numbers>
+#include <set>
+
+#include "cosmology/laboratory.hpp"
+#include "templat/simulation/forecast.hpp"
+#include "templat/simulation/health.hpp"
+#include "templat/simulation/key_reference.hpp"
+#include "templat/simulation/registry.hpp"
+#include "templat/simulation/resonance.hpp"
+
+namespace templat::test {
+namespace {
+
+using namespace detail;
+
+RunSettings settings_of(const std::string& model, const std::string& words) {
+  Request request = request_run(model, split(words, ";"), Communicator());
+  return plan_run(request, Communicator()).settings;
+}
+
+}  // namespace
+
+TEST_CASE("the reference lists the keys that runs read, and no others") {
+  std::set<std::string> listed;
+  for (const KeyGroup& group : key_reference())
+    for (const KeyHelp& row : group.rows)
+      for (const std::string& key : split(row.keys, " ")) CHECK(listed.insert(key).second);
+  std::set<std::string> read;
+  for (const auto& [model, entry] : registered_models()) {
+    if (entry.example.empty()) continue;
+    for (const std::string& key : settings_of(model, "withGWs=false").known_keys) {
+      const std::string numbered = key.substr(0, key.find_last_not_of("0123456789") + 1) + "<i>";
+      read.insert(listed.contains(numbered) ? numbered : key);
+    }
+  }
+  CHECK(join({read.begin(), read.end()}, " ") == join({listed.begin(), listed.end()}, " "));
+}
+
+TEST_CASE("the predicted resonance is the Lame equation's") {
+  const std::string flat = "expansion=false;initial_momenta=0 0;tMax=150;";
+  const RunSettings settings = settings_of("lphi4", flat + "q=1;N=16;kIR=0.25");
+  const Resonance band = predict_resonance(settings).value_or(Resonance());
+  CHECK(band.field == "scalar 1");
+  CHECK(band.peak_k == near(std::sqrt(0.229), 0.05));
+  // n = sinh^2(mu t), which tends to exp(2 mu t) / 4.
+  CHECK(band.peak_exponent == near(2 * 0.14699 * band.until - std::log(4.0), 0.03));
+  CHECK(band.greatest_k == near(std::sqrt(0.5), 0.1));
+  CHECK(!resonance_warning(band, settings.physics));
+
+  for (const auto& [words, cure] :
+       KeyValues{{"N=16;kIR=1", "Lower kIR"}, {"N=4;kIR=0.25", "Raise N"}, {"kIR=0.25;kCutOff=0.5", "Raise kCutOff"}}) {
+    const RunSettings missing = settings_of("lphi4", concat(flat, "q=1;", words));
+    CHECK(contains(resonance_warning(predict_resonance(missing).value_or(Resonance()), missing.physics).value_or(""),
+                   cure));
+  }
+  CHECK(!predict_resonance(settings_of("lphi4", "q=0")));
+}
+
+TEST_CASE("power near the cutoff or the box, and a broken constraint, are reported once") {
+  Laboratory lab("lphi4", "N=16;baseSeed=1");
+  Health health(lab.plan.settings.physics);
+  const auto warnings_with = [&](int mode) {
+    lab.fill("scalar_1", [&](int x, int, int) { return 0.01 * std::cos(std::numbers::pi * mode * x / 8); });
+    return join(health.of_spectra(0, 1, lab.spectra()), "\n");
+  };
+  CHECK(health.of_spectra(0, 1, lab.spectra()).empty());
+  CHECK(warnings_with(3).empty());
+  CHECK(contains(warnings_with(7), "scalar_1 lies near the lattice cutoff"));
+  CHECK(warnings_with(7).empty());
+  CHECK(contains(warnings_with(1), "at the scale of the box"));
+
+  const auto count = [&](double violation) {
+    return health.of_constraints(0, {{"energy_conservation", {{"", "", violation}}}}).size();
+  };
+  CHECK(count(1e-4) == 0);
+  CHECK(count(-5e-3) == 1);
+  CHECK(count(1e-2) == 0);
+  CHECK(count(0.1) == 1);
+}
+
+TEST_CASE("the predicted disk use is that of the run") {
+  for (const char* options : {"tMax=10;tOutputFreq=0.01", "tMax=0.2;snapshots=S E;tOutputRareFreq=0.01;withGWs=true"}) {
+    const Scratch out;
+    const std::string words = concat("N=16;", options, ";outputfile=", out.path(), ";save_dir=", out.path());
+    Laboratory lab("lphi4", words);
+    const RunSettings& settings = lab.plan.settings;
+    const double predicted =
+        disk_bytes(lab.plan, workload_of(settings, 0), measurement_size(settings, *lab.matter, lab.evolver.moment()));
+    run("lphi4", words);
+    double found = 0;
+    for (const auto& entry : std::filesystem::directory_iterator(out.path()))
+      found += static_cast<double>(entry.file_size());
+    CHECK(predicted == near(found, 0.15));
+  }
+}
+
+}  // namespace templat::test
