@@ -3,6 +3,7 @@
 #include "templat/core/errors.hpp"
 #include "templat/core/log.hpp"
 #include "templat/io/text.hpp"
+#include "templat/simulation/model_file.hpp"
 #include "templat/simulation/registry.hpp"
 
 namespace templat::app {
@@ -12,7 +13,7 @@ using namespace detail;
 
 Report measure(const Arguments& arguments, const Communicator& ranks) {
   const std::string& name = arguments.subject;
-  if (registered_models().contains(name)) return bench_model(name, arguments.words, ranks);
+  if (registered_models().contains(name) || is_model_file(name)) return bench_model(name, arguments.words, ranks);
   const std::map<std::string, Case*> cases{
       {"launch", bench_launch}, {"transfer", bench_transfer}, {"stream", bench_stream}, {"reduce", bench_reduce},
       {"gemm", bench_gemm},     {"halo", bench_halo},         {"fft", bench_fft}};

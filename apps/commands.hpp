@@ -24,6 +24,8 @@ void bench(const Arguments& arguments);
 void tune(const Arguments& arguments);
 void models(const Arguments& arguments);
 void info(const Arguments& arguments);
+void new_model(const Arguments& arguments);
+void build(const Arguments& arguments);
 void keys(const Arguments& arguments);
 
 /// These start no MPI, so that they can start runs of their own. The call returns only if it fails.

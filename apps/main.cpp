@@ -29,7 +29,7 @@ int dispatch(int argc, char** argv) {
     }
     return subcommand;
   };
-  const char* const model_help = "A name from `templat models`. With no FILE, its example runs";
+  const char* const model_help = "A name from `templat models`, or a model file. With no FILE, its example runs";
   add("run", app::run, "Run a model", "MODEL", model_help);
   add("resume", app::resume, "Continue a run from its checkpoint", "CHECKPOINT", "Such as lphi4_backup.h5");
   add("check", app::check, "Show a run's parameters, stability, resolution, memory, disk use and time", "MODEL",
@@ -42,6 +42,9 @@ int dispatch(int argc, char** argv) {
   program.add_subcommand("plot", "Draw the figures and the report of one or more runs");
   program.add_subcommand("scan", "Run a grid of parameters and seeds");
   program.add_subcommand("converge", "Rerun with a finer step, a finer lattice and a larger box, and compare");
+  add("new", app::new_model, "Write a model and its parameter file to start from", "NAME",
+      "NAME for C++, or NAME.model for text");
+  add("build", app::build, "Compile a model file ahead of its runs", "MODEL", "A model file");
   add("keys", app::keys, "List every parameter");
   add("models", app::models, "List the models");
   add("info", app::info, "Show the version, back end and device");

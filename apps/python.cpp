@@ -7,6 +7,7 @@
 #include <iostream>
 
 #include "commands.hpp"
+#include "templat/simulation/model_compiler.hpp"
 
 namespace templat::app {
 
@@ -17,8 +18,7 @@ int run_python(char** argv) {
   std::error_code error;
   fs::path program = fs::read_symlink("/proc/self/exe", error);
   if (error) program = fs::absolute(argv[0]);
-  const fs::path installed = program.parent_path() / TEMPLAT_PYTHON_FROM_BIN / "templat-python";
-  std::string launcher = fs::exists(installed) ? installed : fs::path(TEMPLAT_PYTHON_SOURCE) / "templat-python";
+  std::string launcher = detail::data_directory() + "/python/templat-python";
   setenv("TEMPLAT_PROGRAM", program.c_str(), 1);
   argv[0] = launcher.data();
   execv(argv[0], argv);

@@ -27,13 +27,13 @@ ScratchRun::ScratchRun(const std::string& model, const std::vector<std::string>&
       footprint_(plan_footprint(settings_.physics, ranks, request_.parameters.origin_of("N"))),
       matter_(settings_.physics, footprint_),
       evolver_(matter_.dynamics(), settings_.physics.expansion, settings_.scheme,
-               start_state(request_, settings_, matter_).evolver, matter_.follower()) {}
+               start_state(request_, settings_, matter_).evolver, matter_.follower(), matter_.dissipation()) {}
 
 ScratchRun::ScratchRun(RunSettings settings, const Communicator& ranks)
     : settings_(std::move(settings)),
       footprint_(plan_footprint(settings_.physics, ranks, "the trial")),
       matter_(settings_.physics, footprint_),
       evolver_(matter_.dynamics(), settings_.physics.expansion, settings_.scheme,
-               start_state(request_, settings_, matter_).evolver, matter_.follower()) {}
+               start_state(request_, settings_, matter_).evolver, matter_.follower(), matter_.dissipation()) {}
 
 }  // namespace templat::app

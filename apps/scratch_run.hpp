@@ -19,7 +19,7 @@ class ScratchRun {
     evolver_.step(detail::Then::go_on);
     can_measure_ = false;
   }
-  void averages() { matter_.diagnostics(matter_.averages(moment())); }
+  void averages() { matter_.diagnostics(matter_.averages(moment()), moment()); }
   void spectra() { matter_.spectra(moment(), {}); }
   detail::MeasurementSize size() { return detail::measurement_size(settings_, matter_, moment()); }
 

@@ -18,5 +18,5 @@ endif()
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${TEMPLAT_WARNINGS_AS_ERRORS}>:-Werror>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # GCC 12 raises these falsely, inside std::string, std::optional and std::vector.
-  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-array-bounds)
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-array-bounds -Wno-stringop-overflow)
 endif()

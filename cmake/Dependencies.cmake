@@ -1,19 +1,5 @@
-find_package(Kokkos REQUIRED)
-if(TARGET trilinos_kokkoscore)
-  # Debian's Kokkos::kokkos names an include directory that does not exist.
-  get_filename_component(kokkos_headers "${Kokkos_INCLUDE_DIRS}" ABSOLUTE)
-  set_target_properties(Kokkos::kokkos PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${kokkos_headers}")
-endif()
-if(CUDA IN_LIST Kokkos_DEVICES)
-  set(TEMPLAT_CUDA ON)
-  find_package(CUDAToolkit REQUIRED)
-endif()
-
-set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI REQUIRED COMPONENTS CXX)
-
 option(HDF5_PREFER_PARALLEL "Take a parallel HDF5 where both kinds are installed" ON)
-find_package(HDF5 REQUIRED COMPONENTS C)
+include(${CMAKE_CURRENT_LIST_DIR}/LinkedLibraries.cmake)
 
 if(NOT TEMPLAT_CUDA)
   find_path(FFTW_INCLUDE_DIR fftw3.h REQUIRED)

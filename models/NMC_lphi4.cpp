@@ -10,6 +10,7 @@ struct NonMinimalPhi4 {
 
   explicit NonMinimalPhi4(ModelSetup& setup) {
     const double phi_0 = setup.initial_amplitude(0);
+    setup.name_fields({"phi", "chi"});
     setup.set_units({.alpha = 1, .f_star = phi_0, .omega_star = std::sqrt(setup.positive_parameter("lambda")) * phi_0});
     setup.couple_to_curvature(1);
   }

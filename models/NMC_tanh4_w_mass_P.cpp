@@ -19,6 +19,7 @@ struct NonMinimalTanh4 {
         mass_squared(pow<2>(setup.parameter("mNMC"))) {
     const double rate = setup.positive_parameter("Hstar");
     quartic = pow<2>(planck_mass / rate) * setup.parameter("lambdaNMC");
+    setup.name_fields({"phi", "chi"});
     setup.set_units({.alpha = 1, .f_star = planck_mass, .omega_star = rate});
     setup.couple_to_curvature(1);
   }

@@ -11,6 +11,7 @@ struct QuadraticAxion {
   static constexpr bool axion = true;
 
   explicit QuadraticAxion(ModelSetup& setup) {
+    setup.name_fields({"phi"});
     setup.set_units({.alpha = 0, .f_star = setup.initial_amplitude(0), .omega_star = setup.positive_parameter("Mass")});
   }
 

@@ -17,6 +17,7 @@ struct LambdaPhi4SU2U1 {
 
   explicit LambdaPhi4SU2U1(ModelSetup& setup) : q_g(setup.parameter("qG")), q_h(setup.parameter("qH")) {
     const double norm = setup.initial_amplitude(2);
+    setup.name_fields({"chi", "phi", "Phi"});
     setup.set_units({.alpha = 1, .f_star = norm, .omega_star = std::sqrt(setup.positive_parameter("lambda")) * norm});
   }
 

@@ -11,6 +11,7 @@ struct LambdaPhi4U1 {
 
   explicit LambdaPhi4U1(ModelSetup& setup) {
     const double phi_0 = setup.initial_amplitude(0);
+    setup.name_fields({"phi"});
     setup.set_units({.alpha = 1, .f_star = phi_0, .omega_star = std::sqrt(setup.positive_parameter("lambda")) * phi_0});
   }
 

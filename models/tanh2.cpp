@@ -14,6 +14,7 @@ struct Tanh2 {
     const double phi_0 = setup.initial_amplitude(0);
     const double scale = setup.positive_parameter("M");
     mu = scale / phi_0;
+    setup.name_fields({"phi", "chi"});
     setup.set_units(
         {.alpha = 0, .f_star = phi_0, .omega_star = std::sqrt(setup.positive_parameter("Lambda4")) / scale});
   }

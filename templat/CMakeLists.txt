@@ -39,8 +39,9 @@ target_link_libraries(templat_io PRIVATE HDF5::HDF5)
 
 templat_add_layer(cosmology BELOW io SOURCES
   evolver.cpp expansion.cpp helicities.cpp matter.cpp model_setup.cpp results.cpp scheme.cpp sector.cpp settings.cpp
-  spectra.cpp spline.cpp stage_update.cpp vacuum.cpp
+  potential_table.cpp spectra.cpp spline.cpp stage_update.cpp vacuum.cpp
   defects/global_model.cpp defects/sector.cpp defects/structure.cpp
+  extras/dissipation.cpp extras/sector.cpp extras/site_formula.cpp extras/start.cpp
   gauge/charged.cpp gauge/links.cpp gauge/start.cpp gauge/su2.cpp gauge/u1.cpp
   general/fields.cpp general/singlets.cpp
   scalars/covariance.cpp scalars/diagnostics.cpp scalars/fields.cpp scalars/mass_matrix.cpp
@@ -48,7 +49,12 @@ templat_add_layer(cosmology BELOW io SOURCES
   waves/fields.cpp waves/sector.cpp waves/today.cpp)
 
 templat_add_layer(simulation BELOW cosmology SOURCES
-  background_rows.cpp checkpoint.cpp defect_settings.cpp diffusion.cpp file_set.cpp hdf5_output.cpp inert_keys.cpp
-  output_settings.cpp outputs.cpp progress.cpp registry.cpp request.cpp run.cpp sector_settings.cpp settings.cpp
-  snapshots.cpp stability.cpp start.cpp text_output.cpp forecast.cpp health.cpp key_reference.cpp resonance.cpp
-  stop_request.cpp)
+  background_rows.cpp background_settings.cpp checkpoint.cpp defect_settings.cpp diffusion.cpp extra_settings.cpp
+  file_set.cpp forecast.cpp generated_model.cpp hdf5_output.cpp health.cpp inert_keys.cpp key_reference.cpp
+  model_compiler.cpp model_file.cpp output_settings.cpp outputs.cpp progress.cpp registry.cpp request.cpp resonance.cpp
+  run.cpp sector_settings.cpp settings.cpp snapshots.cpp stability.cpp start.cpp stop_request.cpp text_model.cpp
+  text_output.cpp text_translation.cpp)
+target_link_libraries(templat_simulation PRIVATE ${CMAKE_DL_LIBS})
+file(RELATIVE_PATH data_from_bin /prefix/${CMAKE_INSTALL_BINDIR} /prefix/${TEMPLAT_DATA_DIRECTORY})
+set_source_files_properties(simulation/model_compiler.cpp PROPERTIES COMPILE_DEFINITIONS
+  "TEMPLAT_DATA_FROM_BIN=\"${data_from_bin}\";TEMPLAT_DATA=\"${PROJECT_BINARY_DIR}/share/templat\"")

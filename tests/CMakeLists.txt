@@ -8,6 +8,8 @@ target_include_directories(templat_tests SYSTEM PRIVATE ${DOCTEST_INCLUDE_DIR})
 target_compile_definitions(templat_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_link_libraries(templat_tests PRIVATE templat_models)
 templat_precompile(templat_tests)
+# The tests take longer to compile than to run.
+target_compile_options(templat_tests PRIVATE $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${TEMPLAT_CUDA}>>>:-O1>)
 
 # Open MPI must be allowed more ranks than cores, and to run as root in a container.
 set(mpi_environment
@@ -29,15 +31,20 @@ templat_add_test(long $<TARGET_FILE:templat_tests> --test-suite=long)
 templat_add_test(command bash runs/command_test.sh $<TARGET_FILE:templat> ${MPIEXEC_EXECUTABLE})
 set_tests_properties(command PROPERTIES PROCESSORS 2)
 templat_add_test(jobs bash runs/jobs_test.sh $<TARGET_FILE:templat> ${MPIEXEC_EXECUTABLE})
-templat_add_test(python bash python/run.sh $<TARGET_FILE:templat> ${MPIEXEC_EXECUTABLE})
+templat_add_test(python bash python/run.sh $<TARGET_FILE:templat> ${MPIEXEC_EXECUTABLE} -k "not test_model_files and not test_examples")
+foreach(part model_files examples)
+  templat_add_test(${part} bash python/run.sh $<TARGET_FILE:templat> ${MPIEXEC_EXECUTABLE} -k test_${part})
+endforeach()
+templat_add_test(install bash runs/install_test.sh ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})
 
 # The parsers are compiled again here, with the sanitizers. Built only on request: see docs/architecture.md.
 add_executable(fuzz_parsers EXCLUDE_FROM_ALL fuzz/parsers.cpp
-  ../templat/io/formula.cpp ../templat/io/number_table.cpp ../templat/io/parameters.cpp ../templat/io/text.cpp)
+  ../templat/io/formula.cpp ../templat/io/number_table.cpp ../templat/io/parameters.cpp ../templat/io/text.cpp
+  ../templat/simulation/text_model.cpp ../templat/simulation/text_translation.cpp)
 target_compile_options(fuzz_parsers PRIVATE -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all)
 target_compile_definitions(fuzz_parsers PRIVATE _GLIBCXX_ASSERTIONS)
 target_link_options(fuzz_parsers PRIVATE -fsanitize=address,undefined)
-target_link_libraries(fuzz_parsers PRIVATE templat::io)
+target_link_libraries(fuzz_parsers PRIVATE templat::simulation)
 
 add_library(missing_reducer OBJECT EXCLUDE_FROM_ALL compile_errors/missing_reducer.cpp)
 target_link_libraries(missing_reducer PRIVATE templat::parallel)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "templat/core/kokkos.hpp"
+#include "templat/cosmology/dual.hpp"
 
 namespace templat::detail {
 
@@ -15,6 +15,7 @@ struct Content {
   int axions = 0;
   int global_defects = 0;
   int local_strings = 0;
+  int has_metric = 0;
 
   [[nodiscard]] constexpr bool has_defects() const { return global_defects + local_strings > 0; }
 
@@ -40,6 +41,12 @@ struct Content {
   KOKKOS_FORCEINLINE_FUNCTION constexpr int momentum_arrays() const { return link_momentum_array(3 * su2_fields); }
 };
 
+/// Of a kinetic term f(phi) (d phi)^2.
+template <typename Model>
+concept HasMetric = requires(const Model& model, const Array<Dual<double, 1>, Model::scalars>& phi) {
+  model.metric(phi);
+};
+
 /// The counts that `Model` declares. The others are 0.
 template <typename Model>
 KOKKOS_INLINE_FUNCTION constexpr Content content_of() {
@@ -50,6 +57,7 @@ KOKKOS_INLINE_FUNCTION constexpr Content content_of() {
   if constexpr (requires { Model::u1_fields; }) content.u1_fields = Model::u1_fields;
   if constexpr (requires { Model::su2_fields; }) content.su2_fields = Model::su2_fields;
   if constexpr (requires { Model::axion; }) content.axions = Model::axion ? 1 : 0;
+  if constexpr (HasMetric<Model>) content.has_metric = 1;
   return content;
 }
 

@@ -3,6 +3,7 @@
 // All that an evolver knows of the matter.
 
 #include <array>
+#include <cstdint>
 #include <optional>
 
 namespace templat::detail {
@@ -60,6 +61,24 @@ struct Moment {
   double a = 1;
   /// How far the momenta have been kicked past the fields. Measuring takes that back.
   double momentum_lead = 0;
+  double t = 0;
+};
+
+/// The background, as a potential or a friction may depend on it.
+struct Instant {
+  double t = 0;
+  double a = 1;
+  double hubble = 0;  ///< In cosmic time, in units of omega_star.
+};
+
+/// Friction and noise, which act on the momenta between steps.
+class Dissipation {
+ public:
+  virtual ~Dissipation() = default;
+
+  [[nodiscard]] virtual bool heats_bath() const = 0;
+  /// Returns the kinetic sum that is lost. `counter` picks the random numbers. Collective.
+  virtual double apply(const Instant& now, double bath_energy, double duration, std::int64_t counter) = 0;
 };
 
 class Dynamics {
@@ -74,6 +93,8 @@ class Dynamics {
   virtual void drift(const Drift& drift) = 0;
   /// A stage may reach past its step, and so past a kink in the couplings. From now on they continue smoothly from `a`.
   virtual void continue_couplings_from(double /*a*/) {}
+  /// For the forces and measurements that follow.
+  virtual void set_time(const Instant& /*now*/) {}
 };
 
 /// One stage of a low-storage Runge-Kutta step: register = keep * register + dt * rate, then state += advance *

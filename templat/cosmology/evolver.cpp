@@ -10,12 +10,17 @@ namespace templat::detail {
 
 using Family = Scheme::Family;
 
-Evolver::Evolver(Dynamics& matter, Expansion expansion, Scheme scheme, const EvolverState& state, Follower* follower)
+Evolver::Evolver(Dynamics& matter, Expansion expansion, Scheme scheme, const EvolverState& state, Follower* follower,
+                 Dissipation* dissipation)
     : matter_(matter),
+      dissipation_(dissipation),
       expansion_(std::move(expansion)),
       scheme_(std::move(scheme)),
       state_(state),
-      weights_(weights_of(state.clock.step)) {
+      weights_(weights_of(state.clock.step)),
+      now_(state.clock.time()) {
+  if (dissipation != nullptr && scheme_.family == Family::leapfrog) scheme_ = scheme_named("VV2");
+  matter_.set_time(instant());
   // A step of one kick and one drift is the same either way.
   const bool one_stage =
       scheme_.family == Family::leapfrog || (scheme_.family == Family::velocity_verlet && scheme_.order == 2);
@@ -32,6 +37,7 @@ EnergySums Evolver::sweep(const Drifts& drifts, Kick kick) {
   kick.a = state_.a;
   kick.observed = kick.observed || in_stages_ != nullptr;
   if (in_stages_ != nullptr) in_stages_->drift(drifts);
+  matter_.set_time(instant());
   const EnergySums before = std::exchange(sums_, matter_.sweep(drifts, kick));
   if (in_stages_ != nullptr) in_stages_->kick(kick);
   require_finite();
@@ -45,7 +51,26 @@ void Evolver::require_finite() const {
                    ". Lower dt, and check that the potential is bounded below. What was written is kept.");
 }
 
+Instant Evolver::instant() const {
+  const double a_dot = expansion_.is_prescribed() ? expansion_.prescribed_a_dot(now_) : state_.a_dot;
+  return {now_, state_.a, a_dot / std::pow(state_.a, 1 + expansion_.units.alpha)};
+}
+
+void Evolver::dissipate(int half) {
+  const double a = state_.a;
+  const double lost =
+      dissipation_->apply(instant(), state_.bath / std::pow(a, 4), clock().dt / 2, 2 * clock().step + half);
+  if (dissipation_->heats_bath())
+    state_.bath += lost / (a * a);
+  else if (!expansion_.is_prescribed())  // The energy leaves the universe, which then expands more slowly.
+    state_.a_dot = std::sqrt(state_.a_dot * state_.a_dot - expansion_.constrained_a_dot_squared({.kinetic = lost}, a));
+}
+
 void Evolver::open() {
+  if (dissipation_ == nullptr) begin_step();
+}
+
+void Evolver::begin_step() {
   if (std::exchange(open_, true)) return;
   const double dt = clock().dt;
   sweep({}, {.second = scheme_.family == Family::velocity_verlet ? weights_[0] * dt / 2 : 0});
@@ -57,7 +82,14 @@ void Evolver::open() {
 }
 
 void Evolver::step(Then then) {
-  open();
+  if (dissipation_ == nullptr) return conservative_step(then);
+  dissipate(1);
+  conservative_step(Then::save);
+  dissipate(0);
+}
+
+void Evolver::conservative_step(Then then) {
+  begin_step();
   const double a_before = state_.a;
   if (in_whole_steps_ != nullptr) {
     in_whole_steps_->drift({});
@@ -115,6 +147,7 @@ double Evolver::stage_end(std::size_t stage) const {
 }
 
 Drift Evolver::advance_a(double duration, double end) {
+  now_ = end;
   if (expansion_.is_prescribed()) {
     state_.a = expansion_.prescribed_a(end);
     state_.a_dot = expansion_.prescribed_a_dot(end);
@@ -172,6 +205,9 @@ void Evolver::runge_kutta_step(std::size_t piece) {
   double momentum_change = 0;
   for (const RungeKuttaStage& weights : scheme_.stages) {
     if (expansion_.is_prescribed()) a = expansion_.prescribed_a(start + weights.time * dt);
+    now_ = start + weights.time * dt;
+    state_.a_dot = std::pow(a, alpha - 1) * momentum;
+    matter_.set_time(instant());
     const EnergySums before = by_ricci ? matter.sums({a, 0}) : EnergySums();
     const Stage stage{.a = a,
                       .keep = weights.keep,
@@ -194,7 +230,9 @@ void Evolver::runge_kutta_step(std::size_t piece) {
     require_finite();
   }
   state_.a_dot = std::pow(a, alpha - 1) * momentum;
+  now_ = end;
   if (expansion_.is_prescribed()) advance_a(dt, end);
+  matter_.set_time(instant());
 }
 
 void Evolver::position_verlet_step(Then then) {
@@ -211,12 +249,13 @@ void Evolver::position_verlet_step(Then then) {
   if (then != Then::measure) return;
   if (in_stages_ != nullptr) in_stages_->drift({pending_});
   matter_.drift(std::exchange(pending_, {}));
+  matter_.set_time(instant());
 }
 
 Moment Evolver::moment() const {
-  if (!open_) return {state_.a, -state_.lag};
+  if (!open_) return {state_.a, -state_.lag, clock().time()};
   const bool leads = scheme_.family == Family::leapfrog || scheme_.family == Family::velocity_verlet;
-  return {state_.a, leads ? weights_[0] * clock().dt / 2 : 0};
+  return {state_.a, leads ? weights_[0] * clock().dt / 2 : 0, clock().time()};
 }
 
 double Evolver::a_dot(const EnergySums& measured) const {

@@ -24,6 +24,7 @@ struct EvolverState {
   double a_dot = 0;
   /// How far the momenta and a_dot are behind the fields: half a step in leapfrog, once it has begun, else 0.
   double lag = 0;
+  double bath = 0;  ///< Its energy density times a^4.
 };
 
 /// What is to be done with the state after a step.
@@ -35,9 +36,10 @@ enum class Then { go_on, measure, save };
 class Evolver {
  public:
   /// If `state` has a lag that this scheme and step would not have, the momenta are first brought level.
-  /// Runge-Kutta needs StagedDynamics.
-  Evolver(Dynamics& matter, Expansion expansion, Scheme scheme, const EvolverState& state,
-          Follower* follower = nullptr);
+  /// Runge-Kutta needs StagedDynamics. With `dissipation`, which acts for half a step before and after each step, the
+  /// evolver is closed between steps, and takes leapfrog as the velocity Verlet that it equals.
+  Evolver(Dynamics& matter, Expansion expansion, Scheme scheme, const EvolverState& state, Follower* follower = nullptr,
+          Dissipation* dissipation = nullptr);
 
   /// Throws a RunError if the state stops being finite.
   void step(Then then = Then::measure);
@@ -52,6 +54,11 @@ class Evolver {
   [[nodiscard]] double a_dot(const EnergySums& measured) const;
 
  private:
+  void begin_step();
+  void conservative_step(Then then);
+  /// For half a step, at the time of the clock.
+  void dissipate(int half);
+  [[nodiscard]] Instant instant() const;
   void leapfrog_step(Then then);
   void leapfrog_kick(const Drift& drift, double next_stage, bool observed);
   void velocity_verlet_step(Then then);
@@ -68,7 +75,10 @@ class Evolver {
   /// Moves a over `duration` to time `end`, and returns the drift that goes with that.
   Drift advance_a(double duration, double end);
   [[nodiscard]] double stage_end(std::size_t stage) const;
-  [[nodiscard]] double acceleration(const EnergySums& sums) const { return expansion_.acceleration(sums, state_.a); }
+  [[nodiscard]] double acceleration(EnergySums sums) const {
+    sums.magnetic += state_.bath;
+    return expansion_.acceleration(sums, state_.a);
+  }
   void require_finite() const;
   /// Kicks at the present a. Returns the sums with the mean of the momenta's before and after.
   EnergySums sweep(const Drifts& drifts, Kick kick);
@@ -77,10 +87,12 @@ class Evolver {
   // At most one of these is set.
   Follower* in_stages_ = nullptr;
   Follower* in_whole_steps_ = nullptr;
+  Dissipation* dissipation_;
   Expansion expansion_;
   Scheme scheme_;
   EvolverState state_;
   std::vector<double> weights_;  ///< Of the present step.
+  double now_;                   ///< The time of `state_.a`.
   bool open_ = false;
   EnergySums sums_;
   double a_dot_behind_ = 0;  ///< Leapfrog's a' half a step before the fields, while open.

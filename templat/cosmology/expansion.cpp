@@ -16,6 +16,7 @@ double energy_density(const EnergySums& sums, double a) {
 
 double Expansion::prescribed_a(double t) const {
   if (kind == Kind::none) return 1;
+  if (given) return given(t)[0];
   const double e_folds = initial_rate * (t - start);
   const double q = inverse_power();
   return std::exp(q == 0 ? e_folds : std::log1p(q * e_folds) / q);
@@ -23,6 +24,7 @@ double Expansion::prescribed_a(double t) const {
 
 double Expansion::prescribed_a_dot(double t) const {
   if (kind == Kind::none) return 0;
+  if (given) return given(t)[1];
   return initial_rate * prescribed_a(t) / (1 + inverse_power() * initial_rate * (t - start));
 }
 
@@ -46,7 +48,7 @@ double Expansion::constrained_a_dot(const EnergySums& sums, double a) const {
 }
 
 double Expansion::prescribed_ricci(double a) const {
-  if (kind != Kind::fixed) return 0;
+  if (kind != Kind::fixed || given) return 0;
   return 6 * initial_rate * initial_rate * (2 - units.alpha - inverse_power()) *
          std::pow(a, -2 * (inverse_power() + units.alpha));
 }

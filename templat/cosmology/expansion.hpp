@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <vector>
 
 #include "templat/cosmology/dynamics.hpp"
@@ -23,6 +24,8 @@ struct Expansion {
   /// Times at which the couplings start or stop changing. A step that holds one is split there.
   std::vector<double> kinks;
   bool non_minimal = false;
+  /// a and a' at a time, for a fixed background that is no power law.
+  std::function<std::array<double, 2>(double)> given;
 
   [[nodiscard]] bool is_prescribed() const { return kind != Kind::self_consistent; }
   [[nodiscard]] double prescribed_a(double t) const;

@@ -2,6 +2,7 @@
 
 #include "templat/core/errors.hpp"
 #include "templat/core/machine.hpp"
+#include "templat/cosmology/extras/sector.hpp"
 #include "templat/cosmology/gauge/sectors.hpp"
 #include "templat/cosmology/scalars/fields.hpp"
 #include "templat/cosmology/scalars/sector.hpp"
@@ -50,7 +51,9 @@ Footprint plan_footprint(const Physics& physics, const Communicator& ranks, cons
   const int staged_waves = physics.waves && !physics.waves->whole_steps ? of_waves : 0;
   const int registers = physics.runge_kutta ? 2 * content.momentum_arrays() + staged_waves : 0;
   const double array = ranks.max(FieldStorage::bytes_needed(lattice->local, real_bytes, physics.radius));
-  const double needed = (of_matter + of_waves + of_waves / 2 + registers + (physics.spectra.chiral ? 3 : 0)) * array +
+  const double needed = (of_matter + of_waves + of_waves / 2 + registers + content.has_metric * content.singlets +
+                         std::max(physics.spectra.chiral ? 3 : 0, physics.extras.most_arrays)) *
+                            array +
                         physics.model->scratch_bytes(2 * content.singlets * array) +
                         ranks.max(Transform::bytes_needed(*lattice, real_bytes)) +
                         SpectrumMeter::bytes_needed(physics.geometry, physics.spectra);
@@ -60,8 +63,9 @@ Footprint plan_footprint(const Physics& physics, const Communicator& ranks, cons
                      runs_on_gpu() ? "GPU " : "", "memory", ranks.size() > 1 ? " on each rank" : "", ", and ",
                      format_bytes(available), " is free. Lower N, or run on more ", runs_on_gpu() ? "GPUs" : "nodes",
                      physics.precision == Precision::single ? "." : ", or use precision = float.");
-  const double spare =
-      runs_on_gpu() && content.only_singlets() ? (physics.runge_kutta ? 1 : 2) * content.singlets * array : 0;
+  const double spare = runs_on_gpu() && content.only_singlets() && content.has_metric == 0
+                           ? (physics.runge_kutta ? 1 : 2) * content.singlets * array
+                           : 0;
   return {lattice,
           of_matter + of_waves,
           physics.runge_kutta ? of_matter + staged_waves : 0,
@@ -88,6 +92,8 @@ Matter::Matter(const Physics& physics, const Footprint& footprint) : bench_(phys
     dynamics_ = std::move(fields);
   }
   sectors_.insert(sectors_.begin(), make_scalar_sector(bench_, *singlets_));
+  sectors_.push_back(make_extras_sector(bench_, *singlets_, sectors_));
+  dissipation_ = make_dissipation(bench_, *singlets_);
   if (!physics.waves) return;
   auto waves = std::make_unique<WaveSector>(bench_, sectors_);
   follower_ = &waves->follower();
@@ -130,9 +136,9 @@ Averages Matter::averages(const Moment& moment) {
   return averages;
 }
 
-std::vector<Row> Matter::diagnostics(const Averages& averages) {
+std::vector<Row> Matter::diagnostics(const Averages& averages, const Moment& moment) {
   std::vector<Row> rows;
-  for (const auto& sector : sectors_) sector->add_diagnostics(averages, rows);
+  for (const auto& sector : sectors_) sector->add_diagnostics(averages, moment, rows);
   return rows;
 }
 
@@ -143,9 +149,7 @@ Spectra Matter::spectra(const Moment& moment, const Background& background) {
 }
 
 void Matter::snapshot(const std::string& label, const Moment& moment, const TakeArray& take) {
-  for (const auto& sector : sectors_)
-    label == "E" ? sector->add_energy_density(moment) : sector->snapshot(label, moment, take);
-  if (label == "E") take({"E_Total", bench_.transform.sites()});
+  take_snapshot(bench_, sectors_, label, moment, take);
 }
 
 }  // namespace templat::detail

@@ -35,8 +35,9 @@ class Matter {
   ~Matter();
 
   Dynamics& dynamics() { return *dynamics_; }
-  /// Null if there is none.
+  /// These two are null if there is none.
   Follower* follower() { return follower_; }
+  Dissipation* dissipation() { return dissipation_.get(); }
   [[nodiscard]] const Decomposition& lattice() const { return *bench_.lattice; }
 
   void start(double a, double a_dot);
@@ -49,7 +50,7 @@ class Matter {
 
   [[nodiscard]] OutputNames names() const;
   Averages averages(const Moment& moment);
-  std::vector<Row> diagnostics(const Averages& averages);
+  std::vector<Row> diagnostics(const Averages& averages, const Moment& moment = {});
   Spectra spectra(const Moment& moment, const Background& background);
   void snapshot(const std::string& label, const Moment& moment, const TakeArray& take);
 
@@ -58,6 +59,7 @@ class Matter {
   std::unique_ptr<Dynamics> dynamics_;
   Singlets* singlets_ = nullptr;
   Sectors sectors_;
+  std::unique_ptr<Dissipation> dissipation_;
   Follower* follower_ = nullptr;
 };
 

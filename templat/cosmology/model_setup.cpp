@@ -1,14 +1,19 @@
 #include "templat/cosmology/model_setup.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <filesystem>
 
 #include "templat/core/errors.hpp"
+#include "templat/io/formula.hpp"
+#include "templat/io/number_table.hpp"
 #include "templat/io/parameters.hpp"
 
 namespace templat {
 
-ModelSetup::ModelSetup(detail::Parameters& parameters, const detail::Content& content, detail::ModelFacts& facts)
-    : parameters_(parameters), facts_(facts) {
+ModelSetup::ModelSetup(detail::Parameters& parameters, const detail::Content& content, detail::ModelFacts& facts,
+                       const Communicator& ranks)
+    : parameters_(parameters), facts_(facts), ranks_(ranks) {
   facts.content = content;
   facts.u1_couplings.assign(static_cast<std::size_t>(content.charged()) * content.u1_fields, 1);
   const auto read = [&](int count, const char* amplitudes, const char* momenta, std::optional<double> at_rest) {
@@ -22,11 +27,11 @@ ModelSetup::ModelSetup(detail::Parameters& parameters, const detail::Content& co
 }
 
 double ModelSetup::parameter(const std::string& key, std::optional<double> fallback) {
-  return parameters_.real(key, fallback);
+  return facts_.constants[key] = parameters_.real(key, fallback);
 }
 
 double ModelSetup::positive_parameter(const std::string& key, std::optional<double> fallback) {
-  return parameters_.real(key, fallback, detail::Sign::positive);
+  return facts_.constants[key] = parameters_.real(key, fallback, detail::Sign::positive);
 }
 
 void ModelSetup::set_units(const ProgramUnits& units) {
@@ -55,6 +60,60 @@ void ModelSetup::couple_to_curvature(int field) {
                      "). That needs a real scalar, in a model with no other fields.");
   facts_.xis.resize(facts_.content.singlets);
   facts_.xis[field] = 1;
+}
+
+void ModelSetup::name_fields(const std::vector<std::string>& names) {
+  if (std::ssize(names) != facts_.content.variables() || !std::all_of(names.begin(), names.end(), detail::is_name))
+    throw InputError("the model's name_fields must list ", facts_.content.variables(),
+                     " names of letters, digits and _.");
+  facts_.names = names;
+}
+
+void ModelSetup::set(const std::string& key, const std::string& value) {
+  const std::vector<std::string>& read = parameters_.known_keys();
+  if (std::count(read.begin(), read.end(), key) > 0)
+    throw InputError("the model sets ", key, ", which has been read by then. Give it in the parameter file.");
+  parameters_.add_default(key, value);
+}
+
+PotentialTable ModelSetup::table(const std::string& key, int arguments) {
+  std::vector<double> first{0, 1};
+  std::vector<double> second;
+  std::vector<std::vector<double>> values{{0, 0}};
+  std::filesystem::path path = parameters_.text(key);
+  const auto source = parameters_.source_of(key);
+  if (source == detail::Source::model) path = facts_.directory / path;
+  try {
+    if (source) {
+      parameters_.resolve(key, std::filesystem::absolute(path));
+      std::map<double, std::map<double, double>> grid;
+      for (const auto& [line, row] : detail::read_number_table(path, arguments + 1, ranks_))
+        if (!grid[arguments == 1 ? 0 : row[1]].emplace(row[0], row.back()).second)
+          throw InputError(path.string(), ":", line, ": this point is there already. Remove one of them.");
+      std::vector<double> points;
+      std::vector<double> layers;
+      std::vector<std::vector<double>> found;
+      for (const auto& [at, layer] : grid) {
+        std::vector<double> own;
+        found.emplace_back();
+        for (const auto& [x, value] : layer) {
+          own.push_back(x);
+          found.back().push_back(value);
+        }
+        if (own.size() < 2 || (!points.empty() && own != points) || (arguments > 1 && grid.size() < 2))
+          throw InputError(path.string(),
+                           " is not a full grid. Give each pair of arguments once, and two or more values of each.");
+        points = own;
+        if (arguments > 1) layers.push_back(at);
+      }
+      std::tie(first, second, values) = std::tie(points, layers, found);
+    }
+  } catch (const InputError& error) {
+    parameters_.reject(key, detail::concat("cannot be used: ", error.what()));
+  }
+  const auto data = std::make_shared<detail::TableData>(first, second, values);
+  facts_.kept_alive.push_back(data);
+  return PotentialTable(*data);
 }
 
 double detail::read_defect_facts(Parameters& parameters, const Content& content, ModelFacts& facts) {

@@ -1,17 +1,23 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "templat/core/communicator.hpp"
 #include "templat/cosmology/content.hpp"
 #include "templat/cosmology/dynamics.hpp"
+#include "templat/cosmology/potential_table.hpp"
 #include "templat/cosmology/units.hpp"
 
 namespace templat {
 namespace detail {
 
 class Parameters;
+struct TextModel;
+class TextModelRun;
 
 struct AxionCoupling {
   double coupling = 0;  ///< alpha_Lambda f_star / m_p
@@ -36,6 +42,14 @@ struct ModelFacts {
   std::vector<double> xis;
   AxionCoupling axion;
   double bias = 0;  ///< Of the walls' potential.
+  /// Of the fields and of the parameters, for formulas.
+  std::vector<std::string> names;
+  std::map<std::string, double> constants;
+  bool uses_time = false;
+  bool uses_hubble = false;
+  std::string directory;  ///< Of the model's file, if it has one.
+  std::shared_ptr<const TextModel> text_model;
+  std::vector<std::shared_ptr<void>> kept_alive;  ///< What the model points to.
 
   [[nodiscard]] double u1_coupling(int charged, int u1_field) const {
     return u1_couplings[charged * content.u1_fields + u1_field];
@@ -51,7 +65,8 @@ double read_defect_facts(Parameters& parameters, const Content& content, ModelFa
 class ModelSetup {
  public:
   /// For the library's own use.
-  ModelSetup(detail::Parameters& parameters, const detail::Content& content, detail::ModelFacts& facts);
+  ModelSetup(detail::Parameters& parameters, const detail::Content& content, detail::ModelFacts& facts,
+             const Communicator& ranks);
 
   /// The value of a key, which is required unless it has a fallback.
   double parameter(const std::string& key, std::optional<double> fallback = std::nullopt);
@@ -71,9 +86,20 @@ class ModelSetup {
   /// Adds -xi R phi^2 / 2 for this real scalar. The key `xis` lists the values in the order of the fields.
   void couple_to_curvature(int field);
 
+  /// For formulas, in the order of `initial_amplitude`. Without this they are scalar_0, ..., complex_0, ..., doublet_0,
+  /// ...
+  void name_fields(const std::vector<std::string>& names);
+  /// Gives any key of a run a default, but for those of the lattice, the times and the initial amplitudes.
+  void set(const std::string& key, const std::string& value);
+  /// From the file that `key` names. A row holds the one or two arguments and then the value; two span a full grid.
+  PotentialTable table(const std::string& key, int arguments = 1);
+
  private:
+  friend class detail::TextModelRun;
+
   detail::Parameters& parameters_;
   detail::ModelFacts& facts_;
+  const Communicator& ranks_;
 };
 
 }  // namespace templat

@@ -18,4 +18,11 @@ Spectrum Workbench::spectrum_of(const Block& array, double factor) {
   return scaled(spectrum_of_sites(), factor * factor);
 }
 
+void take_snapshot(Workbench& bench, const Sectors& sectors, const std::string& label, const Moment& moment,
+                   const TakeArray& take) {
+  for (const auto& sector : sectors)
+    label == "E" ? sector->add_energy_density(moment) : sector->snapshot(label, moment, take);
+  if (label == "E") take({"E_Total", bench.transform.sites()});
+}
+
 }  // namespace templat::detail

@@ -92,7 +92,7 @@ class Sector {
   virtual void add_names(OutputNames& names) const = 0;
   virtual void add_averages(const Moment& /*moment*/, Averages& /*averages*/) {}
   /// The rows that the user asked for beyond those.
-  virtual void add_diagnostics(const Averages& /*averages*/, std::vector<Row>& /*rows*/) {}
+  virtual void add_diagnostics(const Averages& /*averages*/, const Moment& /*moment*/, std::vector<Row>& /*rows*/) {}
   virtual void add_spectra(const Moment& moment, const Background& background, Spectra& spectra) = 0;
   /// Calls `take` with each array of the label in turn, named after its group, if the label is this sector's.
   virtual void snapshot(const std::string& /*label*/, const Moment& /*moment*/, const TakeArray& /*take*/) {}
@@ -108,5 +108,9 @@ class Sector {
 };
 
 using Sectors = std::vector<std::unique_ptr<Sector>>;
+
+/// Of any sector's label, or of the total energy.
+void take_snapshot(Workbench& bench, const Sectors& sectors, const std::string& label, const Moment& moment,
+                   const TakeArray& take);
 
 }  // namespace templat::detail

@@ -12,7 +12,7 @@ std::vector<double> Physics::initial_variables() const {
 EnergySums Physics::homogeneous_sums(double a) const {
   EnergySums sums{.potential = initial_potential().value};
   for (int f = 0; f < facts.content.variables(); ++f)
-    sums.kinetic += std::pow(initial_pi(f, a), 2) / (f < facts.content.singlets ? 2 : 1);
+    sums.kinetic += initial_metric(f) * std::pow(initial_pi(f, a), 2) / (f < facts.content.singlets ? 2 : 1);
   for (int f = 0; f < std::ssize(facts.xis); ++f) {
     const double xi = facts.xis[f];
     const double phi = initial_phi(f);
@@ -47,6 +47,7 @@ std::vector<double> Physics::masses_squared(const std::vector<double>& variables
   std::vector<double> masses = start.curvature;
   for (int f = facts.content.singlets; f < facts.content.variables(); ++f)
     masses[f] = radial_mass_squared(variables[f], start.gradient[f], start.curvature[f]);
+  for (std::size_t f = 0; f < start.metric.size(); ++f) masses[f] /= start.metric[f];
   if (!facts.content.only_singlets()) masses.push_back(vector_mass_squared(variables));
   return masses;
 }

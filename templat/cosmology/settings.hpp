@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "templat/cosmology/expansion.hpp"
+#include "templat/cosmology/extras/settings.hpp"
 #include "templat/cosmology/model_setup.hpp"
 #include "templat/cosmology/scalars/model.hpp"
 
@@ -116,13 +117,14 @@ struct Physics {
   std::optional<WaveSettings> waves;
   DefectSettings defects;
   Expansion expansion;
+  Extras extras;
   int radius = 1;  ///< Of the stencils: half their order.
   bool runge_kutta = false;
 
   /// Whether it is one of plain real scalars, which have the fastest kernels.
   [[nodiscard]] bool is_plain() const {
-    return facts.content.only_singlets() && !facts.content.has_defects() && facts.xis.empty() && radius == 1 &&
-           !runge_kutta;
+    return facts.content.only_singlets() && !facts.content.has_defects() && facts.xis.empty() &&
+           facts.content.has_metric == 0 && radius == 1 && !runge_kutta;
   }
 
   [[nodiscard]] double beta() const { return std::pow(facts.units.f_star / facts.units.omega_star, 2); }
@@ -143,6 +145,9 @@ struct Physics {
   /// The arguments of the potential.
   [[nodiscard]] std::vector<double> initial_variables() const;
   [[nodiscard]] HomogeneousPotential initial_potential() const { return model->at(initial_variables()); }
+  [[nodiscard]] double initial_metric(int field) const {
+    return facts.content.has_metric == 0 ? 1 : initial_potential().metric[field];
+  }
   [[nodiscard]] EnergySums homogeneous_sums(double a) const;
   /// Of each singlet, of the norm of each charged field, and then, if there are more than singlets, the vector mass.
   /// For defects, they are those of the vacuum.

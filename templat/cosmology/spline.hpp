@@ -6,37 +6,50 @@
 
 namespace templat::detail {
 
+struct Knot {
+  double x;
+  double y;
+  double curvature;
+};
+
+/// Of the natural cubic spline. `x` increases strictly and is not empty.
+std::vector<Knot> spline_knots(const std::vector<double>& x, const std::vector<double>& y);
+
+/// The spline's derivative of that order, at an `x` between its first knot and knots[last], with last > 0.
+template <int Order = 0>
+KOKKOS_INLINE_FUNCTION double spline_at(const Knot* knots, std::int64_t last, double x) {
+  std::int64_t low = 0;
+  for (std::int64_t high = last; high - low > 1;) {
+    const std::int64_t middle = (low + high) / 2;
+    (x < knots[middle].x ? high : low) = middle;
+  }
+  const Knot left = knots[low];
+  const Knot right = knots[low + 1];
+  const double width = right.x - left.x;
+  const double b = (x - left.x) / width;
+  const double a = 1 - b;
+  if constexpr (Order == 0)
+    return a * left.y + b * right.y -
+           a * b * ((1 + a) * left.curvature + (1 + b) * right.curvature) * width * width / 6;
+  else if constexpr (Order == 1)
+    return (right.y - left.y) / width +
+           ((3 * b * b - 1) * right.curvature - (3 * a * a - 1) * left.curvature) * width / 6;
+  else
+    return a * left.curvature + b * right.curvature;
+}
+
 /// A natural cubic spline for kernels, constant beyond its ends.
 class Spline {
  public:
-  /// `x` increases strictly and is not empty.
-  Spline(const std::vector<double>& x, const std::vector<double>& y);
+  Spline(const std::vector<double>& x, const std::vector<double>& y)
+      : knots_(Buffer::from_host("spline", spline_knots(x, y))), last_(std::ssize(x) - 1) {}
 
   KOKKOS_INLINE_FUNCTION double operator()(double x) const {
     const Knot* const knots = knots_.data<Knot>();
-    if (x <= knots[0].x) return knots[0].y;
-    if (x >= knots[last_].x) return knots[last_].y;
-    std::int64_t low = 0;
-    for (std::int64_t high = last_; high - low > 1;) {
-      const std::int64_t middle = (low + high) / 2;
-      (x < knots[middle].x ? high : low) = middle;
-    }
-    const Knot left = knots[low];
-    const Knot right = knots[low + 1];
-    const double width = right.x - left.x;
-    const double b = (x - left.x) / width;
-    const double a = 1 - b;
-    return a * left.y + b * right.y -
-           a * b * ((1 + a) * left.curvature + (1 + b) * right.curvature) * width * width / 6;
+    return x <= knots[0].x ? knots[0].y : x >= knots[last_].x ? knots[last_].y : spline_at(knots, last_, x);
   }
 
  private:
-  struct Knot {
-    double x;
-    double y;
-    double curvature;
-  };
-
   Buffer knots_;
   std::int64_t last_;
 };

@@ -28,12 +28,13 @@ bool is_letter(char letter) {
 
 class Parser {
  public:
-  explicit Parser(std::string_view text) : text_(text) {}
+  Parser(std::string_view text, const std::vector<std::string>& more_functions)
+      : text_(text), more_functions_(more_functions) {}
 
   Formula whole() {
     if (text_.size() > Formula::most_bytes)
       throw FormulaError(0, concat("the formula is past the limit of ", Formula::most_bytes, " bytes. Shorten it"));
-    Formula formula = sum();
+    Formula formula = comparison();
     if (next() == '\0' && at_ == text_.size()) return formula;
     fail(next() == ')' ? "this bracket was never opened. Remove it"
                        : "an operator is missing here. Write products with *");
@@ -65,6 +66,12 @@ class Parser {
     if (all.operands.size() > 1) return all;
     return std::move(all.operands[0]);
   }
+  Formula comparison() {
+    Formula formula = chain(Kind::comparison, "<>", &Parser::sum);
+    if (formula.kind == Kind::comparison && formula.operands.size() > 2)
+      fail("comparisons do not chain. Write (a < b) * (b < c)");
+    return formula;
+  }
   Formula sum() { return chain(Kind::sum, "+-", &Parser::product); }
   Formula product() { return chain(Kind::product, "*/", &Parser::signed_power); }
 
@@ -89,7 +96,7 @@ class Parser {
   }
 
   Formula enclosed(std::string_view closer) {
-    Formula inside = sum();
+    Formula inside = comparison();
     if (!take(closer)) fail(concat("expected an operator or '", closer, "' here. Add it"));
     return inside;
   }
@@ -110,9 +117,14 @@ class Parser {
       result.kind = Kind::name;
       return result;
     }
+    if (std::count(more_functions_.begin(), more_functions_.end(), result.text) > 0) {
+      for (result.operands.push_back(comparison()); take(",");) result.operands.push_back(comparison());
+      if (!take(")")) fail("expected an operator or ')' here. Add it");
+      return result;
+    }
     if (!functions().contains(result.text)) {
-      std::vector<std::string> names;
-      for (const auto& [name, function] : functions()) names.push_back(name);
+      std::vector<std::string> names = function_names();
+      names.insert(names.end(), more_functions_.begin(), more_functions_.end());
       throw FormulaError(result.column, concat("there is no function ", quote(result.text), ". The nearest is ",
                                                nearest_word(result.text, names), "; write products with *"));
     }
@@ -134,13 +146,34 @@ class Parser {
   }
 
   std::string_view text_;
+  const std::vector<std::string>& more_functions_;
   std::size_t at_ = 0;
   int depth_ = 0;
 };
 
 }  // namespace
 
-Formula parse_formula(std::string_view text) { return Parser(text).whole(); }
+bool is_name(const std::string& text) {
+  return !text.empty() && text.size() <= 64 && is_letter(text[0]) &&
+         std::all_of(text.begin(), text.end(), [](char each) { return is_letter(each) || is_digit(each); });
+}
+
+std::vector<std::string> function_names() {
+  std::vector<std::string> names;
+  for (const auto& [name, function] : functions()) names.push_back(name);
+  return names;
+}
+
+Formula parse_formula(std::string_view text, const std::vector<std::string>& more_functions) {
+  return Parser(text, more_functions).whole();
+}
+
+void require_known_names(const Formula& formula, const std::vector<std::string>& known) {
+  if (formula.kind == Kind::name && formula.text != "pi" && std::count(known.begin(), known.end(), formula.text) == 0)
+    throw FormulaError(formula.column, concat("the name ", quote(formula.text), " is not known here. The nearest is ",
+                                              nearest_word(formula.text, known)));
+  for (const Formula& operand : formula.operands) require_known_names(operand, known);
+}
 
 double evaluate(const Formula& formula, const std::function<std::optional<double>(const Formula& name)>& value_of) {
   const auto operand = [&](std::size_t i) { return evaluate(formula.operands[i], value_of); };
@@ -152,6 +185,8 @@ double evaluate(const Formula& formula, const std::function<std::optional<double
   }
   double result = operand(0);
   if (formula.kind == Kind::negation) return -result;
+  if (formula.kind == Kind::comparison)
+    return (formula.text[1] == '<' ? result < operand(1) : result > operand(1)) ? 1 : 0;
   if (formula.kind == Kind::power) return std::pow(result, operand(1));
   if (formula.kind == Kind::call) return functions().at(formula.text)(result);
   for (std::size_t i = 1; i < formula.operands.size(); ++i) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Arithmetic as people type it: + - * / ^ and **, brackets, |x|, names, and the usual functions.
+// Arithmetic as people type it: + - * / ^ and **, < and >, brackets, |x|, names, and the usual functions.
 
 #include <functional>
 #include <optional>
@@ -20,18 +20,25 @@ struct Formula {
   static constexpr std::size_t most_bytes = 4096;
   static constexpr int deepest = 64;
 
-  enum class Kind { number, name, negation, sum, product, power, call };
+  enum class Kind { number, name, negation, comparison, sum, product, power, call };
 
   Kind kind = Kind::number;
   std::size_t column = 0;
   double value = 0;
-  /// A name, or a function's. For a sum or product: the sign + or -, or * or /, before each operand.
+  /// A name, or a function's. For a comparison, sum or product: the sign before each operand.
   std::string text;
   std::vector<Formula> operands;
 };
 
-/// Throws a FormulaError.
-Formula parse_formula(std::string_view text);
+/// ASCII letters, digits and _, with no digit first.
+bool is_name(const std::string& text);
+/// In the order of the alphabet.
+std::vector<std::string> function_names();
+
+/// Throws a FormulaError. `more_functions` may have several arguments; `evaluate` does not know them.
+Formula parse_formula(std::string_view text, const std::vector<std::string>& more_functions = {});
+/// Throws a FormulaError with the nearest name, unless each is `pi` or one of `known`.
+void require_known_names(const Formula& formula, const std::vector<std::string>& known);
 
 /// `pi` is known unless `value_of` knows better. Throws a FormulaError for a name that it returns nothing for.
 double evaluate(const Formula& formula, const std::function<std::optional<double>(const Formula& name)>& value_of);

@@ -14,16 +14,14 @@ namespace {
 
 static_assert(std::is_same_v<hid_t, std::int64_t>, "templat needs HDF5 1.10 or later");
 
-void start_library() {
-  static const bool started = [] {
-    // A lock held by someone reading the results would otherwise end the run.
-    setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
-    // HDF5's own clean-up crashes on a file that it failed to close.
-    H5dont_atexit();
-    return H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr) >= 0;
-  }();
-  static_cast<void>(started);
-}
+// HDF5's own clean-up crashes on a file that it failed to close. If started after MPI, it would run that in
+// MPI_Finalize.
+[[maybe_unused]] const bool library_started = [] {
+  // A lock held by someone reading the results would otherwise end the run.
+  setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
+  H5dont_atexit();
+  return H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr) >= 0;
+}();
 
 /// The innermost cause of the last error, in the system's words where HDF5 quotes them.
 std::string last_error() {
@@ -69,7 +67,6 @@ std::int64_t Hdf5File::check(std::int64_t status, const std::string& subject) co
 Hdf5File::Handle Hdf5File::own(std::int64_t id, const std::string& subject) const { return Handle(check(id, subject)); }
 
 Hdf5File::Hdf5File(const std::string& path, Mode mode) : path_(path), mode_(mode) {
-  start_library();
   const Handle access = own(H5Pcreate(H5P_FILE_ACCESS), "");
   // Without the sieve buffer, a failed write is reported by the call that made it.
   H5Pset_sieve_buf_size(access, 0);
@@ -81,7 +78,6 @@ Hdf5File::Hdf5File(const std::string& path, Mode mode) : path_(path), mode_(mode
 
 Hdf5File::Hdf5File(const std::string& path, [[maybe_unused]] const Communicator& ranks)
     : path_(path), mode_(Mode::update) {
-  start_library();
   const Handle access = own(H5Pcreate(H5P_FILE_ACCESS), "");
 #ifdef H5_HAVE_PARALLEL
   check(H5Pset_fapl_mpio(access, ranks.handle(), MPI_INFO_NULL), "");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "templat/core/errors.hpp"
 #include "templat/io/formula.hpp"
@@ -118,6 +119,17 @@ void Parameters::add_saved(const KeyValues& saved, const std::string& name) {
     if (!value.empty()) entries_.push_back({key, value, name, Source::saved, ""});
 }
 
+void Parameters::add_default(const std::string& key, const std::string& value) {
+  add(concat(key, "=", value), "the model", Source::model);
+}
+
+std::vector<std::string> Parameters::keys_starting_with(const std::string& stem, std::size_t most) const {
+  std::set<std::string> keys;
+  for (const Entry& entry : entries_)
+    if (entry.key.starts_with(stem) && keys.size() < most) keys.insert(entry.key);
+  return {keys.begin(), keys.end()};
+}
+
 void Parameters::alias(const std::string& old_key, const std::string& key) {
   std::vector<Source> with_new_key;
   for (const Entry& entry : entries_)
@@ -144,10 +156,15 @@ const Parameters::Entry* Parameters::find(const std::string& key) {
   if (!contains(known_keys_, key)) known_keys_.push_back(key);
   const std::string folded = lower_case(key);
   const Entry* best = nullptr;
+  // Beside the exact spelling, another is a key of its own, as a model's n is beside N.
+  std::set<Source> spelt_exactly;
+  for (const Entry& entry : entries_)
+    if (entry.key == key) spelt_exactly.insert(entry.source);
   for (Entry& entry : entries_) {
     const bool exact = entry.key == key;
     const bool other_case = !exact && entry.source <= Source::file && entry.key.size() == key.size() &&
-                            lower_case(entry.key) == folded && !contains(known_keys_, entry.key);
+                            lower_case(entry.key) == folded && !contains(known_keys_, entry.key) &&
+                            !spelt_exactly.contains(entry.source);
     if (!exact && !other_case) continue;
     if (!entry.read_as.empty() && entry.read_as != key)
       note(key, concat(entry.origin, ": ", quote(entry.key), " could be ", entry.read_as, " or ", key,
@@ -206,7 +223,7 @@ double Parameters::value_of_formula(const std::string& text, int depth, int& loo
   return evaluate(parse_formula(text), [&](const Formula& name) -> std::optional<double> {
     const bool exists =
         std::any_of(entries_.begin(), entries_.end(), [&](const Entry& each) { return each.key == name.text; });
-    if (!exists) return std::nullopt;
+    if (!exists) return resolved_.contains(name.text) ? parse_number(resolved_.at(name.text)) : std::nullopt;
     if (depth == deepest_reference || --lookups_left < 0)
       throw FormulaError(name.column,
                          concat(quote(name.text), " refers to itself, or through too many other keys. Give a number"));
@@ -305,8 +322,13 @@ std::vector<std::string> Parameters::words(const std::string& key) { return list
 
 void Parameters::report_unknown() {
   std::vector<std::string>& reports = tolerant_ ? warnings_ : problems_;
+  std::map<std::string, std::string> read;
+  for (const Entry& entry : entries_)
+    if (!entry.read_as.empty()) read[concat(lower_case(entry.key), static_cast<int>(entry.source))] = entry.value;
   for (Entry& entry : entries_) {
-    if (!entry.read_as.empty() || entry.source > Source::file) continue;
+    if (!entry.read_as.empty() || entry.source == Source::saved) continue;
+    const auto in_another_case = read.find(concat(lower_case(entry.key), static_cast<int>(entry.source)));
+    if (in_another_case != read.end() && same_value(in_another_case->second, entry.value)) continue;
     entry.read_as = entry.key;
     // Finding the nearest key takes time, and a file may have a great many.
     const bool shown = reports.size() < (tolerant_ ? 5 : 1) * most_problems_shown;

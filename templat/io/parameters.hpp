@@ -9,7 +9,7 @@
 namespace templat::detail {
 
 /// In order of precedence.
-enum class Source { command_line, file, example, saved };
+enum class Source { command_line, file, example, saved, model };
 
 enum class Sign { any, positive, not_negative };
 
@@ -32,6 +32,11 @@ class Parameters {
   void add_arguments(const std::vector<std::string>& arguments);
   void add_text(const std::string& text, const std::string& name, Source source = Source::file);
   void add_saved(const KeyValues& saved, const std::string& name);
+
+  /// A model's own default.
+  void add_default(const std::string& key, const std::string& value);
+  /// Up to `most` of the keys that start with `stem`, each once, in the order of the alphabet.
+  [[nodiscard]] std::vector<std::string> keys_starting_with(const std::string& stem, std::size_t most) const;
 
   /// Reads `old_key` as `key`, which wins where both are given.
   void alias(const std::string& old_key, const std::string& key);

@@ -58,6 +58,7 @@ void read_state(const Hdf5File& file, Checkpoint& checkpoint) {
   RunState& state = checkpoint.state;
   state.evolver.clock = {number("clock_origin"), number("dt"), static_cast<std::int64_t>(number("step"))};
   state.evolver.lag = number("lag");
+  state.evolver.bath = file.number_attribute("/", "bath").value_or(0);
   state.first_step = static_cast<std::int64_t>(number("first_step"));
   state.first_energy = number("first_energy");
   state.ledger = text("outputs");
@@ -107,6 +108,7 @@ void write_header(const std::string& path, const Checkpoint& checkpoint) {
   file.set_attribute("/", "dt", evolver.clock.dt);
   file.set_attribute("/", "step", static_cast<double>(evolver.clock.step));
   file.set_attribute("/", "lag", evolver.lag);
+  file.set_attribute("/", "bath", evolver.bath);
   file.set_attribute("/", "first_step", static_cast<double>(state.first_step));
   file.set_attribute("/", "first_energy", state.first_energy);
   file.set_attribute("/", "outputs", state.ledger);

@@ -22,7 +22,9 @@ std::vector<std::string> Health::of_constraints(double t, const std::vector<Row>
   std::vector<std::string> warnings;
   for (const Row& row : rows) {
     const bool gauss = row.series.starts_with("gauss_");
-    if (!gauss && row.series != "energy_conservation") continue;
+    const bool conserves = !physics_.facts.uses_time && (physics_.extras.frictions.empty() || physics_.extras.bath ||
+                                                         !physics_.expansion.is_prescribed());
+    if (!gauss && (row.series != "energy_conservation" || !conserves)) continue;
     const double violation = std::abs(row.quantities[0].value);
     if (!(violation > std::max(gauss ? gauss_tolerance : energy_tolerance, 10 * reported_[row.series]))) continue;
     reported_[row.series] = violation;

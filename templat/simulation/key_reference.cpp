@@ -148,7 +148,33 @@ const std::vector<KeyGroup>& key_reference() {
          "Stops with a checkpoint in time for this limit: `3600`, `90min`, `12h` or `1-12:00:00`"},
         {"input", "none", "The parameter file"},
         {"unknownKeys", "`error`", "`warn` lets through keys and snapshot labels of other programs"},
-        {"tolerance", "none", "Accepted, and not used"}}}};
+        {"tolerance", "none", "Accepted, and not used"}}},
+      {"Formulas",
+       {{"start.<field>", "none",
+         "Adds a formula in x, y and z to a real scalar, or with `_dot` after its name to its derivative. See "
+         "[models](models.md#formulas-in-a-run)"},
+        {"startSpectrum.<field> startSpectrumTable.<field>", "none",
+         "Adds a Gaussian field with this variance per ln k: a formula in k, or a file of rows k and variance. They "
+         "take `_dot` too"},
+        {"startTemperature.<field>", "none", "Adds a Bose-Einstein state at this temperature"},
+        {"startArray.<field>", "none", "Adds FILE:DATASET from HDF5. It takes `_dot` too"},
+        {"startBubbles.<field>", "none",
+         "Count, radius, wall width and height; then the centres, or else they are random"},
+        {"startAtEndOfInflation", "false",
+         "Solves the background from the initial values until it stops accelerating, and starts there"},
+        {"scaleFactor scaleFactorTable", "none", "a(t), as a formula or as a file of rows t and a"},
+        {"expansionStages", "none", "With `H0`: w, and then pairs of a time and the w from then on"},
+        {"friction.<field>", "none", "Γ in φ̈ + Γφ̇, in cosmic time and units of ω⋆: a formula in t, a, H and rho_bath"},
+        {"bath", "false", "What friction takes goes into radiation, which enters the expansion"},
+        {"noiseTemperature", "none", "Langevin noise for each field with a friction, at this formula in units of ω⋆"},
+        {"mean.<name> extremes.<name> histogram.<name> spectrum.<name> snapshot.<name>", "none",
+         "Up to 64 observables, each a formula at a site"},
+        {"mask.<name>", "none", "A weight for the mean, spectrum or snapshot of that name"},
+        {"observableBins", "50", "Of those histograms"},
+        {"snapshotWhen stopWhen", "none",
+         "Conditions on t, a, the means, and NAME_min and NAME_max of the extremes, tested with the averages"},
+        {"modelFile modelHash", "recorded",
+         "The file of a model, and a digest of it. `resume` takes a new `modelFile` if it has moved"}}}};
   return groups;
 }
 

@@ -6,7 +6,9 @@
 #include "templat/core/errors.hpp"
 #include "templat/core/log.hpp"
 #include "templat/io/text.hpp"
+#include "templat/simulation/model_file.hpp"
 #include "templat/simulation/registry.hpp"
+#include "templat/simulation/settings.hpp"
 
 namespace templat::detail {
 namespace {
@@ -80,8 +82,8 @@ bool same_place(const std::string& first, const std::string& second) {
 }  // namespace
 
 Request request_run(const std::string& model, const std::vector<std::string>& arguments, const Communicator& ranks) {
-  const ModelEntry& entry = model_named(model);
   Request request{model};
+  if (!is_model_file(model)) model_named(model);
   Parameters& parameters = request.parameters;
   std::vector<std::string> settings = arguments;
   std::string file;
@@ -99,7 +101,7 @@ Request request_run(const std::string& model, const std::vector<std::string>& ar
   parameters.alias("load_dir", "load_file");
   if (const std::string saved = parameters.text("load_file", ""); !saved.empty() && lower_case(saved) != "none") {
     request.saved = read_checkpoint(saved, ranks);
-    if (!request.saved->model.empty() && request.saved->model != model)
+    if (!request.saved->model.empty() && request.saved->model != model && !is_model_file(model))
       warn(concat(saved, " was saved by the model ", request.saved->model, ". Its fields are taken in the units of ",
                   model, "."));
     adopt_saved_lattice(parameters, *request.saved);
@@ -107,9 +109,14 @@ Request request_run(const std::string& model, const std::vector<std::string>& ar
     // The new run's backups must not replace the old run's.
     std::erase_if(kept, [](const auto& pair) { return pair.first == "backup_dir"; });
     parameters.add_saved(kept, saved);
-  } else if (file.empty()) {
-    parameters.add_text(entry.example, "the example " + model + ".in", Source::example);
+  } else if (file.empty() && !is_model_file(model)) {
+    parameters.add_text(model_named(model).example, "the example " + model + ".in", Source::example);
+  } else if (const std::string beside = fs::path(model).replace_extension(".in");
+             file.empty() && is_file(beside, ranks)) {
+    parameters.add_text(read_text(beside, "parameter file", Parameters::most_file_bytes, ranks), beside);
   }
+  if (is_model_file(model))
+    request.model = load_model_file(model, read_precision(parameters) == Precision::single, ranks);
   return request;
 }
 
@@ -123,6 +130,9 @@ Request request_resume(const std::string& checkpoint, const std::vector<std::str
   const KeyValues saved = with_paths_from_here(*request.saved, ranks);
   request.parameters.add_arguments(arguments);
   request.parameters.add_saved(saved, checkpoint);
+  if (request.parameters.given("modelFile"))
+    request.model = load_model_file(request.parameters.text("modelFile"),
+                                    read_precision(request.parameters) == Precision::single, ranks);
   request.continues_outputs = same_place(request.parameters.text("outputfile"), value_of(saved, "outputfile"));
   const std::string old_backups = value_of(saved, value_of(saved, "backup_dir").empty() ? "outputfile" : "backup_dir");
   const std::string new_backups =
@@ -135,12 +145,15 @@ Request request_resume(const std::string& checkpoint, const std::vector<std::str
 void require_same_run(Request& request) {
   Parameters& parameters = request.parameters;
   for (const auto& [key, value] : parameters.resolved()) {
-    const bool free =
-        key.starts_with("tOutput") || is_one_of(key, {"tMax", "tBackupFreq", "outputfile", "backup_dir", "save_dir",
-                                                      "overwriteFiles", "appendToFiles", "hdf5FlushFreq", "maxWallTime",
-                                                      "unknownKeys", "progress", "tuning", "tuningPin"});
+    const bool free = key.starts_with("tOutput") ||
+                      is_one_of(key, {"tMax", "tBackupFreq", "outputfile", "backup_dir", "save_dir", "overwriteFiles",
+                                      "appendToFiles", "hdf5FlushFreq", "maxWallTime", "unknownKeys", "modelFile",
+                                      "stopWhen", "progress", "tuning", "tuningPin"});
     // A file that is read again can change a value that nobody typed.
     const std::string saved = request.saved->parameter(key);
+    if (key == "modelHash" && value != saved)
+      throw InputError(value_of(parameters.resolved(), "modelFile"), " has changed since ", request.saved->path,
+                       " was saved. Restore it, or start new outputs with load_file.");
     if (!free && value != saved && (!saved.empty() || parameters.source_of(key) == Source::command_line))
       parameters.reject(key,
                         concat("differs from the run being resumed. To change it, start new outputs: templat run ",

@@ -39,12 +39,13 @@ class RunLoop {
         time_(time),
         health_(settings.physics),
         state_(state),
-        evolver_(matter.dynamics(), settings.physics.expansion, settings.scheme, state.evolver, matter.follower()),
+        evolver_(matter.dynamics(), settings.physics.expansion, settings.scheme, state.evolver, matter.follower(),
+                 matter.dissipation()),
         last_step_(std::max(static_cast<std::int64_t>(std::ceil((settings.t_max - clock().origin) / settings.dt - 0.5)),
                             clock().step)) {}
 
   void check_start(bool is_resumed) {
-    const double energy = energy_density(matter_.sums(evolver_.moment()), evolver_.moment().a);
+    const double energy = energy_density(matter_.sums(evolver_.moment()), evolver_.moment().a) + evolver_.state().bath;
     if (!std::isfinite(energy))
       throw InputError("the energy at the start is not finite. Check the initial values, or the file that was loaded.");
     if (!is_resumed) state_.first_energy = energy;
@@ -108,6 +109,21 @@ class RunLoop {
     return due(schedule.averages, step) || due(schedule.spectra, step) || due(schedule.snapshots, step);
   }
 
+  /// Whether a condition on the observables of these rows is given, and not 0.
+  [[nodiscard]] bool holds(const std::optional<Formula>& condition, const std::vector<Row>& rows,
+                           const Moment& moment) const {
+    if (!condition) return false;
+    std::map<std::string, double> values{{"t", moment.t}, {"a", moment.a}};
+    const std::string_view extremes = "extremes_";
+    for (const Row& row : rows)
+      for (const Quantity& quantity : row.quantities) {
+        if (row.series == "observables") values[quantity.name] = quantity.value;
+        if (row.series.starts_with(extremes))
+          values[concat(row.series.substr(extremes.size()), "_", quantity.name)] = quantity.value;
+      }
+    return std::abs(settings_.physics.extras.value_of(*condition, values)) > 0;
+  }
+
   void measure() {
     const std::int64_t step = clock().step;
     if (!anything_due(step)) return;
@@ -117,14 +133,25 @@ class RunLoop {
     Averages averages = matter_.averages(moment);
     const Expansion& expansion = settings_.physics.expansion;
     const double a_dot = evolver_.a_dot(averages.sums);
+    if (settings_.physics.extras.bath) {
+      averages.sums.magnetic += evolver_.state().bath;
+      averages.potential_terms.push_back({"E_bath", energy_unit, evolver_.state().bath / std::pow(moment.a, 4)});
+    }
+    bool triggered = false;
     const double energy = expansion.total_energy(averages.sums, moment.a, a_dot);
     if (!std::isfinite(energy))
       throw RunError("the energy is not finite at t = ", t, ". Lower dt. What was written is kept.");
     if (due(schedule.averages, step)) {
-      for (Row& row : matter_.diagnostics(averages)) averages.rows.push_back(std::move(row));
+      for (Row& row : matter_.diagnostics(averages, moment)) averages.rows.push_back(std::move(row));
       const std::vector<Row> rows = all_rows(averages, expansion, moment.a, a_dot, state_.first_energy);
       outputs_.record(t, rows);
       for (const std::string& warning : health_.of_constraints(t, rows)) warn(warning);
+      triggered = holds(settings_.physics.extras.snapshot_when, rows, moment);
+      // One more step ends the run in the usual way, with its last measurements and its final save.
+      if (step + 1 < last_step_ && holds(settings_.physics.extras.stop_when, rows, moment)) {
+        last_step_ = step + 1;
+        say(concat("stopWhen holds at t = ", t, "."));
+      }
     }
     time_.book(TimeLedger::averages);
     if (due(schedule.spectra, step)) {
@@ -134,7 +161,7 @@ class RunLoop {
       for (const std::string& warning : health_.of_spectra(t, moment.a, spectra.sets)) warn(warning);
       time_.book(TimeLedger::spectra);
     }
-    if (!due(schedule.snapshots, step) || settings_.output.snapshot_labels.empty()) return;
+    if (!(triggered || due(schedule.snapshots, step)) || settings_.output.snapshot_labels.empty()) return;
     write_snapshots(settings_.output, settings_.output.snapshot_labels, "", matter_, moment, t);
     time_.book(TimeLedger::snapshots);
   }

@@ -124,6 +124,13 @@ void read_coupling_settings(Parameters& parameters, RunSettings& settings) {
     physics.expansion.non_minimal = true;
     if (!physics.expansion.is_prescribed()) needs_runge_kutta("the non-minimal coupling");
   }
+  if (facts.content.has_metric > 0) needs_runge_kutta("the field-space metric");
+  if (facts.uses_hubble && !physics.expansion.is_prescribed()) needs_runge_kutta("a potential that holds H");
+  if (facts.content.has_metric > 0 && !facts.xis.empty())
+    parameters.reject(
+        "xis", "cannot be combined with a field-space metric, which R does not allow for. Remove one from the model.");
+  if (facts.content.has_metric > 0 && physics.spectra.occupation_numbers)
+    parameters.reject("flagON", "has no meaning with a field-space metric. Set it to false.");
   if (facts.content.axions > 0) {
     facts.axion = {
         parameters.real("alphaLambda_AxionU1", 1) * parameters.real("gAxionU1", 1) * facts.units.f_star / planck_mass,
@@ -132,8 +139,8 @@ void read_coupling_settings(Parameters& parameters, RunSettings& settings) {
   }
   const auto order = static_cast<int>(parameters.integer("laplacianOrder", 2, 2, 6));
   if (order % 2 != 0) parameters.reject("laplacianOrder", "must be 2, 4 or 6.");
-  if (order > 2 && !facts.content.only_singlets())
-    parameters.reject("laplacianOrder", "must be 2 unless all fields are real scalars.");
+  if (order > 2 && (!facts.content.only_singlets() || facts.content.has_metric > 0))
+    parameters.reject("laplacianOrder", "must be 2 unless all fields are real scalars, without a metric.");
   physics.radius = order / 2;
 }
 

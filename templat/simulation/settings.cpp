@@ -61,8 +61,42 @@ void check_model(Parameters& parameters, const RunSettings& settings) {
   const HomogeneousPotential start = settings.physics.initial_potential();
   double total = start.value;
   for (std::size_t f = 0; f < start.gradient.size(); ++f) total += start.gradient[f] + start.curvature[f];
+  for (const double factor : start.metric) total += factor > 0 ? factor : NAN;
   if (!std::isfinite(total))
-    parameters.reject(key, "is a point where the potential or its derivatives are not finite. Start elsewhere.");
+    parameters.reject(key,
+                      "is a point where the potential or its derivatives are not finite, or the metric is not "
+                      "positive. Start elsewhere.");
+}
+
+/// What formulas may call the fields and the numbers of a run.
+void name_things(Physics& physics) {
+  ModelFacts& facts = physics.facts;
+  if (facts.names.empty())
+    for (const auto& [stem, count] : {std::pair{"scalar_", facts.content.singlets},
+                                      {"complex_", facts.content.complex_scalars},
+                                      {"doublet_", facts.content.doublets}})
+      for (int i = 0; i < count; ++i) facts.names.push_back(concat(stem, i));
+  const Geometry& geometry = physics.geometry;
+  const auto side = static_cast<double>(geometry.side);
+  physics.extras.constants = facts.constants;
+  physics.extras.constants.insert({{"N", side},
+                                   {"dx", geometry.dx},
+                                   {"L", side * geometry.dx},
+                                   {"m_p", planck_mass},
+                                   {"f_star", facts.units.f_star},
+                                   {"omega_star", facts.units.omega_star}});
+}
+
+/// A potential that holds H, and the H that it causes, are brought to agree.
+void set_first_time(const RunSettings& settings) {
+  const Physics& physics = settings.physics;
+  const Expansion& expansion = physics.expansion;
+  const double a = settings.a0;
+  double a_dot = expansion.is_prescribed() ? expansion.prescribed_a_dot(settings.t0) : 0;
+  for (int round = 0; round < (physics.facts.uses_hubble && !expansion.is_prescribed() ? 50 : 1); ++round) {
+    physics.model->set_time({settings.t0, a, a_dot / std::pow(a, 1 + expansion.units.alpha)});
+    a_dot = expansion.constrained_a_dot(physics.homogeneous_sums(a), a);
+  }
 }
 
 void read_times(Parameters& parameters, RunSettings& settings) {
@@ -79,7 +113,7 @@ void read_times(Parameters& parameters, RunSettings& settings) {
   settings.physics.runge_kutta = settings.scheme.family == Scheme::Family::runge_kutta;
 }
 
-void read_expansion(Parameters& parameters, RunSettings& settings) {
+void read_expansion(Parameters& parameters, RunSettings& settings, const Communicator& ranks) {
   Expansion& expansion = settings.physics.expansion;
   expansion.units = settings.physics.facts.units;
   expansion.start = settings.t0;
@@ -88,7 +122,10 @@ void read_expansion(Parameters& parameters, RunSettings& settings) {
   expansion.kind = !expands ? Expansion::Kind::none : fixed ? Expansion::Kind::fixed : Expansion::Kind::self_consistent;
   if (fixed && !expands) parameters.warn_if_given("fixedBackground", "has no effect with expansion = false.");
 
-  if (expansion.kind == Expansion::Kind::fixed) {
+  if (read_given_expansion(parameters, settings, ranks)) {
+    for (const char* key : {"omegaEoS", "H0"})
+      if (!parameters.was_read(key)) parameters.warn_if_given(key, "has no effect on this expansion.");
+  } else if (expansion.kind == Expansion::Kind::fixed) {
     expansion.equation_of_state = parameters.real("omegaEoS", 1.0 / 3);
     const bool has_defects = settings.physics.facts.content.has_defects();
     expansion.initial_rate =
@@ -192,6 +229,10 @@ void read_tuning(Parameters& parameters, RunSettings& settings) {
 
 }  // namespace
 
+Precision read_precision(Parameters& parameters) {
+  return parameters.choice("precision", {"double", "float", "single"}) == 0 ? Precision::twice : Precision::single;
+}
+
 Scheme read_scheme(Parameters& parameters, const std::string& key, const std::string& fallback) {
   std::vector<std::string> names;
   for (const Scheme& scheme : schemes()) names.push_back(scheme.name);
@@ -208,14 +249,16 @@ RunSettings read_settings(const std::string& model, Parameters& parameters, bool
   Physics& physics = settings.physics;
   physics.geometry.dimensions = static_cast<int>(parameters.integer("dimensions", 3, 1, 3));
   physics.geometry.side = parameters.integer("N", std::nullopt, 2, 10'000'000);
-  physics.precision =
-      parameters.choice("precision", {"double", "float", "single"}) == 0 ? Precision::twice : Precision::single;
+  physics.precision = read_precision(parameters);
   read_box(parameters, physics.geometry);
   read_times(parameters, settings);
   physics.model = model_named(model).make(parameters, physics.facts, ranks);
   read_gauge_settings(parameters, physics);
+  name_things(physics);
+  read_expansion(parameters, settings, ranks);
+  if (parameters.all_good()) set_first_time(settings);
   if (parameters.all_good()) check_model(parameters, settings);
-  read_expansion(parameters, settings);
+  read_end_of_inflation(parameters, physics);
   if (parameters.all_good() && !std::isnormal(settings.physics.expansion.prescribed_a(settings.t_max)))
     parameters.reject("tMax",
                       "is past the time at which the fixed background has a = 0 or infinity. Check H0 and omegaEoS.");
@@ -233,6 +276,7 @@ RunSettings read_settings(const std::string& model, Parameters& parameters, bool
       (std::exchange(physics.diagnostics, {}) != DiagnosticSettings() || physics.spectra.occupation_numbers))
     for (const char* key : {"covariance", "extremes", "histogramBins", "flagON"})
       parameters.warn_if_given(key, "has no effect: this model has no real scalar.");
+  read_extras(parameters, settings, from_saved_state, ranks);
   read_tuning(parameters, settings);
   read_inert_keys(parameters);
 

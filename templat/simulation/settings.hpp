@@ -3,6 +3,7 @@
 #include "templat/cosmology/expansion.hpp"
 #include "templat/cosmology/scheme.hpp"
 #include "templat/cosmology/settings.hpp"
+#include "templat/cosmology/spline.hpp"
 #include "templat/io/hdf5.hpp"
 #include "templat/io/parameters.hpp"
 
@@ -82,6 +83,18 @@ void read_coupling_settings(Parameters& parameters, RunSettings& settings);
 /// After the start.
 void read_defect_settings(Parameters& parameters, RunSettings& settings);
 
+/// After the outputs.
+void read_extras(Parameters& parameters, RunSettings& settings, bool from_saved_state, const Communicator& ranks);
+/// Returns whether a formula, a table or stages give the expansion.
+bool read_given_expansion(Parameters& parameters, RunSettings& settings, const Communicator& ranks);
+void read_end_of_inflation(Parameters& parameters, Physics& physics);
+
+Precision read_precision(Parameters& parameters);
+/// Of the constants and of `names`.
+Formula read_formula(Parameters& parameters, const std::string& key, const Extras& extras,
+                     const std::vector<std::string>& names);
+/// Through the rows of the file that `key` names.
+std::vector<Knot> read_spline(Parameters& parameters, const std::string& key, const Communicator& ranks);
 Scheme read_scheme(Parameters& parameters, const std::string& key, const std::string& fallback);
 /// In steps of `dt`.
 std::int64_t read_interval(Parameters& parameters, const std::string& key, double default_steps, double dt);

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "templat/core/errors.hpp"
+#include "templat/cosmology/extras/sector.hpp"
 #include "templat/io/journal.hpp"
 #include "templat/io/text.hpp"
 #include "templat/simulation/file_format.hpp"
@@ -19,6 +20,7 @@ std::string time_name(double t) {
 }  // namespace
 
 std::string snapshot_file(const std::string& label, const std::string& suffix) {
+  if (label.starts_with(observable_label)) return concat("snapshot_", label, ".h5");
   const auto& kinds = snapshot_kinds();
   return std::find_if(kinds.begin(), kinds.end(), [&](const auto& kind) { return kind.label == label; })->file +
          suffix + ".h5";

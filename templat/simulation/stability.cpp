@@ -35,7 +35,8 @@ double fastest_frequency_at_start(const RunSettings& settings) {
   std::vector<double> masses_squared = physics.initial_masses_squared();
   for (std::size_t f = 0; f < physics.facts.xis.size(); ++f)
     masses_squared[f] += physics.facts.xis[f] * physics.expansion.ricci(physics.homogeneous_sums(a), a);
-  if (physics.has_fluctuations()) return fastest_frequency(physics, a, masses_squared);
+  if (physics.has_fluctuations() || !physics.extras.starts.empty() || physics.extras.noise_temperature)
+    return fastest_frequency(physics, a, masses_squared);
   const Content& content = physics.facts.content;
   const std::vector<double> slopes = physics.initial_potential().gradient;
   std::vector<double> of_moving(content.variables());

@@ -64,6 +64,7 @@ RunState loaded_state(Request& request, const RunSettings& settings, Matter& mat
   if (evolver.clock.dt != settings.dt) evolver.clock = {t, settings.dt, 0};
 
   const Expansion& expansion = settings.physics.expansion;
+  matter.dynamics().set_time({t, evolver.a, evolver.a_dot / std::pow(evolver.a, 1 + expansion.units.alpha)});
   if (expansion.is_prescribed()) {
     const double a = expansion.prescribed_a(t);
     if (!(std::abs(a / evolver.a - 1) < 1e-4))
@@ -78,7 +79,7 @@ RunState loaded_state(Request& request, const RunSettings& settings, Matter& mat
          " did not expand self-consistently. The rate of expansion now comes from the Friedmann equation.");
   } else {
     const double expected = constrained_a_dot(expansion, matter.sums({evolver.a, -evolver.lag}), evolver.a);
-    if (std::abs(evolver.a_dot - expected) > 0.01 * expected)
+    if (evolver.bath == 0 && std::abs(evolver.a_dot - expected) > 0.01 * expected)
       warn(concat(saved.path, " expands at a' = ", evolver.a_dot, ", where the Friedmann equation of this run gives ",
                   expected, ". Check that the model's parameters are those of the saved run."));
   }

@@ -44,12 +44,18 @@ std::map<std::string, std::string> read_entries(const std::string& path) {
 
 }  // namespace
 
-std::string tuning_cache_path() {
+std::string cache_directory() {
   for (const auto& [variable, below] :
        {std::pair{"TEMPLAT_CACHE", ""}, {"XDG_CACHE_HOME", "/templat"}, {"HOME", "/.cache/templat"}})
-    if (const char* root = std::getenv(variable); root != nullptr && *root != '\0')
-      return concat(root, below, "/tuning-", backend_name(), "-", std::hex, hash_text(heading()) >> 32, ".txt");
+    if (const char* root = std::getenv(variable); root != nullptr && *root != '\0') return concat(root, below);
   return "";
+}
+
+std::string tuning_cache_path() {
+  const std::string directory = cache_directory();
+  return directory.empty()
+             ? ""
+             : concat(directory, "/tuning-", backend_name(), "-", std::hex, hash_text(heading()) >> 32, ".txt");
 }
 
 std::optional<Setting> cached_setting(const std::string& key) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "templat/core/errors.hpp"
 #include "templat/core/kokkos.hpp"

@@ -16,7 +16,8 @@ class Laboratory {
         matter(std::make_unique<detail::Matter>(plan.settings.physics, plan.footprint)),
         lattice(detail::to_index<3>(matter->lattice().extents), ranks),
         evolver(matter->dynamics(), plan.settings.physics.expansion, plan.settings.scheme,
-                detail::start_state(request_, plan.settings, *matter).evolver, matter->follower()) {}
+                detail::start_state(request_, plan.settings, *matter).evolver, matter->follower(),
+                matter->dissipation()) {}
 
   // Whole arrays on the host, by their names in a save file without "(x)".
   [[nodiscard]] std::vector<std::string> array_names() const;

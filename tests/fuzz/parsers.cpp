@@ -10,6 +10,7 @@
 #include "templat/io/number_table.hpp"
 #include "templat/io/parameters.hpp"
 #include "templat/io/text.hpp"
+#include "templat/simulation/text_model.hpp"
 
 namespace {
 
@@ -60,10 +61,15 @@ int main(int argc, char** argv) try {
   const std::string path = std::filesystem::temp_directory_path() / concat("templat-fuzz-", std::random_device()());
   long accepted = 0;
   for (long trial = 0; trial < std::stol(argv[2]); ++trial) {
-    const std::size_t which = random() % 2 == 0 ? random() % 2 : random() % seeds.size();
+    const std::size_t which = random() % 4 == 0 ? random() % 2 : random() % seeds.size();
     std::ofstream(path, std::ios::binary) << mutated(seeds[which], random);
     try {
-      which == 0 ? static_cast<void>(read_number_table(path, 3, Communicator())) : read_as_parameters(path);
+      if (which == 0)
+        read_number_table(path, 3, Communicator());
+      else if (seeds[which].find("potential =") != std::string::npos)
+        static_cast<void>(TextModel(read_text(path, "file", Parameters::most_file_bytes, Communicator()), path));
+      else
+        read_as_parameters(path);
       ++accepted;
     } catch (const InputError&) {
       continue;

@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+import templat
 from templat._cli import main
 
 
@@ -23,6 +24,30 @@ def simulate(environment):
     def run(model, *words):
         subprocess.run([os.environ["TEMPLAT_PROGRAM"], "run", model, "N=8", "baseSeed=1", "tuning=off", *words],
                        check=True, capture_output=True)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def program(environment):
+    """Runs the templat program, which must exit with `code`, and returns what it printed."""
+    def run(*words, code=0, ranks=1):
+        launcher = [os.environ["TEMPLAT_TEST_MPIEXEC"], "-n", str(ranks)] if ranks > 1 else []
+        done = subprocess.run([*launcher, os.environ["TEMPLAT_PROGRAM"], *map(str, words)], text=True,
+                              stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        assert done.returncode == code, done.stdout
+        return done.stdout
+
+    return run
+
+
+@pytest.fixture
+def results(program, tmp_path_factory):
+    """Runs a model, and loads its results."""
+    def run(model, *words, ranks=1):
+        directory = tmp_path_factory.mktemp("results")
+        program("run", model, *words, "baseSeed=1", "tuning=off", f"outputfile={directory}", ranks=ranks)
+        return templat.load(directory)
 
     return run
 

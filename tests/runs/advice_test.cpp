@@ -26,12 +26,16 @@ TEST_CASE("the reference lists the keys that runs read, and no others") {
   for (const KeyGroup& group : key_reference())
     for (const KeyHelp& row : group.rows)
       for (const std::string& key : split(row.keys, " ")) CHECK(listed.insert(key).second);
-  std::set<std::string> read;
+  // These are read only where they are given, or for a model file.
+  std::set<std::string> read{"mean.<name>",     "extremes.<name>", "histogram.<name>", "spectrum.<name>",
+                             "snapshot.<name>", "mask.<name>",     "modelFile",        "modelHash"};
   for (const auto& [model, entry] : registered_models()) {
     if (entry.example.empty()) continue;
     for (const std::string& key : settings_of(model, "withGWs=false").known_keys) {
       const std::string numbered = key.substr(0, key.find_last_not_of("0123456789") + 1) + "<i>";
-      read.insert(listed.contains(numbered) ? numbered : key);
+      read.insert(contains(key, ".")          ? key.substr(0, key.find('.')) + ".<field>"
+                  : listed.contains(numbered) ? numbered
+                                              : key);
     }
   }
   CHECK(join({read.begin(), read.end()}, " ") == join({listed.begin(), listed.end()}, " "));

@@ -60,7 +60,7 @@ def seeds_of(text: str) -> list[str]:
 def points_of(axes: Sequence[str], seeds: int) -> list[Parameters]:
     values: dict[str, list[str]] = {}
     for axis in axes:
-        if not (match := re.fullmatch(r"\s*(\w+)\s*=(.*)", axis)):
+        if not (match := re.fullmatch(r"\s*([\w.]+)\s*=(.*)", axis)):
             raise InputError(f"--vary {axis} names no key. Write --vary q=50,100 or --vary q=50:100:6.")
         if match[1].lower() in ("baseseed", "outputfile"):
             raise InputError(f"--vary {axis}: the scan sets this key itself. Use --seeds or --output.")

@@ -15,7 +15,7 @@ Parameters = dict[str, str]
 
 def parse_parameters(text: str) -> Parameters:
     """Of text that the program wrote; only the program reads what people type."""
-    return dict(re.findall(r"^(\w+) = (.*)$", text, re.MULTILINE))
+    return dict(re.findall(r"^([\w.]+) = (.*)$", text, re.MULTILINE))
 
 
 def as_words(parameters: Mapping[str, str]) -> list[str]:

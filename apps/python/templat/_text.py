@@ -82,7 +82,7 @@ def _read_description(files: Mapping[str, Path]) -> tuple[str, str]:
 def _parameters(text: str) -> Named[str]:
     """An .infos file is free text, in which either sign may follow a key."""
     sign = ":" if re.search(r"^[ \t]*N[ \t]*:", text, re.MULTILINE) else "="
-    settings = re.findall(rf"^[ \t]*(\w+)[ \t]*{sign}[ \t]*([^#\n]*[^#\s])", text, re.MULTILINE)
+    settings = re.findall(rf"^[ \t]*([\w.]+)[ \t]*{sign}[ \t]*([^#\n]*[^#\s])", text, re.MULTILINE)
     return Named({key: value for key, value in settings if "fStar = " not in value})
 
 

@@ -116,7 +116,7 @@ class ChargedSector final : public GaugeSector<T, ChargedQuantities<T, Which>> {
     const Weights energy = energy_weights(moment.a);
     const Weights weights = label == (complex ? "E_CS_K" : "E_SU2D_K")   ? Weights{energy[0]}
                             : label == (complex ? "E_CS_G" : "E_SU2D_G") ? Weights{energy[1]}
-                            : label == "CS" && complex                   ? Weights{{Quantities::norm, 1}}
+                            : label == (complex ? "CS" : "SU2D")         ? Weights{{Quantities::norm, 1}}
                                                                          : Weights();
     if (!weights.empty()) take({concat(label, "_", index_), this->write(moment, weights)});
   }

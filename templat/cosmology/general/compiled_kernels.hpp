@@ -3,6 +3,7 @@
 // One model's kernels for GeneralFields.
 
 #include "templat/cosmology/gauge/kick.hpp"
+#include "templat/cosmology/general/metric_kick.hpp"
 #include "templat/cosmology/general/singlet_kick.hpp"
 
 namespace templat::detail {
@@ -89,11 +90,19 @@ class CompiledGeneralKernels final : public GeneralKernels {
   [[nodiscard]] std::string problem() const override { return problem_of<Model>({}); }
 
   void kick(const Pass& pass) const override {
-    if constexpr (content_of<Model>().only_singlets())
+    if constexpr (HasMetric<Model>)
+      MetricKick<Model, T>::launch(model_, pass);
+    else if constexpr (content_of<Model>().only_singlets())
       kick_singlets<T>(CompiledPotential<Model, T>{model_}, pass);
     else
       sweep_sites<T>(pass.tuning, label(), pass.fields.grid(), pass.kicked, MatterKick<Model, T>(model_, pass),
                      pass.sink);
+  }
+
+  void write_metric([[maybe_unused]] const GeneralFields& fields) const override {
+    if constexpr (HasMetric<Model>)
+      sweep_sites<T>("general.metric", fields.lattice(), fields.grid(), fields.sites(),
+                     WriteMetric<Model, T>{model_, ArraySet<T>::of(fields.fields()), ArraySet<T>::of(fields.metric())});
   }
 
   [[nodiscard]] EnergySums coupled_sums([[maybe_unused]] const GeneralFields& fields) const override {
@@ -130,7 +139,7 @@ class CompiledGeneralKernels final : public GeneralKernels {
     return means;
   }
 
-  Model model_;
+  const Model& model_;
 };
 
 }  // namespace templat::detail

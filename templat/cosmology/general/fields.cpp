@@ -111,6 +111,7 @@ GeneralFields::GeneralFields(const Physics& physics, std::shared_ptr<const Decom
     spare_fields_ = make(content.singlets);
     if (!physics.runge_kutta) spare_momenta_ = make(content.singlets);
   }
+  if (content.has_metric > 0) metric_ = make(content.singlets);
   grid_ = grid_of(*fields_[0]);
   sites_ = peel_ranks(grid_, physics.radius);
   std::vector<double> phases = physics.facts.u1_couplings;
@@ -140,6 +141,10 @@ void GeneralFields::start_exchange(bool with_momenta) {
     }
     state = Neighbours::current;
   };
+  if (Neighbours of_metric = Neighbours::stale; !metric_.empty() && of_fields_ != Neighbours::current) {
+    kernels_->write_metric(*this);
+    add(metric_, of_metric);
+  }
   add(fields_, of_fields_);
   if (with_momenta) add(momenta_, of_momenta_);
   halo_.start(travelling, Ghosts::rows_between_ranks);
@@ -203,6 +208,12 @@ EnergySums GeneralFields::stage(const Stage& stage) {
   }
   if (physics_.facts.content.axions > 0 && physics_.facts.axion.is_linear(stage)) sums.electric = sums.magnetic = 0;
   return sums;
+}
+
+void GeneralFields::set_time(const Instant& now) {
+  if (!physics_.facts.uses_time) return;
+  move({});  // A paused kick ends with the potential that it began with.
+  physics_.model->set_time(now);
 }
 
 void GeneralFields::flow(const Stage& stage) {

@@ -60,6 +60,7 @@ class GeneralKernels : public Equations {
   /// The means of each variable's mass squared, and then of the variables.
   [[nodiscard]] virtual std::vector<double> mean_masses_and_variables(const GeneralFields& fields, double a) const = 0;
   virtual void write_potential(const GeneralFields& fields, double a, double weight, const Block& target) const = 0;
+  virtual void write_metric(const GeneralFields& /*fields*/) const {}
   /// For a model of real scalars: all sums in one pass, those of the non-minimal coupling too.
   [[nodiscard]] virtual EnergySums coupled_sums(const GeneralFields& /*fields*/) const { return {}; }
 };
@@ -76,6 +77,7 @@ class GeneralFields final : public StagedDynamics {
   EnergySums sweep(const Drifts& drifts, const Kick& kick) override;
   void drift(const Drift& drift) override { move({drift}); }
   void continue_couplings_from(double a) override { branch_a_ = a; }
+  void set_time(const Instant& now) override;
   EnergySums stage(const Stage& stage) override;
   EnergySums sums(const Moment& moment) override;
 
@@ -102,6 +104,8 @@ class GeneralFields final : public StagedDynamics {
   [[nodiscard]] const Box<3>& sites() const { return sites_.whole; }
   [[nodiscard]] const Storages& fields() const { return fields_; }
   [[nodiscard]] const Storages& momenta() const { return momenta_; }
+  /// The factor of each kinetic term, if the model has them. It is as current as the ghosts of the fields.
+  [[nodiscard]] const Storages& metric() const { return metric_; }
   [[nodiscard]] const Storages& spare_fields() const { return spare_fields_; }
   [[nodiscard]] const Storages& spare_momenta() const { return spare_momenta_; }
   [[nodiscard]] StageArrays stage_arrays() const {
@@ -133,6 +137,7 @@ class GeneralFields final : public StagedDynamics {
   std::vector<std::shared_ptr<const Equations>> equations_;
   Storages fields_;
   Storages momenta_;
+  Storages metric_;
   Storages spare_fields_;
   Storages spare_momenta_;
   Storages field_changes_;

@@ -17,20 +17,36 @@ struct SingletQuantities {
   ArraySet<T> momenta;
   Stencil<T> stencil;
   int field;
+  ArraySet<T> metric;  ///< Null if it is 1.
 
   KOKKOS_FORCEINLINE_FUNCTION Array<Lanes<T>, count> operator()(const Site& site) const {
     const Lanes<T> momentum = momenta(field, site.offset);
+    if (metric.first != nullptr) {
+      Lanes<T> squares{};
+      for (int side = 0; side < 6; ++side)
+        squares += T(0.5) * difference(site, field, side / 2, side % 2 == 0 ? 1 : -1) *
+                   difference(site, field, side / 2, side % 2 == 0 ? 1 : -1);
+      const Lanes<T> factor = metric(field, site.offset);
+      return {fields(field, site.offset), momentum, factor * momentum * momentum, factor * squares};
+    }
     return {fields(field, site.offset), momentum, momentum * momentum,
             stencil.differences(site, fields, field).gradient_squared};
   }
 
-  /// Of all fields up to this one, by centred differences.
+  KOKKOS_FORCEINLINE_FUNCTION Lanes<T> difference(const Site& site, int f, int axis, int steps) const {
+    return fields(f, stencil.at(site, axis, steps)) - fields(f, site.offset);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Lanes<T> slope(const Site& site, int f, int axis) const {
+    return metric.first == nullptr ? stencil.slope(site, fields, f, axis)
+                                   : square_root(metric(f, site.offset)) * difference(site, f, axis, 1);
+  }
+
+  /// Of all fields up to this one: by centred differences, or with a metric by forward ones.
   KOKKOS_FORCEINLINE_FUNCTION void add_stress(const Site& site, const Array<T, 2>& weights,
                                               Array<Lanes<T>, wave_parts>& stress) const {
     for (int f = 0; f <= field; ++f)
       add_outer_product(stress, weights[0],
-                        Array<Lanes<T>, 3>{stencil.slope(site, fields, f, 0), stencil.slope(site, fields, f, 1),
-                                           stencil.slope(site, fields, f, 2)});
+                        Array<Lanes<T>, 3>{slope(site, f, 0), slope(site, f, 1), slope(site, f, 2)});
   }
 };
 
@@ -47,7 +63,7 @@ class GeneralSinglets final : public Singlets {
 
   void add_stress(Stress& stress) override {
     fields_.observe();
-    if (fields_.physics().radius == 1) {
+    if (fields_.physics().radius == 1 && fields_.metric().empty()) {
       stress.gradients_of.assign(fields_.fields().begin(), fields_.fields().begin() + count_);
       return;
     }
@@ -60,7 +76,8 @@ class GeneralSinglets final : public Singlets {
     SingletMoments all{{}, fields_.kernels().mean_terms(fields_, moment.a)};
     for (int f = 0; f < count_; ++f) {
       const std::vector<Moments> own = moments_of<T>(fields_, quantities(f));
-      all.fields.push_back({own[Quantities::phi], own[Quantities::pi], own[Quantities::gradient_squared].mean});
+      all.fields.push_back({own[Quantities::phi], own[Quantities::pi], own[Quantities::gradient_squared].mean,
+                            own[Quantities::pi_squared].mean});
     }
     if (!fields_.physics().facts.xis.empty()) all.coupled = fields_.kernels().coupled_sums(fields_).coupled;
     return all;
@@ -97,7 +114,7 @@ class GeneralSinglets final : public Singlets {
  private:
   [[nodiscard]] Quantities quantities(int field) const {
     return {ArraySet<T>::of(fields_.fields()), ArraySet<T>::of(fields_.momenta()),
-            Stencil<T>(fields_.grid(), fields_.physics().radius), field};
+            Stencil<T>(fields_.grid(), fields_.physics().radius), field, ArraySet<T>::of(fields_.metric())};
   }
 
   GeneralFields& fields_;

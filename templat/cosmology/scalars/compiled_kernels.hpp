@@ -54,7 +54,7 @@ class CompiledKernels final : public ScalarKernels {
   }
 
  private:
-  Model model_;
+  const Model& model_;
 };
 
 }  // namespace templat::detail

@@ -50,8 +50,8 @@ void drift_boxes(const DriftSites<T>& sites, const std::vector<Box<3>>& boxes, b
 
 ScalarFields::ScalarFields(const ScalarModel& model, Precision precision, std::shared_ptr<const Decomposition> lattice,
                            double dx, double alpha, bool second_copy)
-    : kernels_(model.kernels(precision)),
-      terms_(model.terms()),
+    : model_(model),
+      kernels_(model.kernels(precision)),
       lattice_(std::move(lattice)),
       real_bytes_(bytes_of(precision)),
       dx_(dx),
@@ -176,7 +176,7 @@ std::vector<double> ScalarFields::mean_curvatures(double /*a*/) {
 SingletMoments ScalarFields::moments(const Moment& moment) {
   const Observation state = observe(moment);
   const std::size_t fields = count();
-  ExactSums& sums = ExactSums::reusable(moment_sums * count() + terms_);
+  ExactSums& sums = ExactSums::reusable(moment_sums * count() + model_.terms());
   std::vector<double> typical(2 * fields, 0);
   TuningContext tuning = begin_tuning("scalars.moments");
 

@@ -9,12 +9,14 @@ namespace templat::detail {
 /// The scalar fields and their canonical momenta pi = a^(3 - alpha) phi', and the passes that move them.
 class ScalarFields final : public Dynamics, public Singlets {
  public:
-  /// `second_copy` lets a marching sweep take one pass instead of two. The results are the same.
+  /// `model` must outlive this. `second_copy` lets a marching sweep take one pass instead of two. The results are the
+  /// same.
   ScalarFields(const ScalarModel& model, Precision precision, std::shared_ptr<const Decomposition> lattice, double dx,
                double alpha, bool second_copy);
 
   EnergySums sweep(const Drifts& drifts, const Kick& kick) override;
   void drift(const Drift& drift) override;
+  void set_time(const Instant& now) override { model_.set_time(now); }
 
   Block phi(int field) override;
   Block pi(int field) override;
@@ -44,8 +46,8 @@ class ScalarFields final : public Dynamics, public Singlets {
   [[nodiscard]] bool drifts_by_rows() const { return !on_gpu && kernels_->style() != SweepStyle::march; }
   [[nodiscard]] std::vector<Box<3>> all_sites() const;
 
+  const ScalarModel& model_;
   std::shared_ptr<const ScalarKernels> kernels_;
-  int terms_;
   std::shared_ptr<const Decomposition> lattice_;
   int real_bytes_;
   double dx_;

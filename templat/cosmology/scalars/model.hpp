@@ -6,6 +6,8 @@
 #include <memory>
 #include <vector>
 
+#include "templat/cosmology/dynamics.hpp"
+
 namespace templat::detail {
 
 class ScalarKernels;
@@ -19,6 +21,7 @@ struct HomogeneousPotential {
   double value;
   std::vector<double> gradient;
   std::vector<double> curvature;  ///< The diagonal of the second derivatives.
+  std::vector<double> metric;     ///< Empty if it is 1.
 };
 
 class ScalarModel {
@@ -29,6 +32,8 @@ class ScalarModel {
   [[nodiscard]] virtual int terms() const = 0;
   /// `variables` are the arguments of the potential.
   [[nodiscard]] virtual HomogeneousPotential at(const std::vector<double>& variables) const = 0;
+  /// Changes the potential of `at` and of all its kernels. The evolver calls this.
+  virtual void set_time(const Instant& /*now*/) const {}
   /// The stiffest direction of the potential, given the diagonal of its second derivatives.
   [[nodiscard]] virtual double largest_mass_squared(const std::vector<double>& curvatures) const {
     return *std::max_element(curvatures.begin(), curvatures.end());

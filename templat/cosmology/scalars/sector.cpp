@@ -49,8 +49,8 @@ class ScalarSector final : public Sector {
     const SingletMoments all = fields_.moments(moment);
     const double a = moment.a;
     for (int f = 0; f < count_; ++f) {
-      const auto& [phi, pi, differences_squared] = all.fields[f];
-      const double kinetic = pi.mean_square() / 2;
+      const auto& [phi, pi, differences_squared, weighted_pi_squared] = all.fields[f];
+      const double kinetic = weighted_pi_squared.value_or(pi.mean_square()) / 2;
       const double gradient = differences_squared / (2 * std::pow(physics_.geometry.dx, 2));
       averages.rows.push_back(moments_row(name_of(f), phi, pi.times(to_derivative(a))));
       averages.sums.kinetic += kinetic;
@@ -65,7 +65,7 @@ class ScalarSector final : public Sector {
     }
   }
 
-  void add_diagnostics(const Averages& averages, std::vector<Row>& rows) override {
+  void add_diagnostics(const Averages& averages, const Moment& /*moment*/, std::vector<Row>& rows) override {
     std::vector<Block> phi;
     std::vector<double> means;
     for (int f = 0; f < count_; ++f) {
@@ -100,6 +100,7 @@ class ScalarSector final : public Sector {
     }
     const Density::OfField energy = energy_weights(moment.a);
     const Density::OfField weights{.phi = label == "S" ? 1.0 : 0.0,
+                                   .pi = label == "S_dot" ? to_derivative(moment.a) : 0,
                                    .pi_squared = label == "E_S_K" ? energy.pi_squared : 0,
                                    .gradient_squared = label == "E_S_G" ? energy.gradient_squared : 0};
     for (int f = 0; f < count_ && weights != Density::OfField(); ++f) {

@@ -12,7 +12,8 @@ struct SingletMoments {
   struct OfField {
     Moments phi;
     Moments pi;
-    double gradient_squared;  ///< In lattice units.
+    double gradient_squared;                    ///< In lattice units.
+    std::optional<double> weighted_pi_squared;  ///< If a metric may make it differ from the mean square.
   };
 
   std::vector<OfField> fields;

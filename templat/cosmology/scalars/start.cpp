@@ -46,7 +46,7 @@ void draw(Transform& transform, const Physics& physics, int field, bool momentum
 }  // namespace
 
 void start_scalars(Singlets& fields, Transform& transform, const Physics& physics, double a, double a_dot) {
-  const std::vector<double> masses_squared = physics.initial_potential().curvature;
+  const std::vector<double> masses_squared = physics.initial_masses_squared();
   const NetworkStart network = physics.start.singlet_network;
   for (int f = 0; f < physics.facts.content.singlets; ++f) {
     const auto& external = physics.start.external;
@@ -69,7 +69,8 @@ void start_scalars(Singlets& fields, Transform& transform, const Physics& physic
                                 ModeCountFactor(physics, transform), momentum});
       else
         draw(transform, physics, f, momentum, vacuum_amplitudes(physics, a, a_dot, masses_squared[f], momentum));
-      set_sites(target, mean, {{1, transform.sites()}});
+      const bool in_vacuum = network == NetworkStart::none && !is_external;
+      set_sites(target, mean, {{in_vacuum ? 1 / std::sqrt(physics.initial_metric(f)) : 1, transform.sites()}});
     }
   }
 }

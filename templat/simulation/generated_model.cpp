@@ -1,0 +1,51 @@
+#include "templat/simulation/generated_model.hpp"
+
+#include "templat/simulation/text_model.hpp"
+
+namespace templat::detail {
+
+const TextModelRun* TextModelRun::begin(ModelSetup& setup, PotentialTable* tables) {
+  ModelFacts& facts = setup.facts_;
+  const auto run = std::make_shared<TextModelRun>();
+  facts.kept_alive.push_back(run);
+  run->model_ = facts.text_model;
+  const TextModel& model = *run->model_;
+  std::map<std::string, double>& values = run->values_;
+  setup.name_fields(model.fields);
+  for (const auto& [key, value] : model.settings) setup.set(key, value);
+  for (std::size_t f = 0; f < model.fields.size(); ++f) values[model.fields[f] + "_0"] = facts.amplitudes[f];
+
+  // In the order of the file, since each may use those above it.
+  std::vector<const TextModel::Statement*> statements;
+  for (const TextModel::Statement& parameter : model.parameters) statements.push_back(&parameter);
+  for (const auto& [name, unit] : model.units) statements.push_back(&unit);
+  std::stable_sort(statements.begin(), statements.end(),
+                   [](const auto* first, const auto* second) { return first->line < second->line; });
+  for (const TextModel::Statement* each : statements) {
+    const std::optional<double> value =
+        each->formula ? std::optional(value_in(model, *each->formula, values)) : std::nullopt;
+    values[each->name] = model.units.contains(each->name) ? value.value_or(0) : setup.parameter(each->name, value);
+  }
+  setup.set_units({values["alpha"], values["f_star"], values["omega_star"]});
+  for (const int field : model.coupled_to_curvature) setup.couple_to_curvature(field);
+  for (const TextModel::Statement& definition : model.definitions)
+    if (definition.constant)
+      facts.constants[definition.name] = value_in(model, definition.formula.value_or(Formula()), values);
+
+  const Translation first = translate(model, values);
+  for (std::size_t i = 0; i < model.tables.size(); ++i)
+    tables[i] = setup.table(model.tables[i], std::isnan(first.table_positions[i]) ? 1 : 2);
+  facts.uses_time = first.uses_time;
+  facts.uses_hubble = first.uses_hubble;
+  return run.get();
+}
+
+void TextModelRun::fill(double* coefficients, PotentialTable* tables, double t, double a, double hubble) const {
+  std::map<std::string, double> values = values_;
+  values.insert({{"t", t}, {"a", a}, {"H", hubble}});
+  const Translation now = translate(*model_, values);
+  std::copy(now.coefficients.begin(), now.coefficients.end(), coefficients);
+  for (std::size_t i = 0; i < now.table_positions.size(); ++i) tables[i].move_to(now.table_positions[i]);
+}
+
+}  // namespace templat::detail

@@ -1,0 +1,71 @@
+#include "templat/simulation/model_file.hpp"
+
+#include <filesystem>
+
+#include "templat/core/errors.hpp"
+#include "templat/core/hash.hpp"
+#include "templat/io/parameters.hpp"
+#include "templat/io/text.hpp"
+#include "templat/simulation/model_compiler.hpp"
+#include "templat/simulation/registry.hpp"
+#include "templat/simulation/text_model.hpp"
+
+namespace templat::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The one model that a library registers. A library is loaded once, so its answer is kept.
+const std::pair<std::string, ModelEntry>& model_in(const std::string& library, const std::string& path,
+                                                   const Communicator& ranks) {
+  static std::map<std::string, std::pair<std::string, ModelEntry>> loaded;
+  if (!loaded.contains(library)) {
+    std::map<std::string, ModelEntry> found = std::exchange(registered_models(), {});
+    try {
+      load_library(library, ranks);
+    } catch (const InputError&) {
+      std::swap(found, registered_models());
+      throw;
+    }
+    std::swap(found, registered_models());
+    if (found.size() != 1)
+      throw InputError(path, " registers ", found.size(),
+                       " models. Give it one line like: const RegisterModel<Mine> registration(\"mine\", \"...\");");
+    loaded[library] = *found.begin();
+  }
+  return loaded[library];
+}
+
+}  // namespace
+
+std::string load_model_file(const std::string& path, bool single_precision, const Communicator& ranks) {
+  if (path.ends_with(".in"))
+    throw InputError(path, " looks like a parameter file. Name the model first: templat run MODEL ", path);
+  const std::string text = read_text(path, "model file", Parameters::most_file_bytes, ranks);
+  const std::string ending = fs::path(path).extension();
+  std::shared_ptr<const TextModel> model;
+  if (ending != ".cpp" && ending != ".cc" && ending != ".cxx") model = std::make_shared<TextModel>(text, path);
+  const std::string library =
+      compile_model({path, model ? model->code() : text, model != nullptr}, single_precision, ranks);
+  auto [name, entry] = model_in(library, path, ranks);
+  if (model) name = fs::path(path).stem();
+  // The name goes into the names of files, and into a checkpoint's list of them.
+  std::replace_if(
+      name.begin(), name.end(), [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '-'; }, '_');
+
+  entry.make = [make = entry.make, model, file = fs::absolute(path).lexically_normal(),
+                hash = hash_text(model ? model->meaning() : text)](Parameters& parameters, ModelFacts& facts,
+                                                                   const Communicator& its_ranks) {
+    parameters.given("modelFile");
+    parameters.resolve("modelFile", file);
+    parameters.given("modelHash");
+    parameters.resolve("modelHash", concat("h", std::hex, hash));
+    facts.directory = file.parent_path();
+    facts.text_model = model;
+    return make(parameters, facts, its_ranks);
+  };
+  registered_models()[name] = entry;
+  return name;
+}
+
+}  // namespace templat::detail

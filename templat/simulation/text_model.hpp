@@ -1,0 +1,67 @@
+#pragma once
+
+// A model in a small text file. Only the parts of its formulas that hold a field become C++, and there only as
+// operators and numbered slots. All else is a coefficient that the host works out, so no text of the user's is
+// compiled, and a change of a parameter or of a formula in time compiles nothing.
+
+#include <map>
+
+#include "templat/cosmology/model_setup.hpp"
+#include "templat/io/formula.hpp"
+
+namespace templat::detail {
+
+struct TextModel {
+  static constexpr std::size_t most_fields = 16;
+  static constexpr std::size_t most_statements = 500;
+  static constexpr std::size_t most_nodes = 20000;
+
+  struct Statement {
+    std::string name;
+    std::optional<Formula> formula;
+    int line = 0;
+    bool physical = false;
+    bool constant = false;
+  };
+
+  /// Throws an InputError with the line and column of every mistake.
+  TextModel(const std::string& text, std::string its_path);
+
+  /// The file without its comments and blank lines.
+  [[nodiscard]] const std::string& meaning() const { return meaning_; }
+  [[nodiscard]] const std::string& code() const { return code_; }
+
+  std::string path;
+  Content content;
+  std::vector<std::string> fields;
+  std::vector<std::string> tables;
+  std::vector<Statement> parameters;
+  std::vector<Statement> definitions;  ///< By `let`.
+  std::map<std::string, Statement> units;
+  std::vector<Statement> terms;
+  std::map<std::string, Statement> metric;
+  std::vector<int> coupled_to_curvature;
+  std::vector<std::pair<std::string, std::string>> settings;
+
+ private:
+  std::string meaning_;
+  std::string code_;
+};
+
+/// The C++ of a model's potential and metric, and the numbers that go into its slots.
+struct Translation {
+  std::string code;
+  std::vector<double> coefficients;
+  /// For each table, its second argument.
+  std::vector<double> table_positions;
+  bool uses_time = false;
+  bool uses_hubble = false;
+};
+
+/// `values` has the parameters, the units, t, a and H. The code does not depend on them.
+Translation translate(const TextModel& model, const std::map<std::string, double>& values);
+
+/// The value of a formula without fields, in which the model's definitions are known too.
+double value_in(const TextModel& model, const Formula& formula, const std::map<std::string, double>& values);
+
+}  // namespace templat::detail

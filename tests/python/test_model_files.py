@@ -1,0 +1,163 @@
+"""Models that are compiled when they are run."""
+
+import math
+import random
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import templat
+
+ROOT = Path(__file__).resolve().parent.parent.parent
+EXAMPLES = ROOT / "examples"
+
+
+def assert_same_series(found, expected, tolerance):
+    assert set(found.series) == set(expected.series)
+    for name in ("energies", "scale_factor"):
+        for column, values in expected.series[name].columns.items():
+            assert_allclose(found.series[name][column], values, rtol=tolerance, atol=1e-30, err_msg=column)
+
+
+def test_a_text_model_is_compiled_once_and_equals_the_built_in_one(program, results):
+    model = Path(shutil.copy(EXAMPLES / "quartic.model", "my $(model) 'x'.model"))
+    assert len(model.read_text().splitlines()) <= 15
+    words = [ROOT / "models/lphi4.in", "N=12", "baseSeed=1"]
+    assert program("run", model, *words, "tMax=1", "tBackupFreq=1", "outputfile=out", ranks=3).count("Compiling") == 1
+    assert "Compiling" not in program("resume", next(Path("out").glob("*_backup.h5")), "tMax=2")
+    assert_same_series(templat.load("out"), results("lphi4", *words[:2], "tMax=2"), 1e-9)
+
+    model.write_text(model.read_text().replace("q / 2", "q / 3"))
+    assert "has changed since" in program("resume", next(Path("out").glob("*_backup.h5")), "tMax=3", code=2)
+
+
+def test_a_text_model_with_charges_equals_the_built_in_one(results):
+    Path("charged.model").write_text("complex phi\ngauge U1\nparameter lambda\nalpha = 1\nf_star = phi_0\n"
+                                     "omega_star = sqrt(lambda) * f_star\nphysical_potential = lambda * |phi|^4\n")
+    words = [ROOT / "models/lphi4U1.in", "N=8", "tMax=1"]
+    assert_same_series(results("charged.model", *words), results("lphi4U1", *words), 1e-9)
+
+
+def test_new_models_of_both_kinds_agree_and_can_be_built_ahead(program, results):
+    program("new", "mine")
+    program("new", "text/mine.model")
+    assert "exists already" in program("new", "mine", code=2)
+    assert "Compiling" in program("build", "mine.cpp")
+    assert "Compiling" not in program("run", "mine.cpp", "N=8", "tMax=0.1")
+    assert_same_series(results("text/mine.model", "N=8", "tMax=1"), results("mine.cpp", "N=8", "tMax=1"), 1e-9)
+    # A potential in GeV^4 is far outside the range of float.
+    single, double = (results("text/mine.model", "N=8", "tMax=1", f"precision={precision}").series["energies"]["E_tot"]
+                      for precision in ("float", "double"))
+    assert_allclose(single, double, rtol=1e-4)
+
+
+def test_a_mistake_in_cpp_is_reported_in_the_terms_of_the_model(program):
+    shutil.copy(EXAMPLES / "my_model.in", "wrong.in")
+    lines = (EXAMPLES / "my_model.cpp").read_text().splitlines()
+    number = next(i for i, line in enumerate(lines) if "return terms" in line)
+    lines[number] = "return terms(phi % chi);"
+    Path("wrong.cpp").write_text("\n".join(lines))
+    message = program("run", "wrong.cpp", code=2, ranks=2).split("error: wrong.cpp")[1].split("whole answer")[0]
+    assert f"wrong.cpp:{number + 1}:" in message or f"wrong.cpp({number + 1})" in message
+    assert "Real" in message and "Dual" not in message and len(message) < 900
+
+
+VARYING_TEXT = """real phi chi psi
+f_star = 1
+omega_star = 1
+table U = thermal.txt
+table W = plain.txt
+potential = U(phi, 4.25 / t^2) + 153/16 * H^2 * chi^2 / 2 + W(psi) / a^3
+"""
+
+VARYING_CPP = """#include "templat/simulation/model.hpp"
+using namespace templat;
+struct Varying {
+  static constexpr int scalars = 3;
+  PotentialTable thermal, plain;
+  double hubble = 0, dilution = 1;
+  explicit Varying(ModelSetup& setup) {
+    setup.set("U", "thermal.txt");
+    setup.set("W", "plain.txt");
+    thermal = setup.table("U", 2);
+    plain = setup.table("W");
+    setup.set_units({.alpha = 0, .f_star = 1, .omega_star = 1});
+  }
+  void at_time(double t, double a, double rate) {
+    thermal.move_to(4.25 / (t * t));
+    hubble = rate;
+    dilution = 1 / (a * a * a);
+  }
+  template <typename Real>
+  KOKKOS_INLINE_FUNCTION auto potential(const Array<Real, 3>& f) const {
+    return terms(thermal(f[0]) + 153.0 / 32 * pow<2>(hubble * f[1]) + dilution * plain(f[2]));
+  }
+};
+const RegisterModel<Varying> registration("varying", "");
+"""
+
+
+@pytest.mark.parametrize("name, text", [("varying.model", VARYING_TEXT), ("varying.cpp", VARYING_CPP)], ids=["text", "cpp"])
+def test_a_potential_may_be_tabulated_and_depend_on_time(program, results, name, text):
+    """With a^3 = t^2, each field has the mass squared 4.25 / t^2, so it is cos(2 ln t) / sqrt(t)."""
+    Path("model").mkdir()
+    model = Path("model", name)
+    model.write_text(text)
+    phi = np.linspace(-3, 3, 121)
+    np.savetxt("model/thermal.txt", [(x, T, T * x**2 / 2) for T in (0.01, 1, 3, 9) for x in phi], header="phi T V")
+    np.savetxt("model/plain.txt", np.c_[phi, 4.25 * phi**2 / 2], delimiter=",")
+    words = ["N=4", "dx=10", "kCutOff=0", "t0=1", "tMax=3", "tOutputFreq=1", "initial_amplitudes=1 1 1",
+             "initial_momenta=-0.5 -0.5 -0.5"]
+    matter = [*words, "fixedBackground=true", "omegaEoS=0", "H0=2/3"]
+
+    def errors(evolver, dt):
+        series = results(model, *matter, f"evolver={evolver}", f"dt={dt}").series
+        return np.array([series[f"scalar_{f}"]["<phi>"][-1] for f in range(3)]) - np.cos(2 * np.log(3)) / np.sqrt(3)
+
+    for evolver, order in [("LF", 2), ("PV2", 2), ("VV4", 4), ("PV4", 4), ("RK3_4", 3)]:
+        assert_allclose(np.log2(errors(evolver, 0.02) / errors(evolver, 0.01)), order, atol=0.15, err_msg=evolver)
+    assert "RK4_5, because" in program("check", model, *words, "dt=0.01", code=2)
+    late = [word for word in matter if not word.startswith("tMax")]
+    assert "from t = 20.6" in program("run", model, *late, "dt=0.1", "tMax=30", code=3)  # T leaves the table.
+
+
+def random_formula(generator, depth):
+    """In the syntax of both a text model and Python."""
+    if depth == 0:
+        return generator.choice(["phi", "chi", "(-phi)", "g", "1.5", "(chi / g)"])
+    x, y = (random_formula(generator, depth - 1) for _ in range(2))
+    return generator.choice([f"({x} + {y})", f"({x} - {y})", f"({x} * {y})", f"({x} / (2 + cos({y})))", f"{x}**3",
+                             f"(2 + sin({x}))**-2", f"abs({x})**g", f"sqrt(g + ({x})**2)", f"tanh({x})",
+                             f"g**atan({x})", f"({x} * ({x} < {y} + 0.1))"]).join("()")
+
+
+def test_random_formulas_compile_to_their_values_and_forces(results):
+    generator = random.Random(1)
+    formulas = [random_formula(generator, 3) for _ in range(12)]
+    Path("random.model").write_text("real phi chi\nparameter g\nf_star = -2\nomega_star = 5\n"
+                                    + "".join(f"physical_potential = {formula}\n" for formula in formulas))
+    for _ in range(3):
+        phi, chi, g = generator.uniform(-1, 1), generator.uniform(-1, 1), generator.uniform(1, 2)
+
+        def terms(phi, chi):
+            return np.array([eval(formula, vars(math) | {"phi": phi, "chi": chi, "g": g}) for formula in formulas])
+
+        series = results("random.model", "N=4", "dx=1", "kCutOff=0", "expansion=false", "dt=1e-9", "tMax=1e-9", f"g={g}",
+                         f"initial_amplitudes={phi} {chi}").series
+        energies = [series["energies"][f"Vpot_term_{i}"][0] for i in range(len(formulas))]
+        assert_allclose(energies, terms(phi, chi) / 100, rtol=1e-12)
+        slopes = [(terms(phi + dx, chi + dy) - terms(phi - dx, chi - dy)).sum() / 2e-6 for dx, dy in 1e-6 * np.eye(2)]
+        assert_allclose([series[f"scalar_{f}"]["<pi>"][-1] for f in (0, 1)], 1e-9 * np.array(slopes) / 50, rtol=1e-6)
+
+
+def test_a_scan_passes_on_the_formulas_of_a_model_file(program):
+    shutil.copy(EXAMPLES / "quartic.model", ".")
+    shutil.copy(ROOT / "models/lphi4.in", "quartic.in")
+    program("scan", "quartic.model", "N=4", "tMax=0.1", "kCutOff=0", "mean.square=chi^2", "expansion=false",
+            "--vary", "start.chi=1,2",
+            "-o", "scan")
+    squares = [templat.load(path).series["observables"]["square"][0] for path in sorted(Path("scan").glob("*/*/run.h5"))]
+    assert_array_equal(squares, [1, 4])

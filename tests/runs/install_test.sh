@@ -1,0 +1,54 @@
+#!/usr/bin/env bash
+# The installation and the package, used from elsewhere. Usage: install_test.sh BUILD_DIRECTORY COMPILER [fetch]
+# With `fetch` it also builds the last commit through FetchContent, which takes minutes.
+set -euo pipefail
+build=$(cd "$1" && pwd)
+compiler=$2
+source=$(cd "$(dirname "$0")/../.." && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+export TEMPLAT_CACHE=$scratch/cache
+
+cmake --install "$build" --prefix first >/dev/null
+mv first "moved prefix"
+prefixes=("$scratch/moved prefix")
+if command -v dpkg-deb >/dev/null; then
+  cpack --config "$build/CPackConfig.cmake" -B package >/dev/null
+  dpkg-deb --extract package/templat_*.deb unpacked
+  prefixes+=("$scratch/unpacked/usr")
+fi
+
+# Hides the checkout and the build tree from the command, where the system lets a user do that.
+without_trees() {
+  # shellcheck disable=SC2016
+  local hide='mount -t tmpfs none "$1" && mount -t tmpfs none "$2" && shift 2 && exec "$@"'
+  if unshare --map-root-user --mount sh -c "$hide" sh "$build" "$source" true 2>/dev/null; then
+    unshare --map-root-user --mount sh -c "$hide" sh "$build" "$source" "$@"
+  else
+    "$@"
+  fi
+}
+
+# heat NAME CMAKE_ARGUMENT...
+heat() {
+  cmake -S "${prefixes[0]}/share/templat/examples/heat" -B "$1" -DCMAKE_CXX_COMPILER="$compiler" "${@:2}" >/dev/null
+  cmake --build "$1" --target heat --parallel 2 >/dev/null
+  "$1/heat"
+}
+
+for prefix in "${prefixes[@]}"; do
+  # This holds even where the trees cannot be hidden. A Kokkos kept inside the checkout is not ours.
+  if grep -rIF -e "$build" -e "$source" "$prefix" | grep -vi kokkos; then exit 1; fi
+  rm -rf work
+  mkdir work
+  cd work
+  without_trees "$prefix/bin/templat" run lphi4 N=8 tMax=0.2 outputfile=shipped | grep '^Done'
+  without_trees "$prefix/bin/templat" new mine.model
+  without_trees "$prefix/bin/templat" run mine.model N=8 tMax=0.1 | grep '^Done'
+  without_trees "$prefix/bin/templat" plot --help | grep '^usage'
+  cd ..
+done
+
+heat found -DCMAKE_PREFIX_PATH="${prefixes[0]}"
+if [[ ${3:-} == fetch ]]; then heat fetched -DTEMPLAT_GIT="file://$source"; fi

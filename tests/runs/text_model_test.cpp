@@ -1,0 +1,83 @@
+// Reading and translating text models. tests/python/test_models.py compiles and runs them.
+
+#include "templat/simulation/text_model.hpp"
+
+#include <random>
+
+#include "support.hpp"
+#include "templat/io/parameters.hpp"
+
+namespace templat::test {
+namespace {
+
+using namespace detail;
+
+const std::string head = "real phi\nparameter mass = 2\nf_star = 1\nomega_star = mass\n";
+
+std::string complaint(const std::string& text) {
+  return error_of([&] { static_cast<void>(TextModel(text, "m.model")); });
+}
+
+}  // namespace
+
+TEST_CASE("a mistake in a text model is reported with its line, column and cure") {
+  for (const auto& [lines, expected] :
+       KeyValues{{"potential = mas * phi", "m.model:5:13: the name 'mas' is not known here. The nearest is mass"},
+                 {"potential = tahn(phi)", "m.model:5:13:"},
+                 {"potential = (phi + 1", "m.model:5:21:"},
+                 {"potentail = phi", "m.model:5:1: a line cannot start with 'potentail'. The nearest is potential"},
+                 {"complex psi\npotential = psi^2", "m.model:6:13: a charged field enters only through its norm"},
+                 {"parameter phi", "m.model:5:11: the name phi is taken"},
+                 {"parameter g = phi", "m.model:5:15:"},
+                 {"metric chi = phi", "m.model:5:8: 'chi' is not a real field"},
+                 {"metric phi = a\npotential = 0", "cannot depend on t"},
+                 {"complex psi\nmetric phi = 2\npotential = 0", "real fields only"},
+                 {"gauge SU3", "m.model:5:7:"},
+                 {"table U\npotential = U(phi, phi)", "m.model:6: the table U"},
+                 {"", "has no potential"}}) {
+    const std::string message = complaint(head + lines);
+    CHECK_MESSAGE(contains(message, expected), message);
+  }
+  const std::string both = complaint(head + "potential = x1\npotential = x2");
+  CHECK((contains(both, ":5:") && contains(both, ":6:")));
+}
+
+TEST_CASE("a text model past a limit is refused") {
+  CHECK(contains(complaint(concat(head, "potential = ", std::string(1000, '('), "phi")), "64"));
+  std::string doubling = head + "let u0 = phi\n";
+  for (int i = 1; i <= 100; ++i) doubling += concat("let u", i, " = u", i - 1, " + u", i - 1, "\n");
+  CHECK(contains(complaint(doubling + "potential = u100"), "past the limit"));
+  std::string many = head;
+  for (int i = 0; i < 600; ++i) many += "potential = phi\n";
+  CHECK(contains(complaint(many), "500 statements"));
+}
+
+TEST_CASE("a text model means the same however it is typed") {
+  const TextModel clean(head + "potential = -phi^2 / 2", "a");
+  const TextModel typed(
+      "# A model\r\nreal\tphi // inflaton\r\n\r\nparameter mass=2.\r\nf_star=1\r\nomega_star = "
+      "mass\r\npotential\u00a0= \u2212phi**2/2d0",
+      "b");
+  CHECK(typed.code() == clean.code());
+  CHECK(translate(typed, {}).coefficients == translate(clean, {}).coefficients);
+}
+
+TEST_CASE("none of the user's words or numbers reach the generated code, however the file is damaged") {
+  const std::string good =
+      "real QQa QQb\ncomplex QQc\nparameter QQd = 777\nf_star = QQd\nomega_star = 1\ntable QQe = \"QQ;\n"
+      "let QQf = 777 * QQa * t\npotential = QQe(QQf) + abs(QQc)^2.777 # QQ\nset QQg = \"); QQ\n";
+  std::mt19937 random(5);
+  int accepted = 0;
+  for (int trial = 0; trial < 2000; ++trial) {
+    std::string text = good;
+    for (int edit = 0; edit < trial % 3; ++edit)
+      text.insert(random() % text.size(), 1, "\"\\#;(){}*/|\n Q7$"[random() % 16]);
+    if (!complaint(text).empty()) continue;
+    ++accepted;
+    const std::string code = TextModel(text, "QQ.model").code();
+    CHECK_FALSE((contains(code, "QQ") || contains(code, "777") || contains(code, "$") || contains(code, "\\")));
+  }
+  CHECK(accepted > 700);
+}
+
+}  // namespace templat::test
