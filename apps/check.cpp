@@ -29,7 +29,9 @@ void describe_lattice(const Request& request, const RunSettings& settings) {
     say(concat("# stability: at the start, ", settings.scheme.name, " needs dt < ",
                stable_step(settings, fastest_frequency_at_start(settings))));
   const std::optional<Resonance> resonance = predict_resonance(settings);
-  if (!resonance) return;
+  if (!resonance)
+    return say(can_predict_resonance(settings.physics) ? "# resonance: none found that grows by more than e^8"
+                                                       : "# resonance: not predicted for this kind of run");
   say(concat("# resonance: by t = ", format_number(resonance->until, 3), ", linear theory amplifies ", resonance->field,
              " from k = ", format_number(resonance->least_k, 2), " to ", format_number(resonance->greatest_k, 2),
              ", most at ", format_number(resonance->peak_k, 2), ", by e^", format_fixed(resonance->peak_exponent, 0)));

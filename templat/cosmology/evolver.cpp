@@ -21,6 +21,7 @@ Evolver::Evolver(Dynamics& matter, Expansion expansion, Scheme scheme, const Evo
       now_(state.clock.time()) {
   if (dissipation != nullptr && scheme_.family == Family::leapfrog) scheme_ = scheme_named("VV2");
   matter_.set_time(instant());
+  if (expansion_.driven && state_.clock.step == 0) settle_rate();
   // A step of one kick and one drift is the same either way.
   const bool one_stage =
       scheme_.family == Family::leapfrog || (scheme_.family == Family::velocity_verlet && scheme_.order == 2);
@@ -48,12 +49,34 @@ void Evolver::require_finite() const {
   if (!std::isfinite(energy_density(sums_, 1) + state_.a) || !(state_.a > 0))
     throw RunError(state_.a <= 0 ? "the scale factor fell to zero" : "the fields stopped being finite",
                    " in the step from t = ", clock().time(),
-                   ". Lower dt, and check that the potential is bounded below. What was written is kept.");
+                   ". Lower dt, and check that the potential is bounded below, and that its formulas and tables cover "
+                   "the fields. What was written is kept.");
 }
 
 Instant Evolver::instant() const {
   const double a_dot = expansion_.is_prescribed() ? expansion_.prescribed_a_dot(now_) : state_.a_dot;
   return {now_, state_.a, a_dot / std::pow(state_.a, 1 + expansion_.units.alpha)};
+}
+
+double Evolver::constrained_a_dot(EnergySums sums) const {
+  sums.magnetic += state_.bath;
+  return expansion_.constrained_a_dot(sums, state_.a);
+}
+
+void Evolver::settle_rate() {
+  constexpr int most_rounds = 200;
+  for (int round = 0; round < most_rounds; ++round) {
+    matter_.set_time(instant());
+    const double before =
+        std::exchange(state_.a_dot, constrained_a_dot(dynamic_cast<StagedDynamics&>(matter_).sums({state_.a, 0})));
+    if (std::isnan(state_.a_dot)) break;
+    // The bound allows for the rounding of float.
+    if (!expansion_.potential_holds_hubble || std::abs(state_.a_dot - before) <= (round < 20 ? 1e-13 : 1e-6) * before)
+      return;
+  }
+  throw RunError("the Friedmann equation has no solution at t = ", now_,
+                 ". Check that the energy is positive, and that ",
+                 "the terms with H are a small part of it. What was written is kept.");
 }
 
 void Evolver::dissipate(int half) {
@@ -207,6 +230,7 @@ void Evolver::runge_kutta_step(std::size_t piece) {
     if (expansion_.is_prescribed()) a = expansion_.prescribed_a(start + weights.time * dt);
     now_ = start + weights.time * dt;
     state_.a_dot = std::pow(a, alpha - 1) * momentum;
+    if (expansion_.driven && expansion_.potential_holds_hubble) settle_rate();
     matter_.set_time(instant());
     const EnergySums before = by_ricci ? matter.sums({a, 0}) : EnergySums();
     const Stage stage{.a = a,
@@ -222,6 +246,7 @@ void Evolver::runge_kutta_step(std::size_t piece) {
                      ". Lower xis. What was written is kept.");
     if (in_stages_ != nullptr) in_stages_->stage(stage);
     sums_ = matter.stage(stage);
+    if (expansion_.driven) momentum = constrained_a_dot(sums_);
     a_change = weights.keep * a_change + dt * std::pow(a, alpha - 1) * momentum;
     momentum_change = weights.keep * momentum_change +
                       dt * (by_ricci ? std::pow(a, 2 + alpha) * stage.ricci / 6 : acceleration(sums_));
@@ -232,6 +257,7 @@ void Evolver::runge_kutta_step(std::size_t piece) {
   state_.a_dot = std::pow(a, alpha - 1) * momentum;
   now_ = end;
   if (expansion_.is_prescribed()) advance_a(dt, end);
+  if (expansion_.driven) settle_rate();
   matter_.set_time(instant());
 }
 

@@ -59,6 +59,9 @@ class Evolver {
   /// For half a step, at the time of the clock.
   void dissipate(int half);
   [[nodiscard]] Instant instant() const;
+  [[nodiscard]] double constrained_a_dot(EnergySums sums) const;
+  /// Solves the Friedmann equation of a driven expansion for the present state.
+  void settle_rate();
   void leapfrog_step(Then then);
   void leapfrog_kick(const Drift& drift, double next_stage, bool observed);
   void velocity_verlet_step(Then then);

@@ -24,6 +24,9 @@ struct Expansion {
   /// Times at which the couplings start or stop changing. A step that holds one is split there.
   std::vector<double> kinks;
   bool non_minimal = false;
+  /// The potential depends on time and so does work, which a'' leaves out. a' then comes from the Friedmann equation.
+  bool driven = false;
+  bool potential_holds_hubble = false;
   /// a and a' at a time, for a fixed background that is no power law.
   std::function<std::array<double, 2>(double)> given;
 

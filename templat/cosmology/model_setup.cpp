@@ -8,6 +8,7 @@
 #include "templat/io/formula.hpp"
 #include "templat/io/number_table.hpp"
 #include "templat/io/parameters.hpp"
+#include "templat/io/text.hpp"
 
 namespace templat {
 
@@ -15,6 +16,7 @@ ModelSetup::ModelSetup(detail::Parameters& parameters, const detail::Content& co
                        const Communicator& ranks)
     : parameters_(parameters), facts_(facts), ranks_(ranks) {
   facts.content = content;
+  facts.awaits_units = true;
   facts.u1_couplings.assign(static_cast<std::size_t>(content.charged()) * content.u1_fields, 1);
   const auto read = [&](int count, const char* amplitudes, const char* momenta, std::optional<double> at_rest) {
     if (count == 0) return;
@@ -36,6 +38,7 @@ double ModelSetup::positive_parameter(const std::string& key, std::optional<doub
 
 void ModelSetup::set_units(const ProgramUnits& units) {
   facts_.units = units;
+  facts_.awaits_units = false;
   // Both scales often follow an initial amplitude. A negative one may set the unit of the fields, but time must not
   // run backwards.
   facts_.units.omega_star = std::abs(units.omega_star);
@@ -69,11 +72,13 @@ void ModelSetup::name_fields(const std::vector<std::string>& names) {
   facts_.names = names;
 }
 
-void ModelSetup::set(const std::string& key, const std::string& value) {
+void ModelSetup::set(const std::string& key, const std::string& value) { set(key, value, "the model"); }
+
+void ModelSetup::set(const std::string& key, const std::string& value, const std::string& origin) {
   const std::vector<std::string>& read = parameters_.known_keys();
   if (std::count(read.begin(), read.end(), key) > 0)
-    throw InputError("the model sets ", key, ", which has been read by then. Give it in the parameter file.");
-  parameters_.add_default(key, value);
+    throw InputError(origin, ": ", key, " is read before the model can set it. Give it in the parameter file.");
+  parameters_.add_default(key, value, origin);
 }
 
 PotentialTable ModelSetup::table(const std::string& key, int arguments) {
@@ -85,7 +90,8 @@ PotentialTable ModelSetup::table(const std::string& key, int arguments) {
   if (source == detail::Source::model) path = facts_.directory / path;
   try {
     if (source) {
-      parameters_.resolve(key, std::filesystem::absolute(path));
+      // What the model names is not recorded, so that it is found beside the model after a move too.
+      parameters_.resolve(key, source == detail::Source::model ? "" : std::filesystem::absolute(path));
       std::map<double, std::map<double, double>> grid;
       for (const auto& [line, row] : detail::read_number_table(path, arguments + 1, ranks_))
         if (!grid[arguments == 1 ? 0 : row[1]].emplace(row[0], row.back()).second)
@@ -97,6 +103,7 @@ PotentialTable ModelSetup::table(const std::string& key, int arguments) {
         std::vector<double> own;
         found.emplace_back();
         for (const auto& [x, value] : layer) {
+          for (const double number : {at, x, value}) facts_.table_values += detail::format_exactly(number) + " ";
           own.push_back(x);
           found.back().push_back(value);
         }

@@ -45,9 +45,11 @@ struct ModelFacts {
   /// Of the fields and of the parameters, for formulas.
   std::vector<std::string> names;
   std::map<std::string, double> constants;
+  bool awaits_units = false;  ///< A ModelSetup was made, and `set_units` not called.
   bool uses_time = false;
   bool uses_hubble = false;
-  std::string directory;  ///< Of the model's file, if it has one.
+  std::string directory;     ///< Of the model's file, if it has one.
+  std::string table_values;  ///< Of all its tables, as text.
   std::shared_ptr<const TextModel> text_model;
   std::vector<std::shared_ptr<void>> kept_alive;  ///< What the model points to.
 
@@ -86,8 +88,7 @@ class ModelSetup {
   /// Adds -xi R phi^2 / 2 for this real scalar. The key `xis` lists the values in the order of the fields.
   void couple_to_curvature(int field);
 
-  /// For formulas, in the order of `initial_amplitude`. Without this they are scalar_0, ..., complex_0, ..., doublet_0,
-  /// ...
+  /// For formulas, in the order of `initial_amplitude`. Without this they are scalar_0, complex_0, doublet_0 and so on.
   void name_fields(const std::vector<std::string>& names);
   /// Gives any key of a run a default, but for those of the lattice, the times and the initial amplitudes.
   void set(const std::string& key, const std::string& value);
@@ -96,6 +97,8 @@ class ModelSetup {
 
  private:
   friend class detail::TextModelRun;
+
+  void set(const std::string& key, const std::string& value, const std::string& origin);
 
   detail::Parameters& parameters_;
   detail::ModelFacts& facts_;

@@ -111,6 +111,7 @@ class Parser {
       result.operands.push_back(enclosed("|"));
       return result;
     }
+    if (first == '=') fail("the only comparisons are < and >. Remove the =");
     if (!is_letter(first)) fail("expected a number, a name or a bracket here. Add one");
     while (is_letter(letter(at_)) || is_digit(letter(at_))) result.text += text_[at_++];
     if (!take("(")) {
@@ -168,6 +169,11 @@ Formula parse_formula(std::string_view text, const std::vector<std::string>& mor
   return Parser(text, more_functions).whole();
 }
 
+bool is_condition(const Formula& product, std::size_t operand) {
+  return product.kind == Kind::product && product.text[operand] == '*' &&
+         product.operands[operand].kind == Kind::comparison;
+}
+
 void require_known_names(const Formula& formula, const std::vector<std::string>& known) {
   if (formula.kind == Kind::name && formula.text != "pi" && std::count(known.begin(), known.end(), formula.text) == 0)
     throw FormulaError(formula.column, concat("the name ", quote(formula.text), " is not known here. The nearest is ",
@@ -189,15 +195,17 @@ double evaluate(const Formula& formula, const std::function<std::optional<double
     return (formula.text[1] == '<' ? result < operand(1) : result > operand(1)) ? 1 : 0;
   if (formula.kind == Kind::power) return std::pow(result, operand(1));
   if (formula.kind == Kind::call) return functions().at(formula.text)(result);
+  bool fails = is_condition(formula, 0) && result == 0;
   for (std::size_t i = 1; i < formula.operands.size(); ++i) {
     const double value = operand(i);
+    fails = fails || (is_condition(formula, i) && value == 0);
     const char sign = formula.text[i];
     result = sign == '+'   ? result + value
              : sign == '-' ? result - value
              : sign == '*' ? result * value
                            : result / value;
   }
-  return result;
+  return fails ? 0 : result;
 }
 
 }  // namespace templat::detail

@@ -37,6 +37,9 @@ std::vector<std::string> function_names();
 
 /// Throws a FormulaError. `more_functions` may have several arguments; `evaluate` does not know them.
 Formula parse_formula(std::string_view text, const std::vector<std::string>& more_functions = {});
+/// Whether that operand of a product is a comparison that multiplies it. If one is false the product is 0, whatever the
+/// rest.
+bool is_condition(const Formula& product, std::size_t operand);
 /// Throws a FormulaError with the nearest name, unless each is `pi` or one of `known`.
 void require_known_names(const Formula& formula, const std::vector<std::string>& known);
 

@@ -119,8 +119,8 @@ void Parameters::add_saved(const KeyValues& saved, const std::string& name) {
     if (!value.empty()) entries_.push_back({key, value, name, Source::saved, ""});
 }
 
-void Parameters::add_default(const std::string& key, const std::string& value) {
-  add(concat(key, "=", value), "the model", Source::model);
+void Parameters::add_default(const std::string& key, const std::string& value, const std::string& origin) {
+  add(concat(key, "=", value), origin, Source::model);
 }
 
 std::vector<std::string> Parameters::keys_starting_with(const std::string& stem, std::size_t most) const {
@@ -164,7 +164,7 @@ const Parameters::Entry* Parameters::find(const std::string& key) {
     const bool exact = entry.key == key;
     const bool other_case = !exact && entry.source <= Source::file && entry.key.size() == key.size() &&
                             lower_case(entry.key) == folded && !contains(known_keys_, entry.key) &&
-                            !spelt_exactly.contains(entry.source);
+                            !contains(reserved_, entry.key) && !spelt_exactly.contains(entry.source);
     if (!exact && !other_case) continue;
     if (!entry.read_as.empty() && entry.read_as != key)
       note(key, concat(entry.origin, ": ", quote(entry.key), " could be ", entry.read_as, " or ", key,

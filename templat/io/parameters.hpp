@@ -34,7 +34,9 @@ class Parameters {
   void add_saved(const KeyValues& saved, const std::string& name);
 
   /// A model's own default.
-  void add_default(const std::string& key, const std::string& value);
+  void add_default(const std::string& key, const std::string& value, const std::string& origin);
+  /// Keeps `key` from being taken for another letter case of a key that is read before it.
+  void reserve(const std::string& key) { reserved_.push_back(key); }
   /// Up to `most` of the keys that start with `stem`, each once, in the order of the alphabet.
   [[nodiscard]] std::vector<std::string> keys_starting_with(const std::string& stem, std::size_t most) const;
 
@@ -108,6 +110,7 @@ class Parameters {
   std::vector<Entry> entries_;
   std::string file_name_ = "the parameter file";
   std::vector<std::string> known_keys_;
+  std::vector<std::string> reserved_;
   std::map<std::string, std::string> resolved_;
   std::vector<std::string> problems_;
   std::vector<std::string> keys_with_problems_;

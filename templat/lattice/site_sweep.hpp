@@ -77,9 +77,7 @@ struct ArraySet {
 
 /// Keeps the compiler from holding a pointer, in a register or on the stack, for each array and neighbour.
 KOKKOS_FORCEINLINE_FUNCTION void hide_value([[maybe_unused]] std::int64_t& offset) {
-#ifdef __CUDA_ARCH__
-  asm volatile("" : "+l"(offset));
-#elif TEMPLAT_HOST_VECTORS
+#if TEMPLAT_HOST_VECTORS
   asm("" : "+r"(offset));
 #endif
 }
@@ -250,10 +248,6 @@ struct SiteSweep {
       for (; site.index[0] < last; ++site.index[0], site.offset += grid.strides[0]) {
         site.up[0] = grid.above(0, site.index[0]);
         site.down[0] = grid.below(0, site.index[0]);
-        for (int axis = 1; axis < 3; ++axis) {
-          hide_value(site.up[axis]);
-          hide_value(site.down[axis]);
-        }
         if constexpr (Prefetches<Kernel>)
           if (site.index[0] + 1 < last) kernel.prefetch(site.offset + grid.strides[0], grid.strides[0]);
         const Array<T, count> terms = kernel(site);

@@ -50,6 +50,13 @@ void name_variables(Physics& physics) {
 std::vector<std::pair<std::string, ExtraStart>> keys_of_fields(Parameters& parameters, const Physics& physics,
                                                                const std::string& stem, bool derivatives) {
   std::vector<std::pair<std::string, ExtraStart>> found;
+  for (const std::string& name : physics.facts.names)
+    for (const char* ending : {"", "_dot"}) parameters.reserve(concat(stem, ".", name, ending));
+  for (int f = physics.facts.content.singlets; f < physics.facts.content.variables(); ++f)
+    if (const std::string key = concat(stem, ".", physics.facts.names[f]);
+        parameters.has_spelling(key) && parameters.keys_starting_with(key, 1) == Names{key})
+      parameters.reject(key,
+                        "is for real scalars only, since it would break the Gauss law of a charged field. Remove it.");
   for (int f = 0; f < physics.facts.content.singlets; ++f)
     for (const bool derivative : {false, true})
       if (const std::string key = concat(stem, ".", physics.facts.names[f], derivative ? "_dot" : "");
@@ -84,6 +91,7 @@ void read_starts(Parameters& parameters, Physics& physics, bool from_saved_state
     for (auto& [key, extra] : keys_of_fields(parameters, physics, stem, derivatives)) {
       if (from_saved_state) {
         parameters.text(key);
+        parameters.warn_if_given(key, "has no effect on a saved state.");
         continue;
       }
       if (physics.facts.content.axions > 0) parameters.reject(key, "would break the Gauss law of an axion. Remove it.");
@@ -169,6 +177,9 @@ void read_observables(Parameters& parameters, RunSettings& settings) {
       extras.most_arrays = std::max(extras.most_arrays, static_cast<int>(arrays.size()));
       extras.observables.push_back(each);
     }
+  for (const std::string& key : parameters.keys_starting_with("mask.", most_observables))
+    if (!parameters.was_read(key) && parameters.source_of(key) != Source::saved)
+      parameters.reject(key, "has no mean, spectrum or snapshot of its name. Add one, or remove it.");
   extras.histogram_bins = static_cast<int>(parameters.integer("observableBins", 50, 1, 1000));
   if (parameters.given("stopWhen")) extras.stop_when = read_formula(parameters, "stopWhen", extras, measured);
   if (parameters.given("snapshotWhen"))

@@ -1,5 +1,7 @@
 #include "templat/simulation/generated_model.hpp"
 
+#include "templat/core/errors.hpp"
+#include "templat/io/parameters.hpp"
 #include "templat/simulation/text_model.hpp"
 
 namespace templat::detail {
@@ -12,7 +14,7 @@ const TextModelRun* TextModelRun::begin(ModelSetup& setup, PotentialTable* table
   const TextModel& model = *run->model_;
   std::map<std::string, double>& values = run->values_;
   setup.name_fields(model.fields);
-  for (const auto& [key, value] : model.settings) setup.set(key, value);
+  for (const auto& [key, value, line] : model.settings) setup.set(key, value, concat(model.path, ":", line));
   for (std::size_t f = 0; f < model.fields.size(); ++f) values[model.fields[f] + "_0"] = facts.amplitudes[f];
 
   // In the order of the file, since each may use those above it.
@@ -24,6 +26,10 @@ const TextModelRun* TextModelRun::begin(ModelSetup& setup, PotentialTable* table
   for (const TextModel::Statement* each : statements) {
     const std::optional<double> value =
         each->formula ? std::optional(value_in(model, *each->formula, values)) : std::nullopt;
+    if (value && !std::isfinite(*value) && setup.parameters_.all_good() &&
+        (model.units.contains(each->name) || !setup.parameters_.given(each->name)))
+      throw InputError(model.path, ":", each->line, ": ", each->name, " is ", *value,
+                       " here. Check its formula, and the values that it uses.");
     values[each->name] = model.units.contains(each->name) ? value.value_or(0) : setup.parameter(each->name, value);
   }
   setup.set_units({values["alpha"], values["f_star"], values["omega_star"]});

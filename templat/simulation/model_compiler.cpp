@@ -43,8 +43,6 @@ std::vector<std::string> compiler_command() {
   std::vector<std::string> words = split(contents_of(path), "\n");
   if (words.empty())
     throw InputError("cannot read ", path, ", which says how to compile a model. Install templat again.");
-  for (std::string& word : words)
-    if (word.starts_with("@DATA@")) word = data_directory() + word.substr(6);
   return words;
 }
 
@@ -120,6 +118,11 @@ std::string complaints_in(const std::string& log, const std::string& copy, const
     std::vector<std::string>& list = is_own || line.find("a model") != std::string::npos ? own : others;
     if (list.size() < most_complaints && std::count(list.begin(), list.end(), line) == 0) list.push_back(line);
   }
+  // A potential that does not compile also fails the check of its form.
+  if (own.size() > 1)
+    std::erase_if(own, [](const std::string& line) { return line.find("a model needs") != std::string::npos; });
+  if (!own.empty() && own[0].find("Real") != std::string::npos)
+    own.emplace_back("A field takes only arithmetic and the functions of docs/models.md, without std::.");
   return join(own.empty() ? others : own, "\n  ");
 }
 
@@ -128,13 +131,17 @@ void compile(const ModelSource& source, std::vector<std::string> command, const 
   const std::string draft = concat(stem, "-", getpid(), "-", gethostid());
   const std::string copy = draft + ".cpp";
   TextFile(copy).write(source.code);
-  // Through a link, because nvcc's wrapper is a script that would read the user's path as words.
+  // Through links, because nvcc's wrapper is a script that would read the user's paths as words.
+  const std::string data = draft + "-data";
+  fs::create_directory_symlink(data_directory(), data, ignored);
+  for (std::string& word : command)
+    if (word.starts_with("@DATA@")) word = data + word.substr(6);
   const std::string beside = draft + "-beside";
   if (!source.is_generated) fs::create_directory_symlink(fs::absolute(source.path).parent_path(), beside, ignored);
-  command.insert(command.end(), {"-I" + beside, copy, "-o", draft + ".so"});
+  command.insert(command.end(), {"-isystem", beside, copy, "-o", draft + ".so"});
   std::cerr << "Compiling " + source.path + "\n";
   const bool compiled = succeeds(command, stem + ".log");
-  for (const std::string& path : {copy, beside}) fs::remove(path, ignored);
+  for (const std::string& path : {copy, beside, data}) fs::remove(path, ignored);
   if (!compiled)
     throw InputError(source.path, " does not compile:\n  ", complaints_in(stem + ".log", copy, source.path),
                      "\nThe compiler's whole answer is in ", stem, ".log");

@@ -58,12 +58,16 @@ std::string load_model_file(const std::string& path, bool single_precision, cons
                                                                    const Communicator& its_ranks) {
     parameters.given("modelFile");
     parameters.resolve("modelFile", file);
-    parameters.given("modelHash");
-    parameters.resolve("modelHash", concat("h", std::hex, hash));
     facts.directory = file.parent_path();
     facts.text_model = model;
-    return make(parameters, facts, its_ranks);
+    auto made = make(parameters, facts, its_ranks);
+    parameters.given("modelHash");
+    parameters.resolve("modelHash", concat("h", std::hex, hash_text(std::exchange(facts.table_values, {}), hash)));
+    return made;
   };
+  if (model)
+    for (const auto* statements : {&model->parameters, &model->definitions})
+      for (const TextModel::Statement& each : *statements) entry.own_names.push_back(each.name);
   registered_models()[name] = entry;
   return name;
 }

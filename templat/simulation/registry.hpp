@@ -13,7 +13,8 @@ struct ModelEntry {
   std::string description;
   /// Reads the model's keys and states its facts. Collective.
   std::function<std::shared_ptr<const ScalarModel>(Parameters&, ModelFacts&, const Communicator&)> make;
-  std::string example;  ///< The text of its example parameter file.
+  std::string example;                 ///< The text of its example parameter file.
+  std::vector<std::string> own_names;  ///< Those that are known before it reads its keys.
 };
 
 /// By name. Filled before `main` starts.

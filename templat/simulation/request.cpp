@@ -83,6 +83,9 @@ bool same_place(const std::string& first, const std::string& second) {
 
 Request request_run(const std::string& model, const std::vector<std::string>& arguments, const Communicator& ranks) {
   Request request{model};
+  for (const char* ending : {".model", ".cpp"})
+    if (!is_model_file(model) && !registered_models().contains(model) && is_file(model + ending, ranks))
+      throw InputError("there is no model ", quote(model), ". For the file, give its whole name: ", model, ending);
   if (!is_model_file(model)) model_named(model);
   Parameters& parameters = request.parameters;
   std::vector<std::string> settings = arguments;
@@ -152,12 +155,13 @@ void require_same_run(Request& request) {
     // A file that is read again can change a value that nobody typed.
     const std::string saved = request.saved->parameter(key);
     if (key == "modelHash" && value != saved)
-      throw InputError(value_of(parameters.resolved(), "modelFile"), " has changed since ", request.saved->path,
-                       " was saved. Restore it, or start new outputs with load_file.");
+      throw InputError(value_of(parameters.resolved(), "modelFile"), ", or a table of it, has changed since ",
+                       request.saved->path, " was saved. Restore it, or start new outputs with load_file.");
     if (!free && value != saved && (!saved.empty() || parameters.source_of(key) == Source::command_line))
-      parameters.reject(key,
-                        concat("differs from the run being resumed. To change it, start new outputs: templat run ",
-                               request.model, " load_file=", request.saved->path, " outputfile=... ", key, "=..."));
+      parameters.reject(key, concat("differs from the run being resumed. To change it, start new outputs: templat run ",
+                                    parameters.has_spelling("modelFile") ? value_of(parameters.resolved(), "modelFile")
+                                                                         : request.model,
+                                    " load_file=", request.saved->path, " outputfile=... ", key, "=..."));
   }
   parameters.finish();
 }

@@ -113,12 +113,16 @@ std::string field_name(const Content& content, int f) {
 
 }  // namespace
 
+bool can_predict_resonance(const Physics& physics) {
+  const Content& content = physics.facts.content;
+  return !physics.facts.uses_time && content.has_metric == 0 && physics.extras.frictions.empty() &&
+         !content.has_defects() && content.variables() <= most_fields && physics.has_fluctuations();
+}
+
 std::optional<Resonance> predict_resonance(const RunSettings& settings) {
   const Physics& physics = settings.physics;
   const Content& content = physics.facts.content;
-  if (physics.facts.uses_time || content.has_metric > 0 || !physics.extras.frictions.empty() || content.has_defects() ||
-      content.variables() > most_fields || !physics.has_fluctuations())
-    return std::nullopt;
+  if (!can_predict_resonance(physics)) return std::nullopt;
   const double alpha = physics.facts.units.alpha;
   const double least_k = physics.geometry.k_ir / 16;
   const double spacing = std::log(4 * std::numbers::pi / physics.geometry.dx / least_k) / wavenumbers;

@@ -18,6 +18,9 @@ struct Resonance {
   double best_on_lattice;
 };
 
+/// Linear theory here has no friction, metric, defects or time-dependent potential, and few fields.
+bool can_predict_resonance(const Physics& physics);
+
 /// Of the field that grows most, if any grows by more than e^8. For a new run.
 std::optional<Resonance> predict_resonance(const RunSettings& settings);
 

@@ -125,7 +125,17 @@ void read_coupling_settings(Parameters& parameters, RunSettings& settings) {
     if (!physics.expansion.is_prescribed()) needs_runge_kutta("the non-minimal coupling");
   }
   if (facts.content.has_metric > 0) needs_runge_kutta("the field-space metric");
-  if (facts.uses_hubble && !physics.expansion.is_prescribed()) needs_runge_kutta("a potential that holds H");
+  if (facts.uses_time && !physics.expansion.is_prescribed()) {
+    physics.expansion.driven = true;
+    physics.expansion.potential_holds_hubble = facts.uses_hubble;
+    if (!facts.xis.empty() || facts.content.axions > 0)
+      parameters.reject("fixedBackground",
+                        "must be true for a potential that depends on time, with an axion or a non-minimal coupling.");
+    if (!physics.runge_kutta)
+      parameters.reject("evolver",
+                        "must be RK2, RK3_3, RK3_4 or RK4_5, because a potential that depends on time does work on the "
+                        "expansion. Or give the expansion.");
+  }
   if (facts.content.has_metric > 0 && !facts.xis.empty())
     parameters.reject(
         "xis", "cannot be combined with a field-space metric, which R does not allow for. Remove one from the model.");

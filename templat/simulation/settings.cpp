@@ -54,6 +54,8 @@ void check_model(Parameters& parameters, const RunSettings& settings) {
   const char* const key = content.doublets > 0          ? "SU2Doublet_initial_norm"
                           : content.complex_scalars > 0 ? "cmplx_field_initial_norm"
                                                         : "initial_amplitudes";
+  if (settings.physics.facts.awaits_units)
+    throw InputError("the constructor of the model ", settings.model, " must call setup.set_units. Add that.");
   if (!std::isnormal(units.f_star) || !std::isnormal(units.omega_star) || !std::isfinite(units.alpha))
     return parameters.reject(
         key, concat("leaves ", settings.model, " with the units f_star = ", units.f_star, " and omega_star = ",
@@ -64,8 +66,8 @@ void check_model(Parameters& parameters, const RunSettings& settings) {
   for (const double factor : start.metric) total += factor > 0 ? factor : NAN;
   if (!std::isfinite(total))
     parameters.reject(key,
-                      "is a point where the potential or its derivatives are not finite, or the metric is not "
-                      "positive. Start elsewhere.");
+                      "is a point where the potential or its derivatives are not finite, which includes the outside of "
+                      "a table, or where a metric is not positive. Start elsewhere.");
 }
 
 /// What formulas may call the fields and the numbers of a run.
@@ -81,6 +83,7 @@ void name_things(Physics& physics) {
   physics.extras.constants = facts.constants;
   physics.extras.constants.insert({{"N", side},
                                    {"dx", geometry.dx},
+                                   {"kIR", geometry.k_ir},
                                    {"L", side * geometry.dx},
                                    {"m_p", planck_mass},
                                    {"f_star", facts.units.f_star},
@@ -245,6 +248,8 @@ RunSettings read_settings(const std::string& model, Parameters& parameters, bool
   parameters.alias("OccNumb", "flagON");
   parameters.alias("energy_snapshot", "snapshots");
 
+  for (const std::string& name : model_named(model).own_names) parameters.reserve(name);
+
   RunSettings settings{.model = model};
   Physics& physics = settings.physics;
   physics.geometry.dimensions = static_cast<int>(parameters.integer("dimensions", 3, 1, 3));
@@ -259,9 +264,11 @@ RunSettings read_settings(const std::string& model, Parameters& parameters, bool
   if (parameters.all_good()) set_first_time(settings);
   if (parameters.all_good()) check_model(parameters, settings);
   read_end_of_inflation(parameters, physics);
-  if (parameters.all_good() && !std::isnormal(settings.physics.expansion.prescribed_a(settings.t_max)))
+  if (const double last_a = physics.expansion.prescribed_a(settings.t_max);
+      parameters.all_good() && !(std::isnormal(last_a) && last_a > 0))
     parameters.reject("tMax",
-                      "is past the time at which the fixed background has a = 0 or infinity. Check H0 and omegaEoS.");
+                      "is past the time at which the fixed background has a = 0 or infinity. Check H0 and omegaEoS, or "
+                      "the formula for a.");
   read_start(parameters, physics, from_saved_state, ranks);
   read_spectra(parameters, physics);
   read_coupling_settings(parameters, settings);

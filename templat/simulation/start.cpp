@@ -127,7 +127,16 @@ void apply_tuning(const RunSettings& settings) {
 
 RunState start_state(Request& request, const RunSettings& settings, Matter& matter,
                      const DiffusionObserver& during_diffusion) {
-  if (!request.saved) return new_state(settings, matter, during_diffusion);
+  if (!request.saved) {
+    RunState state = new_state(settings, matter, during_diffusion);
+    // Such starts change the masses.
+    if (!settings.physics.extras.starts.empty()) {
+      const double frequency = fastest_frequency(settings.physics, settings.a0, matter.mean_curvatures(settings.a0));
+      if (settings.dt >= stable_step(settings, frequency))
+        require_stable(settings, frequency, settings.t0, settings.a0, request.parameters.origin_of("dt"));
+    }
+    return state;
+  }
   const Checkpoint& saved = *request.saved;
   matter.load(
       {saved.path, saved.state.evolver.a, saved.state.evolver.lag, saved.wave_lag,

@@ -4,6 +4,7 @@
 
 #include "templat/core/errors.hpp"
 #include "templat/io/text.hpp"
+#include "templat/simulation/key_reference.hpp"
 
 namespace templat::detail {
 namespace {
@@ -13,6 +14,13 @@ using Names = std::vector<std::string>;
 constexpr std::size_t most_problems_shown = 20;
 
 bool is_among(const Names& names, const std::string& name) { return std::count(names.begin(), names.end(), name) > 0; }
+
+bool is_key_of_every_run(const std::string& name) {
+  for (const KeyGroup& group : key_reference())
+    for (const KeyHelp& row : group.rows)
+      if (std::string_view(group.title) != "Models" && is_among(split(row.keys, " "), name)) return true;
+  return false;
+}
 
 struct Line {
   int number;
@@ -65,6 +73,8 @@ class Reader {
            concat(quote(name), " cannot be a name. Use ASCII letters, digits and _, and start with a letter"));
     if (is_among(taken_, name) || is_among(function_names(), name))
       fail(line, name, concat("the name ", name, " is taken. Choose another"));
+    if ((line.keyword == "parameter" || line.keyword == "table") && is_key_of_every_run(name))
+      fail(line, name, concat("the name ", name, " is taken by a key of the run. Choose another"));
     taken_.push_back(name);
   }
 
@@ -177,12 +187,12 @@ class Reader {
       claim(line, only_word(line));
       model_.tables.push_back(line.words[0]);
       if (line.value != std::string::npos)
-        model_.settings.emplace_back(line.words[0], trim(line.text.substr(line.value)));
+        model_.settings.push_back({line.words[0], trim(line.text.substr(line.value)), line.number});
     } else if (keyword == "let") {
       define(line);
     } else if (keyword == "set") {
       if (line.value == std::string::npos) fail(line, keyword, "write: set KEY = VALUE");
-      model_.settings.emplace_back(only_word(line), trim(line.text.substr(line.value)));
+      model_.settings.push_back({only_word(line), trim(line.text.substr(line.value)), line.number});
     } else if (keyword == "metric") {
       real_field(line, only_word(line));
       if (!model_.metric.emplace(line.words[0], statement(line, line.words[0], false)).second)

@@ -24,6 +24,12 @@ struct TextModel {
     bool constant = false;
   };
 
+  struct Setting {
+    std::string key;
+    std::string value;
+    int line;
+  };
+
   /// Throws an InputError with the line and column of every mistake.
   TextModel(const std::string& text, std::string its_path);
 
@@ -41,7 +47,7 @@ struct TextModel {
   std::vector<Statement> terms;
   std::map<std::string, Statement> metric;
   std::vector<int> coupled_to_curvature;
-  std::vector<std::pair<std::string, std::string>> settings;
+  std::vector<Setting> settings;
 
  private:
   std::string meaning_;

@@ -92,7 +92,9 @@ class Translator {
       folded.operands.push_back({Kind::number, 0, parts.emplace_back(part_of(operand)).scale});
     if (formula.kind == Kind::call && position_in(model_.tables, formula.text) < std::ssize(model_.tables))
       return tabulated(formula.text, parts);
-    const double of_scales = evaluate(folded, {});
+    double of_scales = evaluate(folded, {});
+    for (std::size_t i = 0; i < parts.size(); ++i)
+      if (is_condition(formula, i) && parts[i].scale == 0) of_scales = 0;
     if (std::all_of(parts.begin(), parts.end(), [](const Part& part) { return part.code.empty(); })) return {of_scales};
     if (formula.kind == Kind::negation) return {of_scales, parts[0].code};
     if (formula.kind == Kind::sum) return sum(formula.text, parts);
@@ -109,11 +111,15 @@ class Translator {
       return {1, concat(known[position_in(known, formula.text)], "(", whole(parts[0]), ")")};
     }
     std::string code;
+    std::vector<std::string> conditions;
     for (std::size_t i = 0; i < parts.size(); ++i)
-      if (!parts[i].code.empty())
+      if (is_condition(formula, i))
+        conditions.push_back((parts[i].code.empty() ? slot(parts[i].scale) : parts[i].code) + " > 0");
+      else if (!parts[i].code.empty())
         code += concat(formula.text[i] == '/' ? (code.empty() ? "1 / " : " / ") : (code.empty() ? "" : " * "),
                        parts[i].code);
-    return {of_scales, "(" + code + ")"};
+    if (conditions.empty()) return {of_scales, "(" + code + ")"};
+    return {of_scales, concat("(", join(conditions, " && "), " ? Real(", code.empty() ? "1" : code, ") : Real(0))")};
   }
 
   Part sum(const std::string& signs, std::vector<Part> parts) {

@@ -130,9 +130,13 @@ class ComplexFft final : public LocalFft {
         const std::int64_t first = item % groups * width;
         const std::int64_t columns = std::min(width, inner_ - first);
         Complex* const corner = reinterpret_cast<Complex*>(data) + item / groups * length_ * inner_ + first;
-        for (std::int64_t i = 0; i < length_; ++i)
+        for (std::int64_t i = 0; i < length_; ++i) {
+          // The rows are too far apart for the processor to see them coming.
+          for (std::int64_t c = 0; c <= columns && i + 8 < length_; c += 64 / sizeof(Complex))
+            __builtin_prefetch(corner + (i + 8) * inner_ + c);
           for (std::int64_t c = 0; c < columns; ++c)
             memcpy(input.complex(c)[i], corner[i * inner_ + c], sizeof(Complex));
+        }
         for (std::int64_t c = 0; c < columns; ++c) Fftw<T>::run_c2c(plan.get(), input.complex(c), output.complex(c));
         for (std::int64_t i = 0; i < length_; ++i)
           for (std::int64_t c = 0; c < columns; ++c)

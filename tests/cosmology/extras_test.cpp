@@ -29,7 +29,7 @@ double sum_over_modes(int n, double k_ir, const std::function<double(double)>& t
 
 TEST_CASE("starts add to each other and to the homogeneous values") {
   const Scratch scratch;
-  run("free", concat(flat, "N=8;dx=0.5;dt=0.1;tMax=0;start.scalar_0=z^2;outputfile=", scratch.path(),
+  run("free", concat(flat, "N=8;dx=0.5;dt=0.1;tMax=0;start.scalar_0=z^2+(x>9)*sqrt(x-9);outputfile=", scratch.path(),
                      ";save_dir=", scratch.path()));
   const Laboratory lab(
       "free", concat("N=8;dx=0.5;dt=0.1;kCutOff=0;a0=2;initial_amplitudes=3;m2=4;start.scalar_0=m2*x+sin(2*pi*y/L);",
@@ -175,7 +175,10 @@ TEST_CASE("formulas and combinations that cannot work are refused with the reaso
                                                {"scaleFactor=1;H0=1;expansionStages=0", "second way"},
                                                {"H0=1;expansionStages=0 2 0 1 0", "times that increase"},
                                                {"startAtEndOfInflation=true", "values that inflate"},
-                                               {"mask.lonely=x", "unknown key"},
+                                               {"mask.lonely=x", "has no mean"},
+                                               {"start.scalar_0=1/x", "start.scalar_0 is not finite"},
+                                               {"start.scalar_0=x<=1", "Remove the ="},
+                                               {"scaleFactor=1-t", "a = 0"},
                                                {"mean.m=scalar_0;stopWhen=n>1", "'n' is not known"},
                                                {"snapshotWhen=t>1", "nothing to write"}}) {
     const std::string message =

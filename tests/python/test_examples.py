@@ -81,7 +81,8 @@ def test_one_bubble_follows_a_hyperbola_and_only_two_radiate(results):
 
 
 def test_the_manual_quotes_the_files():
-    quoted = re.findall(r"`(examples/[\w.]+)`[^`]*?:\n\n```\w*\n(.*?)```", (ROOT / "docs/models.md").read_text(), re.DOTALL)
+    manual = (ROOT / "docs/models.md").read_text()
+    quoted = re.findall(r"`(examples/[\w.]+)`[^`]*?:\n\n```\w*\n(.*?)```", manual, re.DOTALL)
     assert len(quoted) >= 3
     for name, text in quoted:
         assert text in (ROOT / name).read_text(), name

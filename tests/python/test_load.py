@@ -11,6 +11,12 @@ import templat
 RUNS = Path(__file__).resolve().parent.parent / "runs"
 
 
+def test_snapshots_of_an_overwritten_run_are_left_out(simulate):
+    simulate("lphi4", "tMax=0", "snapshots=S E_V", "snapshot.u=phi")
+    simulate("lphi4", "tMax=0", "snapshots=E_V", "overwriteFiles=true")
+    assert set(templat.load(".").snapshots) == {"E_V"}
+
+
 def copy_of(reference):
     return Path(shutil.copytree(RUNS / "reference" / reference, "copy", ignore=shutil.ignore_patterns("*.h5")))
 

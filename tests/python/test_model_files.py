@@ -100,7 +100,8 @@ const RegisterModel<Varying> registration("varying", "");
 """
 
 
-@pytest.mark.parametrize("name, text", [("varying.model", VARYING_TEXT), ("varying.cpp", VARYING_CPP)], ids=["text", "cpp"])
+@pytest.mark.parametrize("name, text", [("varying.model", VARYING_TEXT), ("varying.cpp", VARYING_CPP)],
+                         ids=["text", "cpp"])
 def test_a_potential_may_be_tabulated_and_depend_on_time(program, results, name, text):
     """With a^3 = t^2, each field has the mass squared 4.25 / t^2, so it is cos(2 ln t) / sqrt(t)."""
     Path("model").mkdir()
@@ -120,8 +121,24 @@ def test_a_potential_may_be_tabulated_and_depend_on_time(program, results, name,
     for evolver, order in [("LF", 2), ("PV2", 2), ("VV4", 4), ("PV4", 4), ("RK3_4", 3)]:
         assert_allclose(np.log2(errors(evolver, 0.02) / errors(evolver, 0.01)), order, atol=0.15, err_msg=evolver)
     assert "RK4_5, because" in program("check", model, *words, "dt=0.01", code=2)
+    program("run", model, *matter, "dt=0.1", "tBackupFreq=1", "outputfile=out")
+    model = Path(shutil.move("model", "moved"), name)
+    program("resume", "out/varying_backup.h5", f"modelFile={model}", "tMax=4")
+    np.savetxt("moved/plain.txt", np.c_[phi, phi**2])
+    assert "has changed" in program("resume", "out/varying_backup.h5", "tMax=5", code=2)
     late = [word for word in matter if not word.startswith("tMax")]
     assert "from t = 20.6" in program("run", model, *late, "dt=0.1", "tMax=30", code=3)  # T leaves the table.
+
+
+def test_a_potential_that_does_work_drives_the_expansion(results):
+    """3 H^2 = 3 / a^4 + c H^2 gives a^2 = 1 + 2 t / sqrt(1 - c / 3)."""
+    for term, c in ("", 0), (" + 0.75 * H^2", 0.75):
+        Path("driven.model").write_text(f"real phi\nf_star = m_p\nomega_star = 1\npotential = 3 / a^4{term}\n")
+        run = results("driven.model", "N=4", "dx=10", "kCutOff=0", "initial_amplitudes=0", "evolver=RK4_5", "dt=0.01",
+                      "tMax=2")
+        scale = run.series["scale_factor"]
+        assert_allclose(scale["a"] ** 2, 1 + 2 * scale.t / np.sqrt(1 - c / 3), rtol=1e-7)
+        assert_allclose(scale["H"] * scale["a"] ** 2, 1 / np.sqrt(1 - c / 3), rtol=1e-12)
 
 
 def random_formula(generator, depth):
@@ -145,8 +162,8 @@ def test_random_formulas_compile_to_their_values_and_forces(results):
         def terms(phi, chi):
             return np.array([eval(formula, vars(math) | {"phi": phi, "chi": chi, "g": g}) for formula in formulas])
 
-        series = results("random.model", "N=4", "dx=1", "kCutOff=0", "expansion=false", "dt=1e-9", "tMax=1e-9", f"g={g}",
-                         f"initial_amplitudes={phi} {chi}").series
+        series = results("random.model", "N=4", "dx=1", "kCutOff=0", "expansion=false", "dt=1e-9", "tMax=1e-9",
+                         f"g={g}", f"initial_amplitudes={phi} {chi}").series
         energies = [series["energies"][f"Vpot_term_{i}"][0] for i in range(len(formulas))]
         assert_allclose(energies, terms(phi, chi) / 100, rtol=1e-12)
         slopes = [(terms(phi + dx, chi + dy) - terms(phi - dx, chi - dy)).sum() / 2e-6 for dx, dy in 1e-6 * np.eye(2)]
@@ -159,5 +176,14 @@ def test_a_scan_passes_on_the_formulas_of_a_model_file(program):
     program("scan", "quartic.model", "N=4", "tMax=0.1", "kCutOff=0", "mean.square=chi^2", "expansion=false",
             "--vary", "start.chi=1,2",
             "-o", "scan")
-    squares = [templat.load(path).series["observables"]["square"][0] for path in sorted(Path("scan").glob("*/*/run.h5"))]
+    squares = [templat.load(path).series["observables"]["square"][0]
+               for path in sorted(Path("scan").glob("*/*/run.h5"))]
     assert_array_equal(squares, [1, 4])
+
+
+def test_an_ensemble_ends_with_its_first_run_that_stops(program):
+    program("scan", "lphi4", "N=4", "tMax=3", "tOutputFreq=0.01", "kCutOff=0", "startSpectrum.phi=0.01", "mean.u=phi^4",
+            "stopWhen=u<0.2", "--seeds", "3", "--no-report", "-o", "scan")
+    ends = [templat.load(path).series["energies"].t[-1] for path in Path("scan").rglob("run.h5")]
+    assert len(set(ends)) > 1
+    assert templat.load(next(Path("scan").rglob("ensemble.h5"))).series["energies"].t[-1] == min(ends)

@@ -32,6 +32,7 @@ TEST_CASE("a mistake in a text model is reported with its line, column and cure"
                  {"metric chi = phi", "m.model:5:8: 'chi' is not a real field"},
                  {"metric phi = a\npotential = 0", "cannot depend on t"},
                  {"complex psi\nmetric phi = 2\npotential = 0", "real fields only"},
+                 {"parameter H0", "taken by a key of the run"},
                  {"gauge SU3", "m.model:5:7:"},
                  {"table U\npotential = U(phi, phi)", "m.model:6: the table U"},
                  {"", "has no potential"}}) {

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -50,6 +51,8 @@ def _base(given: Parameters, keep_cutoff: bool) -> _Rerun:
     if given.get("load_file", "none").lower() != "none":
         raise InputError("load_file fixes the lattice, so it cannot be refined. Test the run that made that file.")
     base = {key: value for key, value in given.items() if not key.startswith("snap") and key != "save_dir"}
+    if "stopWhen" in base:
+        base["stopWhen"] = "0"  # All runs must reach the same time.
     base["saveUnbinnedSpectra"] = "false"
     # Times are rounded to whole steps. Rounding them here makes every rerun measure at the same ones.
     dt, start, n = float(base["dt"]), float(base["t0"]), int(base["N"])
@@ -85,7 +88,10 @@ def _plan(study: Study, base: _Rerun, tests: Sequence[str]) -> dict[str, _Rerun]
             plan["dt"] = halved
             plan["N"] = _Rerun(_scaled(finer, dt=0.5), "dt", "dt is halved too, to stay stable, so this is compared "
                                "with the run that has dt halved")
-    if "box" in tests:
+    if "box" in tests and any(key.startswith(("startBubbles.", "startArray.")) or (
+            key.startswith("start.") and re.search(r"\b(L|N|kIR)\b", value)) for key, value in base.parameters.items()):
+        print("The box is not doubled, since that would change the start.\n")
+    elif "box" in tests:
         larger = {"seedBoxMultiple": "1"} | base.parameters
         plan["box"] = _Rerun(_scaled(larger, N=2, kIR=0.5, lSide=2, seedBoxMultiple=2), "base",
                              "the modes that the smaller box lacks are drawn anew")

@@ -16,24 +16,27 @@ S = TypeVar("S", bound=Series)
 class _Mean(Generic[S]):
     """Welford's update: one member is in memory at a time, and a small spread about a large mean stays accurate."""
 
-    def __init__(self, first: S) -> None:
-        self.first, self.count = first, 0
+    def __init__(self, first: S, may_end_early: bool) -> None:
+        self.first, self.may_end_early, self.count, self.rows = first, may_end_early, 0, len(first.t)
         self.means = {name: np.zeros_like(values) for name, values in first.columns.items()}
         self.squares = {name: np.zeros_like(values) for name, values in first.columns.items()}
 
     def add(self, member: S, where: str) -> None:
-        if member.t.shape != self.first.t.shape or not np.allclose(member.t, self.first.t):
+        rows = min(self.rows, len(member.t))
+        self.rows = int(np.cumprod(np.isclose(member.t[:rows], self.first.t[:rows])).sum())
+        if not (self.may_end_early or self.rows == len(member.t) == len(self.first.t)):
             raise InputError(f"{where} was measured at other times than the first seed. Remove it, and scan again.")
         self.count += 1
-        for name, mean in self.means.items():
-            step = member[name] - mean
-            mean += step / self.count
-            self.squares[name] += step * (member[name] - mean)
+        for name in self.means:
+            values, mean = member[name][:self.rows], self.means[name][:self.rows]
+            step = values - mean
+            self.means[name] = mean + step / self.count
+            self.squares[name] = self.squares[name][:self.rows] + step * (values - self.means[name])
 
     def result(self) -> S:
         errors: dict[str, Array] = {name: np.sqrt(squares / (self.count * (self.count - 1)))
                                     for name, squares in self.squares.items() if self.count > 1}
-        return replace(self.first, columns=self.means, errors=errors)
+        return replace(self.first, t=self.first.t[:self.rows], columns=self.means, errors=errors)
 
 
 def ensemble_of(members: Iterable[Run]) -> Run:
@@ -41,8 +44,8 @@ def ensemble_of(members: Iterable[Run]) -> Run:
     for run in members:
         if not seeds:
             first = run
-            series = {name: _Mean(each) for name, each in run.series.items()}
-            spectra = {name: _Mean(each) for name, each in run.spectra.items()}
+            series = {name: _Mean(each, "stopWhen" in run.parameters) for name, each in run.series.items()}
+            spectra = {name: _Mean(each, "stopWhen" in run.parameters) for name, each in run.spectra.items()}
         seeds.append(run.parameters["baseSeed"])
         for name, mean in series.items():
             mean.add(run.series[name], run.prefix)

@@ -9,7 +9,7 @@ from . import _hdf5, _text
 from ._errors import InputError
 from ._files import PathLike
 from ._run import Named, Run
-from ._snapshots import find_snapshots
+from ._snapshots import find_snapshots, were_asked_for
 
 # The first group is the start of the run's file names.
 _RUN_FILE = re.compile(r"(|.*[_-])(?:run|ensemble)\.h5|(.*)average_energies\.txt")
@@ -47,7 +47,9 @@ def load_prefix(prefix: str) -> Run:
     files = _files_of(prefix)
     whole = files.get(_hdf5.RUN_FILE) or files.get(_hdf5.ENSEMBLE_FILE)
     run = _hdf5.read_run(whole, prefix) if whole else _text.read_run(files, prefix)
-    return replace(run, snapshots=Named(find_snapshots(files, run.parameters, run.units.get("dx", 1.0))))
+    snapshots = find_snapshots(files, run.parameters, run.units.get("dx", 1.0))
+    overwritten = whole and run.parameters.get("overwriteFiles") == "true"
+    return replace(run, snapshots=Named(were_asked_for(snapshots, run.parameters) if overwritten else snapshots))
 
 
 def load(path: PathLike) -> Run:

@@ -55,6 +55,13 @@ def _read_file(path: Path, parameters: Mapping[str, str], dx: float) -> dict[str
     return found
 
 
+def were_asked_for(snapshots: Mapping[str, Snapshot], parameters: Mapping[str, str]) -> dict[str, Snapshot]:
+    """Without those that an earlier run has left in the directory."""
+    labels = tuple(label + "_" for label in re.findall(r"\w+", parameters.get("snapshots", "")))
+    return {name: each for name, each in snapshots.items()
+            if (name + "_").startswith(labels) or name.endswith("_diffusion") or f"snapshot.{name}" in parameters}
+
+
 def find_snapshots(files: Mapping[str, Path], parameters: Mapping[str, str], dx: float) -> dict[str, Snapshot]:
     found: dict[str, Snapshot] = {}
     for name, path in files.items():

@@ -47,8 +47,8 @@ class Friction final : public Dissipation {
       const double noise = temperature == 0 ? 0 : std::sqrt(-variance * std::expm1(2 * exponent));
       if (!std::isfinite(exponent + noise))
         throw RunError("at t = ", now.t, " the friction of ", physics_.facts.names[field],
-                       " or the temperature of the noise is not finite, or is ",
-                       "negative. Check their formulas. What was written is kept.");
+                       " or the temperature is not finite, or with noise is negative. Check their formulas. What was "
+                       "written is kept.");
       const Block pi = singlets_.pi(field);
       const RandomStream stream(physics_.start.seed, concat("noise ", field, " ", counter));
       const auto launch = [&]<typename T>(T /*type*/) {

@@ -130,6 +130,7 @@ class Translator {
     using Kind = Formula::Kind;
     if (formula.kind == Kind::number) return program.push_back({Operation::number, 0, formula.value});
     if (formula.kind == Kind::name) return program.push_back(instruction_for(formula));
+    if (formula.kind == Kind::product) return add_product(formula);
     add(formula.operands[0]);
     if (formula.kind == Kind::negation) return program.push_back({Operation::negate});
     if (formula.kind == Kind::call) {
@@ -137,9 +138,11 @@ class Translator {
       return program.push_back(
           {Operation::call, static_cast<int>(std::find(names.begin(), names.end(), formula.text) - names.begin())});
     }
-    static const std::map<char, Operation> signs{{'+', Operation::add},      {'-', Operation::subtract},
-                                                 {'*', Operation::multiply}, {'/', Operation::divide},
-                                                 {'<', Operation::less},     {'>', Operation::greater}};
+    static const std::map<char, Operation> signs{{'+', Operation::add},
+                                                 {'-', Operation::subtract},
+
+                                                 {'<', Operation::less},
+                                                 {'>', Operation::greater}};
     for (std::size_t i = 1; i < formula.operands.size(); ++i) {
       add(formula.operands[i]);
       program.push_back({formula.kind == Kind::power ? Operation::power : signs.at(formula.text[i])});
@@ -150,6 +153,19 @@ class Translator {
   std::map<std::string, SharedStorage> arrays;  ///< By group.
 
  private:
+  /// Its conditions come last.
+  void add_product(const Formula& product) {
+    program.push_back({Operation::number, 0, 1});
+    for (const bool conditions : {false, true})
+      for (std::size_t i = 0; i < product.operands.size(); ++i) {
+        if (is_condition(product, i) != conditions) continue;
+        add(product.operands[i]);
+        program.push_back({conditions               ? Operation::mask
+                           : product.text[i] == '*' ? Operation::multiply
+                                                    : Operation::divide});
+      }
+  }
+
   Instruction instruction_for(const Formula& name) {
     const Geometry& geometry = physics_.geometry;
     if (const auto found = physics_.extras.variables.find(name.text); found != physics_.extras.variables.end()) {

@@ -1,5 +1,6 @@
 #include "templat/cosmology/extras/sector.hpp"
 #include "templat/cosmology/extras/site_formula.hpp"
+#include "templat/cosmology/scalars/diagnostics.hpp"
 #include "templat/cosmology/vacuum.hpp"
 
 namespace templat::detail {
@@ -127,6 +128,12 @@ void add_to_start(Workbench& bench, Singlets& singlets, const ExtraStart& extra,
     write_bubbles(bench, extra);
   else
     read_arrays(extra.array_file, *bench.lattice, {{extra.array_name, bench.transform.sites()}});
+  std::vector<Row> extremes;
+  add_distribution("", "", bench.transform.sites(), true, 0, bench.physics, *bench.lattice, extremes);
+  if (std::any_of(extremes[0].quantities.begin(), extremes[0].quantities.end(),
+                  [](const Quantity& each) { return !std::isfinite(each.value); }))
+    throw InputError(name(extra.formula ? "start." : "the start of ", extra.derivative),
+                     " is not finite at some sites. Make it finite from x = 0 to L.");
   add(extra.derivative);
 }
 
