@@ -14,7 +14,7 @@ import templat
 
 START = 10
 # The model, the dimension of its defects, and its settings.
-NETWORKS = {
+NETWORKS: dict[str, tuple[str, int, list[str]]] = {
     "walls": ("defects_ONGlobal", 2, ["nFields=1"]),
     "global strings": ("defects_ONGlobal", 1, ["nFields=2"]),
     "local strings": ("defects_U1LocalStrings", 1, []),
