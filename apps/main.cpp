@@ -1,5 +1,6 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
+#include <set>
 
 #include "commands.hpp"
 #include "templat/core/errors.hpp"
@@ -70,7 +71,9 @@ int report(const std::exception& error, int exit_code) {
 
 int main(int argc, char** argv) {
   if (argc > 1 && app::is_python_command(argv[1])) return app::run_python(argv);
-  const Runtime runtime(argc, argv);
+  // These also work on a login node that has no GPU.
+  const bool without_kernels = argc > 1 && std::set<std::string>{"build", "new", "keys", "models"}.contains(argv[1]);
+  const Runtime runtime(argc, argv, without_kernels ? detail::Kernels::no : detail::Kernels::yes);
   try {
     return dispatch(argc, argv);
   } catch (const app::StoppedEarly&) {

@@ -11,7 +11,7 @@ set(model_command ${CMAKE_CXX_COMPILER} ${base_flags} -std=c++20 -shared -fPIC
   "-D$<JOIN:TEMPLAT_MODEL_FILE$<SEMICOLON>${property},COMPILE_DEFINITIONS>,\n-D>"
   "-isystem\n$<JOIN:/usr/local/include$<SEMICOLON>${includes},\n-isystem\n>")
 if(TEMPLAT_CUDA AND NOT CMAKE_CXX_COMPILER_ID MATCHES Clang)
-  list(APPEND model_command -cudart=shared)
+  list(APPEND model_command -cudart shared)
 endif()
 file(RELATIVE_PATH headers_from_data /prefix/${TEMPLAT_DATA_DIRECTORY} /prefix/${CMAKE_INSTALL_INCLUDEDIR})
 foreach(place IN ITEMS "share/templat|${PROJECT_SOURCE_DIR}" "to_install|@DATA@/${headers_from_data}")

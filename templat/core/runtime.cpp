@@ -9,7 +9,7 @@
 
 namespace templat {
 
-Runtime::Runtime(int& argc, char**& argv) {
+Runtime::Runtime(int& argc, char**& argv, detail::Kernels kernels) {
   int mpi_running = 0;
   MPI_Initialized(&mpi_running);
   if (mpi_running == 0) {
@@ -19,7 +19,7 @@ Runtime::Runtime(int& argc, char**& argv) {
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &thread_support);
     started_mpi_ = true;
   }
-  if (!Kokkos::is_initialized()) {
+  if (kernels == detail::Kernels::yes && !Kokkos::is_initialized()) {
     // Kokkos deals the GPUs of a node to its ranks, if the launcher's variables tell it their places. These do.
     if (on_gpu && started_mpi_) {
       const Communicator node = Communicator().node();
