@@ -1,5 +1,7 @@
 #include "scratch_run.hpp"
 
+#include <cmath>
+
 #include "templat/simulation/stability.hpp"
 
 namespace templat::app {
@@ -11,8 +13,10 @@ RunSettings settings_for(Request& request, const Communicator& ranks) {
   RunSettings settings = read_settings(request.model, request.parameters, request.saved.has_value(), ranks);
   // The example's step suits its own lattice only.
   const double frequency = fastest_frequency_at_start(settings);
+  // RK2 amplifies at any step, and tuning takes thousands of them.
+  const double phase = std::isfinite(settings.scheme.stability_bound) ? 1 : 0.01;
   if (request.parameters.source_of("dt") == Source::example)
-    settings.dt = std::min(settings.dt, std::min(stable_step(settings, frequency) / 2, 1 / frequency));
+    settings.dt = std::min(settings.dt, std::min(stable_step(settings, frequency) / 2, phase / frequency));
   settings.diffusion.reset();
   require_stable(settings, frequency, settings.t_max, settings.a0, request.parameters.origin_of("dt"));
   apply_tuning(settings);

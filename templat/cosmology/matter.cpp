@@ -47,11 +47,12 @@ Footprint plan_footprint(const Physics& physics, const Communicator& ranks, cons
   const int real_bytes = bytes_of(physics.precision);
   const Content& content = physics.facts.content;
   const int of_matter = content.field_arrays() + content.momentum_arrays();
-  const int of_waves = physics.waves ? 2 * wave_parts : 0;
+  const int wave_fields = physics.waves ? wave_parts : 0;
+  const int of_waves = 2 * wave_fields;
   const int staged_waves = physics.waves && !physics.waves->whole_steps ? of_waves : 0;
   const int registers = physics.runge_kutta ? 2 * content.momentum_arrays() + staged_waves : 0;
   const double array = ranks.max(FieldStorage::bytes_needed(lattice->local, real_bytes, physics.radius));
-  const double needed = (of_matter + of_waves + of_waves / 2 + registers + content.has_metric * content.singlets +
+  const double needed = (of_matter + of_waves + wave_fields + registers + content.has_metric * content.singlets +
                          std::max(physics.spectra.chiral ? 3 : 0, physics.extras.most_arrays)) *
                             array +
                         physics.model->scratch_bytes(2 * content.singlets * array) +

@@ -2,7 +2,7 @@
 
 namespace templat::detail {
 
-TableData::TableData(std::vector<double> first, std::vector<double> second,
+TableData::TableData(std::vector<double> first, const std::vector<double>& second,
                      const std::vector<std::vector<double>>& values)
     : first_(std::move(first)),
       on_host_(spline_knots(first_, values[0])),

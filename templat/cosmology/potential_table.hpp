@@ -16,7 +16,8 @@ namespace detail {
 class TableData {
  public:
   /// `values` has a row for each of `second`, which is empty for a function of one variable.
-  TableData(std::vector<double> first, std::vector<double> second, const std::vector<std::vector<double>>& values);
+  TableData(std::vector<double> first, const std::vector<double>& second,
+            const std::vector<std::vector<double>>& values);
 
   /// Interpolates to that value of the second variable. Outside the table, the function becomes NaN.
   void move_to(double second);

@@ -31,14 +31,15 @@ struct Stencil {
     return site.offset + (steps + wrapped) * grid.step(axis);
   }
 
-  /// Of the field that value_at(offset) gives. The mean of the squared gradient is that of -field * laplacian.
+  /// Of the field that value_at(axis, steps) gives around a site. The mean of the squared gradient is that of -field *
+  /// laplacian.
   struct Differences {
     V laplacian{};
     V gradient_squared{};
   };
   /// `Radius` is 0 if it is known only at run time.
   template <int Radius = 0, typename ValueAt>
-  KOKKOS_FORCEINLINE_FUNCTION Differences differences(const Site& site, V centre, const ValueAt& value_at) const {
+  KOKKOS_FORCEINLINE_FUNCTION Differences differences(V centre, const ValueAt& value_at) const {
     Differences total;
     TEMPLAT_UNROLL
     for (int r = 1; r <= (Radius > 0 ? Radius : CentredWeights::most_radius); ++r) {
@@ -46,8 +47,8 @@ struct Stencil {
       Differences ring;
       TEMPLAT_UNROLL
       for (int axis = 0; axis < 3; ++axis) {
-        const V ahead = value_at(at(site, axis, r)) - centre;
-        ring.laplacian += ahead + (value_at(at(site, axis, -r)) - centre);
+        const V ahead = value_at(axis, r) - centre;
+        ring.laplacian += ahead + (value_at(axis, -r) - centre);
         ring.gradient_squared = multiply_add(ahead, ahead, ring.gradient_squared);
       }
       total = {add_scaled(second[r - 1], ring.laplacian, total.laplacian),
@@ -58,7 +59,7 @@ struct Stencil {
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Differences differences(const Site& site, const ArraySet<T>& set,
                                                                     int array) const {
-    return differences(site, set(array, site.offset), [&](std::int64_t offset) { return set(array, offset); });
+    return differences(set(array, site.offset), [&](int axis, int steps) { return set(array, at(site, axis, steps)); });
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION V slope(const Site& site, const ArraySet<T>& set, int array,

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <numbers>
+#include <utility>
 
 #include "templat/core/errors.hpp"
 #include "templat/io/text.hpp"

@@ -8,7 +8,9 @@
 //   void after_row(std::int64_t offset, std::int64_t length) const, which a CPU calls;
 //   void after_neighbours(offset, length, next_row) const, which it calls once the rows around that one are done too;
 //   void whole_row(first_site, length, to_next_row, plane) const, which it calls in place of the operator;
-//   static constexpr int resident_teams, which caps a GPU's registers.
+//   Column start_column(const Site&) const, whose result a GPU hands to the operator at each site as it marches;
+//   static constexpr int resident_teams, which caps a GPU's registers;
+//   static constexpr bool backwards, which has a GPU start where the kernel before it ended, with what is in cache.
 // A CPU reads the ghosts at the ends of a row. A GPU wraps around.
 
 #include "templat/lattice/algebra.hpp"
@@ -209,6 +211,8 @@ template <typename T, typename Kernel>
 struct SiteSweep {
   static constexpr int count = Kernel::sums;
   static constexpr int most_lanes = 256;
+  static constexpr bool runs_backwards = requires { Kernel::backwards; };
+  static constexpr bool keeps_column = requires { typename Kernel::Column; };
 
   Kernel kernel;
   SweepGrid grid;
@@ -230,8 +234,15 @@ struct SiteSweep {
         label, sweep.teams[0] * std::int64_t{sweep.teams[1]} * sweep.teams[2], sweep.tile[1] * sweep.tile[2], sweep);
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION auto start_column([[maybe_unused]] const Site& site) const {
+    if constexpr (keeps_column)
+      return kernel.start_column(site);
+    else
+      return 0;
+  }
+
   KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
-    const int rank = team.league_rank();
+    const int rank = runs_backwards ? team.league_size() - 1 - team.league_rank() : team.league_rank();
     const ExactSink mine = sink.for_worker(rank);
     const std::int64_t first = box.begin[0] + std::int64_t{rank / teams[2] / teams[1]} * tile[0];
     const std::int64_t last = smaller(first + tile[0], box.end[0]);
@@ -245,12 +256,17 @@ struct SiteSweep {
                 {0, grid.above(1, j), grid.above(2, x)},
                 {0, grid.below(1, j), grid.below(2, x)},
                 1};
+      [[maybe_unused]] auto column = start_column(site);
       for (; site.index[0] < last; ++site.index[0], site.offset += grid.strides[0]) {
         site.up[0] = grid.above(0, site.index[0]);
         site.down[0] = grid.below(0, site.index[0]);
         if constexpr (Prefetches<Kernel>)
           if (site.index[0] + 1 < last) kernel.prefetch(site.offset + grid.strides[0], grid.strides[0]);
-        const Array<T, count> terms = kernel(site);
+        Array<T, count> terms;
+        if constexpr (keeps_column)
+          terms = kernel(site, &column);
+        else
+          terms = kernel(site);
         Array<double, count> wide;
         TEMPLAT_UNROLL
         for (int k = 0; k != count; ++k) wide[k] = terms[k];

@@ -113,7 +113,7 @@ std::string complaints_in(const std::string& log, const std::string& copy, const
       line.replace(at, end - at, "Real");
     }
     const bool is_own = line.starts_with(copy);
-    line = (is_own ? replaced(line, copy, path) : path + ": " + line.substr(line.find("error")))
+    line = (is_own ? replaced(line, copy, path) : concat(path, ": ", line.substr(line.find("error"))))
                .substr(0, longest_complaint + path.size());
     std::vector<std::string>& list = is_own || line.find("a model") != std::string::npos ? own : others;
     if (list.size() < most_complaints && std::count(list.begin(), list.end(), line) == 0) list.push_back(line);
@@ -121,8 +121,9 @@ std::string complaints_in(const std::string& log, const std::string& copy, const
   // A potential that does not compile also fails the check of its form.
   if (own.size() > 1)
     std::erase_if(own, [](const std::string& line) { return line.find("a model needs") != std::string::npos; });
-  if (!own.empty() && own[0].find("Real") != std::string::npos)
-    own.emplace_back("A field takes only arithmetic and the functions of docs/models.md, without std::.");
+  if (!own.empty() && (own[0].find("Real") != std::string::npos || own[0].find("matches") != std::string::npos))
+    own.emplace_back(
+        "A field, of the type Real, takes only arithmetic and the functions of docs/models.md, without std::.");
   return join(own.empty() ? others : own, "\n  ");
 }
 
@@ -135,7 +136,7 @@ void compile(const ModelSource& source, std::vector<std::string> command, const 
   const std::string data = draft + "-data";
   fs::create_directory_symlink(data_directory(), data, ignored);
   for (std::string& word : command)
-    if (word.starts_with("@DATA@")) word = data + word.substr(6);
+    if (word.starts_with("@DATA@")) word.replace(0, 6, data);
   const std::string beside = draft + "-beside";
   if (!source.is_generated) fs::create_directory_symlink(fs::absolute(source.path).parent_path(), beside, ignored);
   command.insert(command.end(), {"-isystem", beside, copy, "-o", draft + ".so"});

@@ -181,6 +181,7 @@ Translation translate(const TextModel& model, const std::map<std::string, double
   Translator translator(model, values);
   const Content& content = model.content;
   std::vector<std::string> metric;
+  metric.reserve(content.singlets);
   for (int f = 0; f < content.singlets * content.has_metric; ++f)
     metric.push_back(model.metric.contains(model.fields[f]) ? translator.code_of(model.metric.at(model.fields[f]))
                                                             : "Real(1)");

@@ -10,20 +10,23 @@ template <typename T>
 struct DriftArrays {
   static constexpr int sums = 0;
   static constexpr int resident_teams = 4;
+  static constexpr bool backwards = true;
 
   ArraySet<T> fields;
   ArraySet<T> momenta;
-  int begin;
+  int first_vector;
   int end;
-  SiteDrift<T> drift;
+  SiteDrift<T> of_scalars;
+  SiteDrift<T> of_vectors;
 
   KOKKOS_FORCEINLINE_FUNCTION Lanes<T> drifted(int array, const Site& site) const {
+    const SiteDrift<T> drift = array < first_vector ? of_scalars : of_vectors;
     return drift(fields(array, site.offset), momenta(array, site.offset));
   }
 
   /// In pairs, which doubles the loads in flight.
   KOKKOS_FORCEINLINE_FUNCTION Array<Lanes<T>, 0> operator()(const Site& site) const {
-    for (int array = begin; array < end; array += 2) {
+    for (int array = 0; array < end; array += 2) {
       const int partner = smaller(array + 1, end - 1);
       const Lanes<T> first = drifted(array, site);
       const Lanes<T> second = drifted(partner, site);
@@ -34,10 +37,10 @@ struct DriftArrays {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t /*plane*/) const {
-    fields.prefetch(begin, end, offset);
-    momenta.prefetch(begin, end, offset);
+    fields.prefetch(0, end, offset);
+    momenta.prefetch(0, end, offset);
   }
-  void after_row(std::int64_t offset, std::int64_t length) const { fields.wrap_row(begin, end, offset, length); }
+  void after_row(std::int64_t offset, std::int64_t length) const { fields.wrap_row(0, end, offset, length); }
 };
 
 /// Neighbouring arrays whose rate of change is the same multiple of their momenta.
@@ -65,19 +68,18 @@ bool has_duration(const Drifts& drifts) { return drifts[0].duration != 0 || drif
 }  // namespace
 
 void GeneralKernels::drift(const GeneralFields& fields, const Drifts& drifts) const {
-  for (int which = 0; which < 2; ++which) {
-    const Group group = groups_at(fields, drifts[0].a)[which];
-    if (group.begin == group.end) continue;
-    const std::array weights{drifts[0].duration * group.rate,
-                             drifts[1].duration * groups_at(fields, drifts[1].a)[which].rate};
-    TuningContext tuning = fields.begin_tuning("general.drift", concat(" ", group.end - group.begin, " arrays"));
-    const auto launch = [&]<typename T>(T /*type*/) {
-      sweep_sites<T>(tuning, "general.drift", fields.grid(), fields.sites(),
-                     DriftArrays<T>{ArraySet<T>::of(fields.fields()), ArraySet<T>::of(fields.momenta()), group.begin,
-                                    group.end, SiteDrift<T>(weights)});
-    };
-    fields.physics().precision == Precision::single ? launch(0.0F) : launch(0.0);
-  }
+  const auto weights = [&](int group) {
+    return std::array{drifts[0].duration * groups_at(fields, drifts[0].a)[group].rate,
+                      drifts[1].duration * groups_at(fields, drifts[1].a)[group].rate};
+  };
+  const Group vectors = groups_at(fields, 1)[1];
+  TuningContext tuning = fields.begin_tuning("general.drift", concat(" ", vectors.end, " arrays"));
+  const auto launch = [&]<typename T>(T /*type*/) {
+    sweep_sites<T>(tuning, "general.drift", fields.grid(), fields.sites(),
+                   DriftArrays<T>{ArraySet<T>::of(fields.fields()), ArraySet<T>::of(fields.momenta()), vectors.begin,
+                                  vectors.end, SiteDrift<T>(weights(0)), SiteDrift<T>(weights(1))});
+  };
+  fields.physics().precision == Precision::single ? launch(0.0F) : launch(0.0);
 }
 
 void GeneralKernels::update(const GeneralFields& fields, const Stage& stage) const {

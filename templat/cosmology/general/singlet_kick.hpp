@@ -11,13 +11,22 @@
 
 namespace templat::detail {
 
+template <typename Potential>
+concept HasFixedCount = requires {
+  typename std::integral_constant<int, Potential::fields()>;
+};
+
 /// With `Drifts`, it drifts each value as it loads it. `Radius` is 0 if the stencil's is to be read at run time.
 template <typename Potential, typename T, int Radius, bool Drifts>
 class SingletKick {
   using V = Lanes<T>;
   static constexpr int batch = Potential::batch;
+  /// A wide stencil is bound by its loads, so it keeps its sites along axis 0 in registers, if they fit.
+  static constexpr bool keeps_column = Drifts && Radius > 1 && HasFixedCount<Potential>&& batch <= 4;
 
  public:
+  using Column = Array<Array<V, 2 * Radius + 1>, keeps_column ? batch : 1>;
+
   static constexpr int sums = 3;
   static constexpr int resident_teams = batch <= 2 ? 2 : 1;
 
@@ -26,8 +35,32 @@ class SingletKick {
                    pass.sink);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> operator()(const Site& site) const {
-    const auto local = potential_.at([&](int f) { return field(f, site.offset); });
+  /// As the site before this one would have left it.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Column start_column([[maybe_unused]] const Site& site) const {
+    Column column{};
+    if constexpr (keeps_column) {
+      TEMPLAT_UNROLL
+      for (int at = 0; at < batch * 2 * Radius; ++at)
+        column[at % batch][at / batch + 1] = field(at % batch, stencil_.at(site, 0, at / batch - Radius));
+    }
+    return column;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> operator()(const Site& site,
+                                                        [[maybe_unused]] Column* column = nullptr) const {
+    if constexpr (keeps_column) {
+      TEMPLAT_UNROLL
+      for (int f = 0; f < batch; ++f) {
+        TEMPLAT_UNROLL
+        for (int at = 0; at < 2 * Radius; ++at) (*column)[f][at] = (*column)[f][at + 1];
+        (*column)[f][2 * Radius] = field(f, stencil_.at(site, 0, Radius));
+      }
+    }
+    const auto value_at = [&](int f, int axis, int steps) {
+      if (keeps_column && axis == 0) return (*column)[f][Radius + steps];
+      return field(f, steps == 0 ? site.offset : stencil_.at(site, axis, steps));
+    };
+    const auto local = potential_.at([&](int f) { return value_at(f, 0, 0); });
     V kinetic{};
     V gradient{};
     for (int first = 0; first < potential_.fields(); first += batch) {
@@ -36,9 +69,9 @@ class SingletKick {
       TEMPLAT_UNROLL
       for (int c = 0; c < batch; ++c) {
         const int f = first + c;
-        centre[c] = field(f, site.offset);
-        const auto around =
-            stencil_.template differences<Radius>(site, centre[c], [&](std::int64_t at) { return field(f, at); });
+        centre[c] = value_at(f, 0, 0);
+        const auto around = stencil_.template differences<Radius>(
+            centre[c], [&](int axis, int steps) { return value_at(f, axis, steps); });
         const V slope = add_scaled(ricci_ * xis_[f], centre[c], local.slope(f, centre[c]));
         forces[c] = add_scaled(slope_weight_, slope, laplacian_weight_ * around.laplacian);
         gradient += around.gradient_squared;
