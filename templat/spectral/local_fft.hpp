@@ -19,10 +19,8 @@ class LocalFft {
 
 /// Where the arrays must be.
 Memory local_fft_memory();
-/// How many trailing axes `plan_real` takes at once: 1 or 2.
-int most_real_axes();
 
-/// `count` real arrays of extents `lengths`, each row padded to 2 (length / 2 + 1) numbers.
+/// `count` real arrays of one or two extents `lengths`, each row padded to 2 (length / 2 + 1) numbers.
 std::unique_ptr<LocalFft> plan_real(int real_bytes, std::int64_t count, const Shape& lengths);
 /// Along the middle axis of a complex array of extents (outer, length, inner).
 std::unique_ptr<LocalFft> plan_complex(int real_bytes, std::int64_t outer, std::int64_t length, std::int64_t inner);

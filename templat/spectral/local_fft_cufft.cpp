@@ -115,7 +115,6 @@ class ComplexFft final : public LocalFft {
 }  // namespace
 
 Memory local_fft_memory() { return Memory::device; }
-int most_real_axes() { return 2; }
 
 std::unique_ptr<LocalFft> plan_real(int real_bytes, std::int64_t count, const Shape& lengths) {
   const std::vector<long long> sizes(lengths.begin(), lengths.end());

@@ -55,6 +55,7 @@ class Lines {
       : pitch_(divide_up(length, 8) * 8 + 8), data_(fftw_malloc(count * pitch_ * sizeof(Complex)), fftw_free) {}
 
   [[nodiscard]] Complex* complex(std::int64_t line) const { return static_cast<Complex*>(data_.get()) + line * pitch_; }
+  [[nodiscard]] std::int64_t pitch() const { return pitch_; }
   [[nodiscard]] T* real(std::int64_t line) const { return complex(line)[0]; }
 
  private:
@@ -82,18 +83,22 @@ class RealFft final : public LocalFft {
   }
 
   void run(std::byte* data, Direction direction) override {
-    share_between_threads(count_, [&](std::int64_t begin, std::int64_t end) {
-      const Lines<T> lines(2, modes_);
-      for (std::int64_t line = begin; line < end; ++line) {
-        T* const row = reinterpret_cast<T*>(data) + line * 2 * modes_;
-        std::copy_n(row, 2 * modes_, lines.real(0));
-        if (direction == Direction::forward)
-          Fftw<T>::run_r2c(forward_.get(), lines.real(0), lines.complex(1));
-        else
-          Fftw<T>::run_c2r(backward_.get(), lines.complex(0), lines.real(1));
-        std::copy_n(lines.real(1), direction == Direction::forward ? 2 * modes_ : length_, row);
-      }
-    });
+    share_between_threads(count_, [&](std::int64_t begin, std::int64_t end) { run_rows(data, direction, begin, end); });
+  }
+
+  void run_rows(std::byte* data, Direction direction, std::int64_t begin, std::int64_t end) const {
+    const Lines<T> lines(2, modes_);
+    for (std::int64_t line = begin; line < end; ++line) {
+      T* const row = reinterpret_cast<T*>(data) + line * 2 * modes_;
+      std::copy_n(row, 2 * modes_, lines.real(0));
+      for (std::int64_t i = 0; i < 2 * modes_ && line + 1 < end; i += 64 / sizeof(T))
+        prefetch_line(row + 2 * modes_ + i);
+      if (direction == Direction::forward)
+        Fftw<T>::run_r2c(forward_.get(), lines.real(0), lines.complex(1));
+      else
+        Fftw<T>::run_c2r(backward_.get(), lines.complex(0), lines.real(1));
+      std::copy_n(lines.real(1), direction == Direction::forward ? 2 * modes_ : length_, row);
+    }
   }
 
  private:
@@ -107,7 +112,8 @@ class RealFft final : public LocalFft {
 template <typename T>
 class ComplexFft final : public LocalFft {
  public:
-  ComplexFft(std::int64_t outer, int length, std::int64_t inner) : outer_(outer), length_(length), inner_(inner) {
+  ComplexFft(std::int64_t outer, int length, std::int64_t inner)
+      : outer_(outer), length_(length), inner_(inner), groups_(divide_up(inner, width)) {
     const Lines<T> lines(2, length);
     const auto plan = [&](int sign) {
       return Plan<T>(Fftw<T>::plan_c2c(length, lines.complex(0), lines.complex(1), sign, FFTW_ESTIMATE),
@@ -118,49 +124,109 @@ class ComplexFft final : public LocalFft {
   }
 
   void run(std::byte* data, Direction direction) override {
-    using Complex = typename Fftw<T>::Complex;
-    // Neighbouring columns travel together, so that whole cache lines are used.
-    const std::int64_t width = std::min<std::int64_t>(inner_, 16);
-    const std::int64_t groups = width == 0 ? 0 : divide_up(inner_, width);
+    share_between_threads(outer_ * groups_,
+                          [&](std::int64_t begin, std::int64_t end) { run_groups(data, direction, begin, end); });
+  }
+
+  void run_plane(std::byte* data, Direction direction, std::int64_t plane) const {
+    run_groups(data, direction, plane * groups_, (plane + 1) * groups_);
+  }
+
+ private:
+  using Complex = typename Fftw<T>::Complex;
+  /// Neighbouring columns travel as a group, so that whole cache lines are used.
+  static constexpr std::int64_t width = 16;
+
+  /// Calls move(column, i) for a group's numbers.
+  template <typename Move, typename BeforeRow>
+  void for_group(std::int64_t columns, const BeforeRow& before_row, const Move& move) const {
+    for (std::int64_t i = 0; i < length_; ++i) {
+      before_row(i);
+      if (columns == width)
+        for (std::int64_t c = 0; c < width; ++c) move(c, i);
+      else
+        for (std::int64_t c = 0; c < columns; ++c) move(c, i);
+    }
+  }
+
+  void run_groups(std::byte* data, Direction direction, std::int64_t begin, std::int64_t end) const {
     const Plan<T>& plan = direction == Direction::forward ? forward_ : backward_;
-    share_between_threads(outer_ * groups, [&](std::int64_t begin, std::int64_t end) {
-      const Lines<T> input(width, length_);
-      const Lines<T> output(width, length_);
-      for (std::int64_t item = begin; item < end; ++item) {
-        const std::int64_t first = item % groups * width;
-        const std::int64_t columns = std::min(width, inner_ - first);
-        Complex* const corner = reinterpret_cast<Complex*>(data) + item / groups * length_ * inner_ + first;
-        for (std::int64_t i = 0; i < length_; ++i) {
-          // The rows are too far apart for the processor to see them coming.
-          for (std::int64_t c = 0; c <= columns && i + 8 < length_; c += 64 / sizeof(Complex))
-            __builtin_prefetch(corner + (i + 8) * inner_ + c);
-          for (std::int64_t c = 0; c < columns; ++c)
-            memcpy(input.complex(c)[i], corner[i * inner_ + c], sizeof(Complex));
-        }
-        for (std::int64_t c = 0; c < columns; ++c) Fftw<T>::run_c2c(plan.get(), input.complex(c), output.complex(c));
-        for (std::int64_t i = 0; i < length_; ++i)
-          for (std::int64_t c = 0; c < columns; ++c)
-            memcpy(corner[i * inner_ + c], output.complex(c)[i], sizeof(Complex));
+    const Lines<T> input(std::min(width, inner_), length_);
+    const Lines<T> output(std::min(width, inner_), length_);
+    const std::int64_t inner = inner_;
+    for (std::int64_t group = begin; group < end; ++group) {
+      const std::int64_t first = group % groups_ * width;
+      const std::int64_t columns = std::min(width, inner - first);
+      Complex* const corner = reinterpret_cast<Complex*>(data) + group / groups_ * length_ * inner + first;
+      // The rows are too far apart for the processor to see them coming.
+      const auto prefetch = [=, this](std::int64_t i) {
+        for (std::int64_t c = 0; c <= width && i + 8 < length_; c += 64 / sizeof(Complex))
+          __builtin_prefetch(corner + (i + 8) * inner + c);
+      };
+      for_group(columns, prefetch,
+                [=, lines = input.complex(0), pitch = input.pitch()](std::int64_t c, std::int64_t i) {
+                  memcpy(lines[c * pitch + i], corner[i * inner + c], sizeof(Complex));
+                });
+      for (std::int64_t c = 0; c < columns; ++c) Fftw<T>::run_c2c(plan.get(), input.complex(c), output.complex(c));
+      for_group(
+          columns, [](std::int64_t /*i*/) {},
+          [=, lines = output.complex(0), pitch = output.pitch()](std::int64_t c, std::int64_t i) {
+            memcpy(corner[i * inner + c], lines[c * pitch + i], sizeof(Complex));
+          });
+    }
+  }
+
+  std::int64_t outer_;
+  std::int64_t length_;
+  std::int64_t inner_;
+  std::int64_t groups_;
+  Plan<T> forward_;
+  Plan<T> backward_;
+};
+
+/// Does both axes of a plane while it is in cache.
+template <typename T>
+class PlaneFft final : public LocalFft {
+ public:
+  PlaneFft(std::int64_t planes, int rows, int length)
+      : planes_(planes), rows_(rows), along_(planes * rows, length), across_(planes, rows, length / 2 + 1) {}
+
+  void run(std::byte* data, Direction direction) override {
+    const bool forward = direction == Direction::forward;
+    if (planes_ < 4 * host_concurrency()) {  // Too few to share evenly.
+      if (forward) along_.run(data, direction);
+      across_.run(data, direction);
+      if (!forward) along_.run(data, direction);
+      return;
+    }
+    share_between_threads(planes_, [&](std::int64_t begin, std::int64_t end) {
+      for (std::int64_t plane = begin; plane < end; ++plane) {
+        if (!forward) across_.run_plane(data, direction, plane);
+        along_.run_rows(data, direction, plane * rows_, (plane + 1) * rows_);
+        if (forward) across_.run_plane(data, direction, plane);
       }
     });
   }
 
  private:
-  std::int64_t outer_;
-  std::int64_t length_;
-  std::int64_t inner_;
-  Plan<T> forward_;
-  Plan<T> backward_;
+  std::int64_t planes_;
+  std::int64_t rows_;
+  RealFft<T> along_;
+  ComplexFft<T> across_;
 };
+
+template <typename T>
+std::unique_ptr<LocalFft> plan_real_as(std::int64_t count, const Shape& lengths) {
+  if (lengths.size() == 1) return std::make_unique<RealFft<T>>(count, lengths[0]);
+  return std::make_unique<PlaneFft<T>>(count, lengths[0], lengths[1]);
+}
 
 }  // namespace
 
 Memory local_fft_memory() { return Memory::pinned; }
-int most_real_axes() { return 1; }
 
 std::unique_ptr<LocalFft> plan_real(int real_bytes, std::int64_t count, const Shape& lengths) {
-  if (real_bytes == sizeof(float)) return std::make_unique<RealFft<float>>(count, lengths[0]);
-  return std::make_unique<RealFft<double>>(count, lengths[0]);
+  return real_bytes == sizeof(float) ? plan_real_as<float>(count, lengths) : plan_real_as<double>(count, lengths);
 }
 
 std::unique_ptr<LocalFft> plan_complex(int real_bytes, std::int64_t outer, std::int64_t length, std::int64_t inner) {

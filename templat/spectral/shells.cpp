@@ -11,23 +11,28 @@ constexpr double most_shells = 1e7;
 
 double inner_radius(double width) { return width >= 1 ? 0.5 : 1 - width / 2; }
 
-/// The modes that one column has met since it entered its present shell.
-struct Run {
-  std::int64_t transverse = 0;  ///< r^2 without axis 0.
-  std::int64_t shell = 0;
-  std::int64_t next_edge = 0;
-  double weight = 0;  ///< 2 if each stored mode also stands for its conjugate.
-  double sum = 0;
-  double sum_of_squares = 0;
-  double least = HUGE_VAL;
-  double greatest = 0;
+constexpr int columns_per_item = on_gpu ? 1 : 64;
+
+/// For each of some columns, the modes that it has met since it entered its present shell.
+struct Runs {
+  template <typename T>
+  using Each = Array<T, columns_per_item>;
+
+  Each<std::int64_t> transverse;  ///< r^2 without axis 0.
+  Each<std::int64_t> shell;
+  Each<std::int64_t> next_edge;
+  Each<double> weight;  ///< 2 if each stored mode also stands for its conjugate.
+  Each<double> sum;
+  Each<double> sum_of_squares;
+  Each<double> least;
+  Each<double> greatest;
 };
 
 /// Marches along axis 0, taking n and -n together, so that r only grows. No rank splits that axis, which fixes
 /// the order within each run, and the runs are added exactly.
 template <typename T>
 struct GatherShells {
-  static constexpr int columns_per_item = on_gpu ? 1 : 64;
+  using Powers = Runs::Each<double>;
 
   const T* modes;  ///< Null to count every mode as 1.
   int exponent;
@@ -43,80 +48,116 @@ struct GatherShells {
   ExactSink squares;
   std::int64_t* extremes;  ///< Null without the spread.
 
-  KOKKOS_INLINE_FUNCTION Run start(std::int64_t column) const {
-    Run run;
+  KOKKOS_FORCEINLINE_FUNCTION void start(Runs& runs, int c, std::int64_t column) const {
     TEMPLAT_UNROLL
     for (int d = most_axes - 1; d > 0; --d) {
       if (d >= axes) continue;
       const std::int64_t n = signed_mode(first[d] + column % local[d], lattice[d]);
       column /= local[d];
-      run.transverse += n * n;
-      if (d == axes - 1) run.weight = n == 0 || 2 * n == lattice[d] ? 1 : 2;
+      runs.transverse[c] += n * n;
+      if (d == axes - 1) runs.weight[c] = n == 0 || 2 * n == lattice[d] ? 1 : 2;
     }
-    return run;
+    runs.least[c] = HUGE_VAL;
+    enter_shell(runs, c, runs.transverse[c], 0);
   }
 
-  KOKKOS_INLINE_FUNCTION void deposit(const Run& run, std::int64_t item) const {
-    sums.for_worker(item).add(run.shell, run.weight * run.sum);
-    if (extremes == nullptr || run.least > run.greatest) return;
-    squares.for_worker(item).add(run.shell, run.weight * run.sum_of_squares);
-    // Doubles that are not negative are ordered like their bits.
-    Kokkos::atomic_fetch_max(extremes + 2 * run.shell, INT64_MAX - same_bits<std::int64_t>(run.least));
-    Kokkos::atomic_fetch_max(extremes + 2 * run.shell + 1, same_bits<std::int64_t>(run.greatest));
-  }
-
-  KOKKOS_INLINE_FUNCTION Run moved_to(std::int64_t r_squared, const Run& run) const {
-    std::int64_t low = run.shell;
-    std::int64_t high = low + 2 < shells && r_squared < edges[low + 2] ? low + 2 : shells;
-    while (high - low > 1) {
+  KOKKOS_FORCEINLINE_FUNCTION void enter_shell(Runs& runs, int c, std::int64_t r_squared, std::int64_t low) const {
+    // Mostly it is the lowest that it can be.
+    for (std::int64_t high = low + 1 < shells && r_squared < edges[low + 1] ? low : shells; high - low > 1;) {
       const std::int64_t middle = (low + high) / 2;
       if (r_squared < edges[middle])
         high = middle;
       else
         low = middle;
     }
-    return {run.transverse, low, high < shells ? edges[high] : INT64_MAX, run.weight};
+    runs.shell[c] = low;
+    runs.next_edge[c] = low + 1 < shells ? edges[low + 1] : INT64_MAX;
   }
 
-  KOKKOS_INLINE_FUNCTION double power_at(std::int64_t mode) const {
-    if (modes == nullptr) return 1;
-    const double real = part == ModePart::imaginary ? 0 : modes[2 * mode];
-    const double imaginary = part == ModePart::real ? 0 : modes[2 * mode + 1];
-    return real * real + imaginary * imaginary;
+  KOKKOS_FORCEINLINE_FUNCTION void deposit(Runs& runs, int c, std::int64_t item) const {
+    const std::int64_t shell = runs.shell[c];
+    sums.for_worker(item).add(shell, runs.weight[c] * runs.sum[c]);
+    runs.sum[c] = 0;
+    if (extremes == nullptr || runs.least[c] > runs.greatest[c]) return;
+    squares.for_worker(item).add(shell, runs.weight[c] * runs.sum_of_squares[c]);
+    // Doubles that are not negative are ordered like their bits.
+    Kokkos::atomic_fetch_max(extremes + 2 * shell, INT64_MAX - same_bits<std::int64_t>(runs.least[c]));
+    Kokkos::atomic_fetch_max(extremes + 2 * shell + 1, same_bits<std::int64_t>(runs.greatest[c]));
+    runs.sum_of_squares[c] = runs.greatest[c] = 0;
+    runs.least[c] = HUGE_VAL;
   }
 
-  KOKKOS_INLINE_FUNCTION void add(double value, Run& run) const {
-    run.sum += value;
-    if (extremes == nullptr) return;
-    run.sum_of_squares += value * value;
-    run.least = smaller(run.least, value);
-    run.greatest = larger(run.greatest, value);
+  /// Ends the runs that leave their shell at `n`. They are listed first, since a CPU cannot predict which they are.
+  KOKKOS_FORCEINLINE_FUNCTION void change_shells(Runs& runs, int count, std::int64_t n, std::int64_t item) const {
+    Runs::Each<int> leaving;
+    int listed = 0;
+    for (int c = 0; c < count; ++c) {
+      leaving[listed] = c;
+      listed += runs.transverse[c] + n * n >= runs.next_edge[c] ? 1 : 0;
+    }
+    for (int i = 0; i < listed; ++i) {
+      const int c = on_gpu ? 0 : leaving[i];
+      deposit(runs, c, item);
+      enter_shell(runs, c, runs.transverse[c] + n * n, runs.shell[c] + 1);
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void read(Powers& powers, int count, std::int64_t first_mode) const {
+    if (modes == nullptr) {
+      for (int c = 0; c < count; ++c) powers[c] = 1;
+      return;
+    }
+    const double of_real = part == ModePart::imaginary ? 0 : 1;
+    const double of_imaginary = part == ModePart::real ? 0 : 1;
+    for (int c = 0; c < count; ++c) {
+      const double real = of_real * modes[2 * (first_mode + c)];
+      const double imaginary = of_imaginary * modes[2 * (first_mode + c) + 1];
+      powers[c] = real * real + imaginary * imaginary;
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(int count, std::int64_t first_mode) const {
+    if (on_gpu || modes == nullptr) return;
+    for (int number = 0; number < 2 * count; number += 64 / sizeof(T)) prefetch_line(modes + 2 * first_mode + number);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void add(Runs& runs, int count, std::int64_t n, Powers& powers) const {
+    for (int c = 0; c < count && exponent > 0; ++c) {
+      const auto r_squared = static_cast<double>(runs.transverse[c] + n * n);
+      powers[c] *= (exponent % 2 == 1 ? std::sqrt(r_squared) : 1) * (exponent >= 2 ? r_squared : 1);
+    }
+    const int zero_modes = n == 0 && runs.transverse[0] == 0 ? 1 : 0;
+    if (zero_modes > 0) powers[0] = 0;
+    for (int c = 0; c < count; ++c) runs.sum[c] += powers[c];
+    for (int c = 0; c < count && extremes != nullptr; ++c) {
+      if (c < zero_modes) continue;
+      runs.sum_of_squares[c] += powers[c] * powers[c];
+      runs.least[c] = smaller(runs.least[c], powers[c]);
+      runs.greatest[c] = larger(runs.greatest[c], powers[c]);
+    }
   }
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t item) const {
-    const std::int64_t first_column = item * columns_per_item;
-    const auto count = static_cast<int>(smaller<std::int64_t>(columns_per_item, columns - first_column));
-    Run runs[columns_per_item];
-    for (int c = 0; c < columns_per_item && c < count; ++c) runs[c] = start(first_column + c);
+    const GatherShells own = *this;  // A copy that no deposit can alias.
+    const std::int64_t column = item * columns_per_item;
+    const int count = on_gpu ? 1 : static_cast<int>(smaller<std::int64_t>(columns_per_item, columns - column));
+    Runs runs{};
+    for (int c = 0; c < count; ++c) start(runs, c, column + c);
     for (std::int64_t n = 0; 2 * n <= lattice[0]; ++n) {
       const bool paired = n > 0 && 2 * n < lattice[0];
-      for (int c = 0; c < columns_per_item && c < count; ++c) {
-        const double ahead = power_at(n * columns + first_column + c);
-        const double behind = paired ? power_at((lattice[0] - n) * columns + first_column + c) : 0;
-        Run& run = runs[c];
-        const std::int64_t r_squared = run.transverse + n * n;
-        if (r_squared == 0) continue;
-        if (r_squared >= run.next_edge) {
-          deposit(run, item);
-          run = moved_to(r_squared, run);
-        }
-        double factor = exponent % 2 == 1 ? std::sqrt(static_cast<double>(r_squared)) : 1;
-        if (exponent >= 2) factor *= static_cast<double>(r_squared);
-        add(factor * ahead, run);
-        if (paired) add(factor * behind, run);
+      Powers ahead;
+      Powers behind;
+      own.read(ahead, count, n * columns + column);
+      if (paired) own.read(behind, count, (lattice[0] - n) * columns + column);
+      if (2 * n + 2 <= lattice[0]) {
+        own.prefetch(count, (n + 1) * columns + column);
+        own.prefetch(count, (lattice[0] - n - 1) * columns + column);
       }
+      own.change_shells(runs, count, n, item);
+      own.add(runs, count, n, ahead);
+      if (paired) own.add(runs, count, n, behind);
     }
-    for (int c = 0; c < columns_per_item && c < count; ++c) deposit(runs[c], item);
+    for (int c = 0; c < count; ++c) deposit(runs, c, item);
   }
 };
 
@@ -190,7 +231,7 @@ void launch(GatherShells<T> kernel, const Transform& transform, bool with_modes)
   std::copy_n(transform.extents().begin(), kernel.axes, kernel.lattice.values);
   std::copy_n(modes.extents.begin(), kernel.axes, kernel.local.values);
   std::copy_n(transform.first_mode().begin(), kernel.axes, kernel.first.values);
-  Kokkos::parallel_for("shells.gather", RangePolicy(0, divide_up(kernel.columns, kernel.columns_per_item)), kernel);
+  Kokkos::parallel_for("shells.gather", RangePolicy(0, divide_up(kernel.columns, columns_per_item)), kernel);
 }
 
 }  // namespace

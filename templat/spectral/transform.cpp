@@ -66,8 +66,7 @@ Transform::Transform(std::shared_ptr<const Decomposition> decomposition, int rea
   }
 
   const int first_axis = stages_.front().axis;
-  const bool planes =
-      most_real_axes() == 2 && !decomposition_->is_split(first_axis) && extents_[first_axis] > 1 && extents_.back() > 1;
+  const bool planes = !decomposition_->is_split(first_axis) && extents_[first_axis] > 1 && extents_.back() > 1;
   const Shape lengths(extents_.end() - (planes ? 2 : 1), extents_.end());
   real_fft_ = plan_real(real_bytes, product(decomposition_->local) / product(lengths), lengths);
   for (const Stage& stage : stages_) {
