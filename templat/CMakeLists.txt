@@ -43,7 +43,7 @@ templat_add_layer(cosmology BELOW io SOURCES
   defects/global_model.cpp defects/sector.cpp defects/structure.cpp
   extras/dissipation.cpp extras/sector.cpp extras/site_formula.cpp extras/start.cpp
   gauge/charged.cpp gauge/links.cpp gauge/start.cpp gauge/su2.cpp gauge/u1.cpp
-  general/fields.cpp general/singlets.cpp
+  general/drift.cpp general/fields.cpp general/singlets.cpp
   scalars/covariance.cpp scalars/diagnostics.cpp scalars/fields.cpp scalars/mass_matrix.cpp
   scalars/mass_matrix_general.cpp scalars/sector.cpp scalars/start.cpp
   waves/fields.cpp waves/sector.cpp waves/today.cpp)

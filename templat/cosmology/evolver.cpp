@@ -38,6 +38,7 @@ EnergySums Evolver::sweep(const Drifts& drifts, Kick kick) {
   kick.a = state_.a;
   kick.observed = kick.observed || in_stages_ != nullptr;
   if (in_stages_ != nullptr) in_stages_->drift(drifts);
+  pass_on_side();
   matter_.set_time(instant());
   const EnergySums before = std::exchange(sums_, matter_.sweep(drifts, kick));
   if (in_stages_ != nullptr) in_stages_->kick(kick);
@@ -157,7 +158,11 @@ void Evolver::begin_stage(std::size_t stage) {
   if (expansion_.kinks.empty()) return;
   const std::size_t first = stage - stage % scheme_.weights.size();
   const double start = first == 0 ? clock().time() : stage_end(first - 1);
-  matter_.continue_couplings_from(expansion_.prescribed_a((start + stage_end(first + scheme_.weights.size() - 1)) / 2));
+  side_a_ = expansion_.prescribed_a((start + stage_end(first + scheme_.weights.size() - 1)) / 2);
+}
+
+void Evolver::pass_on_side() {
+  if (side_a_ != 0) matter_.continue_couplings_from(std::exchange(side_a_, 0));
 }
 
 double Evolver::duration_after(std::size_t stage) const {
@@ -215,6 +220,7 @@ void Evolver::velocity_verlet_step(Then then) {
 
 void Evolver::runge_kutta_step(std::size_t piece) {
   begin_stage(piece);
+  pass_on_side();
   const double dt = weights_[piece] * clock().dt;
   const double end = stage_end(piece);
   const double start = end - dt;

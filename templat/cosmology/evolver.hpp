@@ -68,8 +68,9 @@ class Evolver {
   void position_verlet_step(Then then);
   void runge_kutta_step(std::size_t piece);
 
-  /// Tells the matter on which side of the kinks the stage lies.
+  /// Notes on which side of the kinks the stage lies. The matter is told once the follower has read it.
   void begin_stage(std::size_t stage);
+  void pass_on_side();
   /// The stages of a step, as shares of it.
   [[nodiscard]] std::vector<double> weights_of(std::int64_t step) const;
   /// The duration of the stage after that one, which may be the next step's first.
@@ -98,6 +99,7 @@ class Evolver {
   double now_;                   ///< The time of `state_.a`.
   bool open_ = false;
   EnergySums sums_;
+  double side_a_ = 0;        ///< A scale factor on that side, or 0 once the matter knows.
   double a_dot_behind_ = 0;  ///< Leapfrog's a' half a step before the fields, while open.
   Drift pending_;            ///< Position Verlet's last drift, left to the next sweep.
 };

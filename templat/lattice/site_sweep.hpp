@@ -9,8 +9,7 @@
 //   void after_neighbours(offset, length, next_row) const, which it calls once the rows around that one are done too;
 //   void whole_row(first_site, length, to_next_row, plane) const, which it calls in place of the operator;
 //   Column start_column(const Site&) const, whose result a GPU hands to the operator at each site as it marches;
-//   static constexpr int resident_teams, which caps a GPU's registers;
-//   static constexpr bool backwards, which has a GPU start where the kernel before it ended, with what is in cache.
+//   static constexpr int resident_teams, which caps a GPU's registers.
 // A CPU reads the ghosts at the ends of a row. A GPU wraps around.
 
 #include "templat/lattice/algebra.hpp"
@@ -211,7 +210,6 @@ template <typename T, typename Kernel>
 struct SiteSweep {
   static constexpr int count = Kernel::sums;
   static constexpr int most_lanes = 256;
-  static constexpr bool runs_backwards = requires { Kernel::backwards; };
   static constexpr bool keeps_column = requires { typename Kernel::Column; };
 
   Kernel kernel;
@@ -242,7 +240,7 @@ struct SiteSweep {
   }
 
   KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
-    const int rank = runs_backwards ? team.league_size() - 1 - team.league_rank() : team.league_rank();
+    const int rank = team.league_rank();
     const ExactSink mine = sink.for_worker(rank);
     const std::int64_t first = box.begin[0] + std::int64_t{rank / teams[2] / teams[1]} * tile[0];
     const std::int64_t last = smaller(first + tile[0], box.end[0]);

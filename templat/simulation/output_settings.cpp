@@ -139,6 +139,8 @@ void read_output_settings(Parameters& parameters, RunSettings& settings) {
   output.hdf5_averages = parameters.boolean("hdf5Averages", false);
   output.hdf5_spectra = parameters.boolean("hdf5Spectra", false);
   output.hdf5_flush_every = parameters.integer("hdf5FlushFreq", 10, 1, std::numeric_limits<int>::max());
+  if (!output.hdf5_averages && !output.hdf5_spectra)
+    parameters.warn_if_given("hdf5FlushFreq", "has no effect without hdf5Averages or hdf5Spectra.");
   output.spectra_verbosity = static_cast<int>(parameters.integer("spectraVerbosity", 0, 0, 2));
   settings.physics.spectra.with_spread = output.spectra_verbosity == 2;
   if (output.spectra_verbosity == 2 && (output.hdf5_spectra || settings.physics.spectra.unbinned))

@@ -12,6 +12,7 @@
 #include "templat/simulation/outputs.hpp"
 #include "templat/simulation/progress.hpp"
 #include "templat/simulation/snapshots.hpp"
+#include "templat/simulation/stability.hpp"
 #include "templat/simulation/start.hpp"
 #include "templat/simulation/stop_request.hpp"
 #include "templat/simulation/time_ledger.hpp"
@@ -159,11 +160,24 @@ class RunLoop {
       outputs_.record(t, spectra.sets);
       if (!spectra.rows.empty()) outputs_.record(t, spectra.rows);
       for (const std::string& warning : health_.of_spectra(t, moment.a, spectra.sets)) warn(warning);
+      watch_stability(moment);
       time_.book(TimeLedger::spectra);
     }
     if (!(triggered || due(schedule.snapshots, step)) || settings_.output.snapshot_labels.empty()) return;
     write_snapshots(settings_.output, settings_.output.snapshot_labels, "", matter_, moment, t);
     time_.book(TimeLedger::snapshots);
+  }
+
+  /// Masses can grow, and on a given background no constraint would show that dt has become unstable.
+  void watch_stability(const Moment& moment) {
+    const Physics& physics = settings_.physics;
+    if (found_unstable_ || physics.expansion.kind != Expansion::Kind::fixed || !physics.has_fluctuations()) return;
+    const double limit =
+        stable_step(settings_, fastest_frequency(physics, moment.a, matter_.mean_curvatures(moment.a)));
+    found_unstable_ = settings_.dt >= limit;
+    if (found_unstable_)
+      warn(concat("by t = ", moment.t, " the step has become unstable: it would need dt < ", format_number(limit, 2),
+                  ". The results since the last spectra are not to be trusted. Lower dt."));
   }
 
   void save(const std::string& path) {
@@ -191,6 +205,7 @@ class RunLoop {
   Evolver evolver_;
   std::int64_t last_step_;
   std::string final_save_;
+  bool found_unstable_ = false;
 };
 
 void announce(const RunSettings& settings, const Decomposition& lattice) {

@@ -191,6 +191,8 @@ void read_start(Parameters& parameters, Physics& physics, bool from_saved_state,
     if (physics.geometry.dimensions != 3) parameters.reject(key, "needs three dimensions. Remove it.");
     if (type == 2 || type == 3 || (f == 0 && start.homogeneous_axion))
       parameters.reject(key, "cannot be used with this start. Set ICtype_S = RandomWithMatter, or remove it.");
+    if (start.homogeneous_singlets || start.cutoff == 0)
+      parameters.warn_if_given(key, "has no effect with ICtype_S = Homogeneous or kCutOff = 0.");
     if (!parameters.all_good()) continue;
     try {
       start.external[f] = read_external_spectrum(path, physics.facts.units.omega_star, ranks);
@@ -209,6 +211,10 @@ void read_spectra(Parameters& parameters, Physics& physics) {
   spectra.bin_width = parameters.real("deltaKBin", 1, Sign::positive);
   spectra.occupation_numbers = parameters.boolean("flagON", false);
   spectra.chiral = parameters.boolean("flagChiralPS", false);
+  if (spectra.unbinned && spectra.version != 1)
+    parameters.warn_if_given("PS_version", "has no effect on unbinned spectra.");
+  if (spectra.unbinned && spectra.bin_width != 1)
+    parameters.warn_if_given("deltaKBin", "has no effect on unbinned spectra.");
   if (spectra.chiral && physics.facts.content.u1_fields == 0)
     parameters.reject("flagChiralPS", "needs a U(1) field, which this model lacks. Set it to false.");
   if (spectra.type == 0 && !spectra.unbinned)
@@ -284,6 +290,9 @@ RunSettings read_settings(const std::string& model, Parameters& parameters, bool
     for (const char* key : {"covariance", "extremes", "histogramBins", "flagON"})
       parameters.warn_if_given(key, "has no effect: this model has no real scalar.");
   read_extras(parameters, settings, from_saved_state, ranks);
+  if (settings.output.snapshot_labels.empty() && (!settings.diffusion || settings.diffusion->snapshot_labels.empty()))
+    for (const char* key : {"snap_lowercoord", "snap_uppercoord", "snap_stepcoord"})
+      parameters.warn_if_given(key, "has no effect without snapshots.");
   read_tuning(parameters, settings);
   read_inert_keys(parameters);
 

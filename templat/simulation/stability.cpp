@@ -5,6 +5,7 @@
 
 #include "templat/core/errors.hpp"
 #include "templat/core/log.hpp"
+#include "templat/io/text.hpp"
 #include "templat/lattice/centred_weights.hpp"
 
 namespace templat::detail {
@@ -12,10 +13,23 @@ namespace {
 
 /// Of an amplitude over a run.
 constexpr double harmless_growth = 0.01;
+/// The share of a heavy field's stresses that the evolver leaves.
+constexpr double poor_cancellation = 0.01;
 
 double frequency_of(const Physics& physics, double a, double k_squared, const std::vector<double>& masses_squared) {
   const double mass_squared = std::max(physics.model->largest_mass_squared(masses_squared), 0.0);
   return std::pow(a, physics.facts.units.alpha) * std::sqrt(k_squared / (a * a) + mass_squared);
+}
+
+void warn_of_heavy_fields(const RunSettings& settings, double frequency, double a, const std::string& dt_origin) {
+  const Physics& physics = settings.physics;
+  const Content& content = physics.facts.content;
+  if (!physics.waves || content.complex_scalars + content.doublets == 0 || content.has_defects()) return;
+  const double massless_squared = std::pow(a, 2 * physics.facts.units.alpha - 2) * largest_k_squared(physics);
+  const double phase = settings.dt * std::sqrt(std::max(frequency * frequency - massless_squared, 0.0));
+  if (std::pow(phase, settings.scheme.order) > poor_cancellation)
+    warn(concat(dt_origin, ": the largest mass times dt is ", format_number(phase, 2), ". The stresses of heavy gauge ",
+                "fields then cancel poorly, and the waves from before a resonance may be far too strong. Lower dt."));
 }
 
 }  // namespace
@@ -59,6 +73,7 @@ void require_stable(const RunSettings& settings, double frequency, double t, dou
         dt >= limit)
       throw InputError(dt_origin, ": dt = ", dt, " is unstable for the gravitational waves, which need dt < ", limit,
                        ". Lower dt, or set doLFforGWs = false.");
+  warn_of_heavy_fields(settings, frequency, a, dt_origin);
   if (std::isfinite(settings.scheme.stability_bound)) return;
   const double growth = std::expm1((settings.t_max - t) / dt * std::log1p(std::pow(frequency * dt, 4) / 4) / 2);
   if (growth > harmless_growth)

@@ -56,6 +56,32 @@ bool differs_from_saved(const std::string& ours, const std::string& saved) {
   return false;
 }
 
+void warn_of_changes(Request& request, const RunSettings& settings) {
+  const Checkpoint& saved = *request.saved;
+  const auto ours = [&](const std::string& key) { return value_of(settings.resolved, key); };
+  for (const char* key : {"gU1s", "gSU2s", "CSU1_charges", "SU2DoubletU1_charges", "SU2DoubletSU2_charges",
+                          "alphaLambda_AxionU1", "gAxionU1"})
+    if (differs_from_saved(ours(key), saved.parameter(key)))
+      warn(concat(key, " differs from that of ", saved.path, ", so the fields will not obey the Gauss law."));
+  if (differs_from_saved(ours("sRP"), saved.parameter("sRP")) ||
+      differs_from_saved(ours("tRP0"), saved.parameter("tRP0")) ||
+      (saved.units && ours("sRP").empty() != saved.parameter("sRP").empty()))
+    warn(concat("the resolution-preserving evolution differs from that of ", saved.path, ", so the couplings may jump.",
+                ours("tRPMax").empty() ? "" : concat(" It ends at tRPMax = ", ours("tRPMax"), ".")));
+
+  const int singlets = settings.physics.facts.content.singlets;
+  if (std::count(saved.arrays.begin(), saved.arrays.end(), concat("scalar_", singlets, "(x)")) > 0)
+    warn(concat(saved.path, " has more real scalars than the ", singlets, " of this run. The rest are left out."));
+
+  std::vector<std::string> of_start{"a0",         "kCutOff",     "ICtype_S", "ICtype_U1", "ICtype_SU2",      "lcorr",
+                                    "deltaNoise", "doDiffusion", "tmaxdiff", "dtdiff",    "diffusionevolver"};
+  for (int f = 0; f < singlets; ++f) of_start.push_back(concat("ext_PS", f));
+  // A file that repeats what the saved run was given is no surprise.
+  for (const std::string& key : of_start)
+    if (request.parameters.source_of(key).value_or(Source::saved) <= Source::file && ours(key) != saved.parameter(key))
+      warn(concat(request.parameters.origin_of(key), ": ", key, " has no effect on a saved state."));
+}
+
 /// A new run may differ from the saved one in its step, its evolver and, where that makes sense, its expansion.
 RunState loaded_state(Request& request, const RunSettings& settings, Matter& matter) {
   const Checkpoint& saved = *request.saved;
@@ -83,10 +109,7 @@ RunState loaded_state(Request& request, const RunSettings& settings, Matter& mat
       warn(concat(saved.path, " expands at a' = ", evolver.a_dot, ", where the Friedmann equation of this run gives ",
                   expected, ". Check that the model's parameters are those of the saved run."));
   }
-  for (const char* key : {"gU1s", "gSU2s", "CSU1_charges", "SU2DoubletU1_charges", "SU2DoubletSU2_charges",
-                          "alphaLambda_AxionU1", "gAxionU1"})
-    if (differs_from_saved(value_of(settings.resolved, key), saved.parameter(key)))
-      warn(concat(key, " differs from that of ", saved.path, ", so the fields will not obey the Gauss law."));
+  warn_of_changes(request, settings);
   const double dt_before = saved.state.evolver.clock.dt;
   const double frequency = fastest_frequency(settings.physics, evolver.a, matter.mean_curvatures(evolver.a));
   // A homogeneous state may have run safely past the limit of the modes that it lacks.

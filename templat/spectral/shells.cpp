@@ -117,8 +117,8 @@ struct GatherShells {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void prefetch(int count, std::int64_t first_mode) const {
-    if (on_gpu || modes == nullptr) return;
-    for (int number = 0; number < 2 * count; number += 64 / sizeof(T)) prefetch_line(modes + 2 * first_mode + number);
+    const int numbers = on_gpu || modes == nullptr ? 0 : 2 * count;
+    for (int number = 0; number < numbers; number += 64 / sizeof(T)) prefetch_line(modes + 2 * first_mode + number);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void add(Runs& runs, int count, std::int64_t n, Powers& powers) const {

@@ -140,6 +140,21 @@ TEST_CASE("the couplings stretch as known, and every evolver keeps its order acr
   }
 }
 
+TEST_CASE("waves leave the matter alone where the couplings change") {
+  for (const char* evolver : {"PV2", "PV4", "VV4", "LF"}) {
+    const auto evolved = [&](const char* waves) {
+      Laboratory lab(
+          "defects_U1LocalStrings",
+          concat("N=4;lSide=4;lcorr=1;baseSeed=1;doDiffusion=false;t0=1;tRP0=1.1;tRPMax=1.23;sRP=-1;dt=0.05;",
+                 "evolver=", evolver, waves),
+          alone());
+      lab.evolve_to(1.5);
+      return lab.values("U1_0_2");
+    };
+    CHECK_MESSAGE(evolved(";withGWs=true;doLFforGWs=false") == evolved(""), concat(evolver));
+  }
+}
+
 TEST_CASE("the bias acts on walls unstretched, and defects can drive their own expansion") {
   Laboratory biased("defects_ONGlobal", "N=4;doDiffusion=false;lambda=0.5;qbias=0.01;sRP=0;tRP0=35");
   biased.fill("scalar_0", [](int, int, int) { return 2; });

@@ -59,6 +59,16 @@ expect 0 'identical' diff -s keys.md "$here/../../docs/parameters.md"
 expect 0 '^Time: start .*%, steps .*%, averages ' "$templat" run lphi4 N=8 tMax=0.2 outputfile=timed
 expect 0 "^warning: .*unknown key 'fork'.* ignored" "$templat" run lphi4 N=8 tMax=0 fork=1 snapshots=E_X unknownKeys=warn outputfile=fork
 expect 0 '^warning: .* RK2 amplifies' "$templat" run lphi4 N=8 tMax=20 dt=0.04 evolver=RK2 tOutputFreq=20 outputfile=rk2
+expect 0 '^warning: .* heavy gauge fields' "$templat" run lphi4U1 N=4 tMax=0 withGWs=true outputfile=heavy
+expect 0 '^warning: .* become unstable' "$templat" run defects_ONGlobal N=12 lSide=12 lcorr=2 t0=1 tMax=7 dt=0.2 \
+  doResolutionPreserving=false tmaxdiff=1 baseSeed=1 outputfile=unstable
+network=("$templat" run defects_ONGlobal N=6 lSide=6 lcorr=1 tmaxdiff=0.2 t0=5 tRP0=5 overwriteFiles=true)
+expect 0 '^Done' "${network[@]}" nFields=3 tMax=6 tBackupFreq=1 outputfile=network
+network+=(tMax=6.1 tBackupFreq=-1 load_file=network/defects_ONGlobal_backup.h5 outputfile=loaded)
+expect 0 '^warning: .* couplings may jump. It ends at tRPMax = 5.47' "${network[@]}" sRP=0
+expect 0 '^warning: .* more real scalars' "${network[@]}" nFields=2
+expect 0 '^warning: .* dtdiff has no effect on a saved state' "${network[@]}" dtdiff=0.001
+expect 0 '^warning: .* deltaKBin has no effect' "$templat" run lphi4 N=8 tMax=0 saveUnbinnedSpectra=true deltaKBin=2 outputfile=unbinned
 expect 0 '^# time: about .* for 1000 steps' "$templat" check lphi4 N=16
 expect 0 '^warning: .* Raise kCutOff' "$templat" check lphi4 N=16 tMax=200 kCutOff=2
 expect 0 '^warning: .* box miss .* Lower kIR' "$templat" check lphi4 N=8 tMax=100 q=2 kIR=2

@@ -84,6 +84,7 @@ TEST_CASE("so does a run of every other kind") {
       {"NMC_lphi4", "N=6;withGWs=true"},
       {"axionU1_m2phi2", "N=6;dt=0.025;tNonLinearAxionU1=1.7;flagChiralPS=true;withGWs=true"},
       {"defects_ONGlobal", defects + "nFields=3;snapshots=Snorm;snapshots_diffusion=S"},
+      {"defects_U1LocalStrings", defects + "withGWs=true;doLFforGWs=false;evolver=PV4"},
       {"defects_U1LocalStrings", defects + "withGWs=true;hdf5Averages=true"}};
   for (const auto& entry : models_and_options) {
     CAPTURE(entry.second);

@@ -1,61 +1,7 @@
 #include "templat/cosmology/general/fields.hpp"
 
-#include "templat/cosmology/scalars/site.hpp"
-#include "templat/lattice/site_sweep.hpp"
-
 namespace templat::detail {
 namespace {
-
-template <typename T>
-struct DriftArrays {
-  static constexpr int sums = 0;
-  static constexpr int resident_teams = 4;
-  static constexpr bool backwards = true;
-
-  ArraySet<T> fields;
-  ArraySet<T> momenta;
-  int first_vector;
-  int end;
-  SiteDrift<T> of_scalars;
-  SiteDrift<T> of_vectors;
-
-  KOKKOS_FORCEINLINE_FUNCTION Lanes<T> drifted(int array, const Site& site) const {
-    const SiteDrift<T> drift = array < first_vector ? of_scalars : of_vectors;
-    return drift(fields(array, site.offset), momenta(array, site.offset));
-  }
-
-  /// In pairs, which doubles the loads in flight.
-  KOKKOS_FORCEINLINE_FUNCTION Array<Lanes<T>, 0> operator()(const Site& site) const {
-    for (int array = 0; array < end; array += 2) {
-      const int partner = smaller(array + 1, end - 1);
-      const Lanes<T> first = drifted(array, site);
-      const Lanes<T> second = drifted(partner, site);
-      fields.store(array, site, first);
-      if (partner != array) fields.store(partner, site, second);
-    }
-    return {};
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t /*plane*/) const {
-    fields.prefetch(0, end, offset);
-    momenta.prefetch(0, end, offset);
-  }
-  void after_row(std::int64_t offset, std::int64_t length) const { fields.wrap_row(0, end, offset, length); }
-};
-
-/// Neighbouring arrays whose rate of change is the same multiple of their momenta.
-struct Group {
-  int begin;
-  int end;
-  double rate;
-};
-
-std::array<Group, 2> groups_at(const GeneralFields& fields, double a) {
-  const Content& content = fields.physics().facts.content;
-  const double alpha = fields.physics().facts.units.alpha;
-  return {Group{0, content.u1_array(0), std::pow(a, alpha - 3)},
-          Group{content.u1_array(0), content.link_array(), fields.stretch(a) * std::pow(a, alpha - 1)}};
-}
 
 Buffer in_precision(const std::string& label, std::vector<double> values, Precision precision) {
   values.push_back(0);  // Never empty.
@@ -66,30 +12,6 @@ Buffer in_precision(const std::string& label, std::vector<double> values, Precis
 bool has_duration(const Drifts& drifts) { return drifts[0].duration != 0 || drifts[1].duration != 0; }
 
 }  // namespace
-
-void GeneralKernels::drift(const GeneralFields& fields, const Drifts& drifts) const {
-  const auto weights = [&](int group) {
-    return std::array{drifts[0].duration * groups_at(fields, drifts[0].a)[group].rate,
-                      drifts[1].duration * groups_at(fields, drifts[1].a)[group].rate};
-  };
-  const Group vectors = groups_at(fields, 1)[1];
-  TuningContext tuning = fields.begin_tuning("general.drift", concat(" ", vectors.end, " arrays"));
-  const auto launch = [&]<typename T>(T /*type*/) {
-    sweep_sites<T>(tuning, "general.drift", fields.grid(), fields.sites(),
-                   DriftArrays<T>{ArraySet<T>::of(fields.fields()), ArraySet<T>::of(fields.momenta()), vectors.begin,
-                                  vectors.end, SiteDrift<T>(weights(0)), SiteDrift<T>(weights(1))});
-  };
-  fields.physics().precision == Precision::single ? launch(0.0F) : launch(0.0);
-}
-
-void GeneralKernels::update(const GeneralFields& fields, const Stage& stage) const {
-  for (const Group& group : groups_at(fields, stage.a)) {
-    if (group.begin == group.end) continue;
-    TuningContext tuning =
-        fields.begin_tuning("stage.update", concat(" ", group.end - group.begin, " arrays", stage.kind()));
-    update_arrays(tuning, fields.stage_arrays(), group.begin, group.end, stage, group.rate);
-  }
-}
 
 GeneralFields::GeneralFields(const Physics& physics, std::shared_ptr<const Decomposition> lattice, bool spare_room)
     : physics_(physics),
@@ -210,6 +132,11 @@ EnergySums GeneralFields::stage(const Stage& stage) {
   }
   if (physics_.facts.content.axions > 0 && physics_.facts.axion.is_linear(stage)) sums.electric = sums.magnetic = 0;
   return sums;
+}
+
+void GeneralFields::continue_couplings_from(double a) {
+  move({});  // A paused kick ends with the couplings that it began with.
+  branch_a_ = a;
 }
 
 void GeneralFields::set_time(const Instant& now) {

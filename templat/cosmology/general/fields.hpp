@@ -76,7 +76,7 @@ class GeneralFields final : public StagedDynamics {
 
   EnergySums sweep(const Drifts& drifts, const Kick& kick) override;
   void drift(const Drift& drift) override { move({drift}); }
-  void continue_couplings_from(double a) override { branch_a_ = a; }
+  void continue_couplings_from(double a) override;
   void set_time(const Instant& now) override;
   EnergySums stage(const Stage& stage) override;
   EnergySums sums(const Moment& moment) override;
