@@ -55,8 +55,10 @@ RunSettings small_copy(RunSettings settings, const Communicator& ranks) {
 void describe_costs(const Request& request, const Plan& plan, const Communicator& ranks) {
   const RunSettings& settings = plan.settings;
   const Footprint& footprint = plan.footprint;
+  // The code and buffers of HDF5 and FFTW are not resident until they are used.
+  const double library_bytes = runs_on_gpu() ? 0 : 6e6;
   say(concat(
-      "# memory: ", format_bytes(footprint.needed_bytes + footprint.spare_bytes + resident_bytes()),
+      "# memory: ", format_bytes(footprint.needed_bytes + footprint.spare_bytes + resident_bytes() + library_bytes),
       " a rank at its peak, of ", format_bytes(footprint.free_bytes + resident_bytes()), " free",
       footprint.spare_bytes > 0 ? concat("; it can do with ", format_bytes(footprint.spare_bytes), " less") : ""));
 

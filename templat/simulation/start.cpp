@@ -45,6 +45,18 @@ void require_same_units(const Checkpoint& saved, const ProgramUnits& units) {
                      units.f_star, " and ", units.omega_star, ". Keep the parameters that set them.");
 }
 
+/// The rows of a table can change while the keys stay the same.
+void require_same_expansion(const Checkpoint& saved, const Expansion& expansion) {
+  if (!expansion.is_prescribed()) return;
+  const EvolverState& evolver = saved.state.evolver;
+  const double t = evolver.clock.time();
+  const double a = expansion.prescribed_a(t);
+  if (!(std::abs(a / evolver.a - 1) < 1e-4))
+    throw InputError(saved.path, " has a = ", evolver.a, " at t = ", t, ", where this run's expansion has a = ", a,
+                     ". Keep the expansion, ", expansion.given ? "and any table of it," : "H0, omegaEoS and t0",
+                     " of the saved run.");
+}
+
 /// CosmoLattice saves some values to six digits.
 bool differs_from_saved(const std::string& ours, const std::string& saved) {
   const std::vector<std::string> first = split(ours, " ");
@@ -92,11 +104,7 @@ RunState loaded_state(Request& request, const RunSettings& settings, Matter& mat
   const Expansion& expansion = settings.physics.expansion;
   matter.dynamics().set_time({t, evolver.a, evolver.a_dot / std::pow(evolver.a, 1 + expansion.units.alpha)});
   if (expansion.is_prescribed()) {
-    const double a = expansion.prescribed_a(t);
-    if (!(std::abs(a / evolver.a - 1) < 1e-4))
-      throw InputError(saved.path, " has a = ", evolver.a, " at t = ", t, ", where this run's expansion has a = ", a,
-                       ". Keep the expansion, H0, omegaEoS and t0 of the saved run.");
-    evolver.a = a;
+    evolver.a = expansion.prescribed_a(t);
   } else if (saved.parameter("expansion") == "false" || saved.parameter("fixedBackground") == "true") {
     const EnergySums sums = matter.sums({evolver.a, -evolver.lag});
     evolver.a_dot =
@@ -127,6 +135,7 @@ Plan plan_run(Request& request, const Communicator& ranks) {
   bool at_the_end = false;
   if (request.saved) {
     require_same_units(*request.saved, settings.physics.facts.units);
+    require_same_expansion(*request.saved, settings.physics.expansion);
     const double t = request.saved->state.evolver.clock.time();
     if (settings.t_max < t - settings.dt / 2)
       throw InputError(parameters.origin_of("tMax"), ": tMax = ", settings.t_max, " is before t = ", t, " of ",

@@ -126,6 +126,26 @@ TEST_CASE("a checkpoint that is cut short, or has one wrong bit, is refused by n
   CHECK(contents(out.path("average_energies.txt")) == energies);
 }
 
+TEST_CASE("a table of the scale factor may grow before a resume, but not change") {
+  const auto rows = [](int count, double rate) {
+    std::string text;
+    for (int i = 0; i < count; ++i) text += concat(i, " ", 1 + rate * i, "\n");
+    return text;
+  };
+  for (const char* scheme : {"LF", "PV2", "RK3_3"}) {
+    CAPTURE(scheme);
+    const Scratch out;
+    run("lphi4", concat("N=6;tMax=0.2;tBackupFreq=0.2;evolver=", scheme, ";outputfile=", out.path(),
+                        ";scaleFactorTable=", out.write("a.txt", rows(6, 0.5))));
+    const std::string backup = out.path("lphi4_backup.h5");
+    out.write("a.txt", rows(6, 0.6));
+    CHECK(contains(error_of([&] { resume(backup, "tMax=0.4"); }), "any table of it"));
+    out.write("a.txt", rows(9, 0.5));
+    resume(backup, "tMax=0.4");
+    CHECK(read_table(out.path("average_scale_factor.txt")).back()[1] == doctest::Approx(1.2));
+  }
+}
+
 TEST_CASE("a snapshot file that a kill has broken is repaired on resuming") {
   const Scratch whole;
   const Scratch broken;
