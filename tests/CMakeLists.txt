@@ -1,7 +1,7 @@
 find_path(DOCTEST_INCLUDE_DIR doctest/doctest.h REQUIRED)
 
 file(GLOB_RECURSE test_files CONFIGURE_DEPENDS *.cpp)
-list(FILTER test_files EXCLUDE REGEX "/(compile_errors|fuzz)/")
+list(FILTER test_files EXCLUDE REGEX "/(compile_errors|fuzz|tests/release)/")
 add_executable(templat_tests ${test_files})
 target_include_directories(templat_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(templat_tests SYSTEM PRIVATE ${DOCTEST_INCLUDE_DIR})
@@ -36,6 +36,16 @@ foreach(part model_files examples)
   templat_add_test(${part} bash python/run.sh $<TARGET_FILE:templat> ${MPIEXEC_EXECUTABLE} -k test_${part})
 endforeach()
 templat_add_test(install bash runs/install_test.sh ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})
+
+# The promises of the release: see release/README.md. Each model is compiled in only one of these tests.
+set(release bash release/run.sh ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER} -k)
+templat_add_test(release_runs ${release} "not test_frozen and not test_programs")
+templat_add_test(release_models ${release} test_frozen)
+templat_add_test(release_programs ${release} test_programs)
+# Never built: it shows the frozen C++ files to clang-tidy.
+file(GLOB release_files CONFIGURE_DEPENDS release/*/*.cpp)
+add_library(release_sources OBJECT EXCLUDE_FROM_ALL ${release_files})
+target_link_libraries(release_sources PRIVATE templat::simulation)
 
 # The parsers are compiled again here, with the sanitizers. Built only on request: see docs/architecture.md.
 add_executable(fuzz_parsers EXCLUDE_FROM_ALL fuzz/parsers.cpp
