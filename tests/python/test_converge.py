@@ -70,3 +70,22 @@ def test_the_reruns_share_their_modes_and_their_times(command):
     errors = [abs(runs[name].series["energy_conservation"]["rel_diff_friedmann"]).max() for name in ("base", "dt")]
     assert errors[0] / errors[1] == pytest.approx(4, rel=0.25)
     assert json.loads(Path("converge/convergence.json").read_text())["trusted_until"] == pytest.approx(19 * 0.16)
+
+
+def with_a_field(run, spread):
+    t = run.series["energies"].t
+    run.series["scalar_1"] = templat.Series(t=t, columns={"rms(phi)": spread(t)}, units={})
+    return run
+
+
+def test_the_headline_first_names_what_disagrees_before_the_energies_do():
+    base = with_a_field(made_up_run(lambda t: 0.2 + 0 * t), np.ones_like)
+    refined = with_a_field(made_up_run(lambda t: np.where(t > 6.01, 0.4, 0.2), lambda t, k: k * (1 + (t > 4.01))),
+                           lambda t: 1.0 + (t > 2.01))
+    verdict = verdict_on(base, refined)
+    assert verdict.headline().splitlines()[:4] == [
+        "Not everything can be trusted to 10% for as long as the energies.",
+        "Trusted only up to t = 2: the series scalar_1.", "Trusted only up to t = 4: the spectrum scalar_0.",
+        "The energies and the expansion can be trusted to 10% up to t = 6. Then they change with N doubled."]
+    assert (verdict.record()["all_trusted_until"], verdict.record()["trusted_until"]) == (2, 6)
+    assert verdict_on(base, base).headline().startswith("The energies and the expansion can be trusted to 10% over")

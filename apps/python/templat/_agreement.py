@@ -17,7 +17,7 @@ Mask = NDArray[np.bool_]
 
 ENERGY_FLOOR = 0.01
 """An energy below this share of the total counts as that share: it does not drive the evolution."""
-_CORE = ("energies", "scale_factor")
+CORE = ("energies", "scale_factor")
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Comparison:
     spectra: dict[str, Array]
 
 
-def _window_means(t: Array, values: Array, edges: Array) -> Array:
+def window_means(t: Array, values: Array, edges: Array) -> Array:
     """Window i is (edges[i], edges[i + 1]]. A window without a measurement is nan."""
     window = np.searchsorted(edges + 1e-9 * (edges[-1] - edges[0]), t) - 1
     return np.array([values[window == i].sum(axis=0) / (window == i).sum() for i in range(len(edges) - 1)])
@@ -46,7 +46,7 @@ def _sizes(name: str, series: Series, edges: Array) -> dict[str, Array]:
     columns = {column: values for column, values in columns.items() if column.startswith("rms(")} or columns
     if name == "energies":
         columns = energy_parts(series) | {"E_tot": series["E_tot"]}
-    sizes = {column: np.sqrt(_window_means(series.t, values**2, edges)) for column, values in columns.items()}
+    sizes = {column: np.sqrt(window_means(series.t, values**2, edges)) for column, values in columns.items()}
     if name == "energies":
         return {column: np.maximum(size, ENERGY_FLOOR * sizes["E_tot"]) for column, size in sizes.items()}
     return sizes
@@ -56,7 +56,10 @@ def _compare_series(name: str, base: Run, refined: Run, edges: Array) -> Array:
     # The lengths, areas and energies of defects are totals over the box.
     volume = (base.units["kIR"] / refined.units["kIR"])**int(base.parameters["dimensions"]) if name == "defects" else 1
     first, second = (_sizes(name, run.series[name], edges) for run in (base, refined))
-    worst: Array = np.max([_difference(first[column], second[column] / volume) for column in first], axis=0)
+    # A masked mean is nan while its mask holds no site, and two runs can agree on that.
+    worst: Array = np.max([np.where(np.isnan(first[column]) & np.isnan(second[column]) & (name not in CORE), 0,
+                                    _difference(first[column], second[column] / volume))
+                           for column in first if column in second], axis=0)
     return worst
 
 
@@ -75,10 +78,10 @@ def _compare_spectra(name: str, base: Run, refined: Run, edges: Array) -> Array:
     weights = _overlaps(first, width * base.units["kIR"], second, width * refined.units["kIR"])
     differences = []
     for column in powers(first):
-        values = _window_means(second.t, second[column], edges)
+        values = window_means(second.t, second[column], edges)
         # A bin that is nan, as an occupation number can be, must spoil only the bins that it overlaps.
         rebinned = np.where(np.isnan(values) @ (weights.T > 0), np.nan, np.nan_to_num(values) @ weights.T)
-        differences.append(_difference(_window_means(first.t, first[column], edges), rebinned))
+        differences.append(_difference(window_means(first.t, first[column], edges), rebinned))
     # A bin holds multiplicity / 2 independent complex Gaussians.
     noise = np.sqrt(2 / first.bins["multiplicity"])
     beyond_noise: Array = np.maximum(np.max(differences, axis=0) - 2 * noise, 0)
@@ -91,7 +94,7 @@ def compare(base: Run, refined: Run, edges: Array) -> Comparison:
     with np.errstate(all="ignore"):
         series = {name: _compare_series(name, base, refined, edges) for name in names}
         spectra = {name: _compare_spectra(name, base, refined, edges) for name in base.spectra}
-    return Comparison(np.max([series[name] for name in _CORE if name in series], axis=0), series, spectra)
+    return Comparison(np.max([series[name] for name in CORE if name in series], axis=0), series, spectra)
 
 
 def agrees(difference: Array, tolerance: float) -> Mask:

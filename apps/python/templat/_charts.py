@@ -11,12 +11,14 @@ from ._series_charts import series_charts
 from ._slice_charts import slice_chart
 from ._spectrum_charts import spectrum_chart
 
+# Other names may end in a number too, such as those of a user's observables.
+_FIELD_NUMBER = re.compile(r"^(?!observable)(?:\w*(?:scalar|U1|SU2|SU2Doublet)|C?S|E_\w+_[KG])_(\d+)(_diffusion)?$")
+
 
 def _chosen(collections: Iterable[Iterable[str]], fields: int) -> list[str]:
     """Each name once, leaving out the later fields of a model that has many."""
     names = sorted({name for collection in collections for name in collection})
-    return [name for name in names if not (number := re.search(r"_(\d+)(_diffusion)?$", name))
-            or int(number[1]) < fields]
+    return [name for name in names if not (number := _FIELD_NUMBER.search(name)) or int(number[1]) < fields]
 
 
 def charts_of(runs: Mapping[str, Run], fields: int) -> Iterator[Chart]:

@@ -1,7 +1,9 @@
 """The command line of `templat plot`, `templat scan` and `templat converge`."""
 
 import argparse
+import io
 import math
+import signal
 import sys
 import warnings
 from collections.abc import Callable, Sequence
@@ -9,9 +11,11 @@ from pathlib import Path
 
 from ._converge import TESTS, converge
 from ._errors import Exit, InputError
-from ._plot import FORMATS, plot
+from ._page import FORMATS
+from ._plot import plot
 from ._program import find_program
 from ._scan import scan
+from ._signals import handling_stops
 from ._study import Study
 
 
@@ -100,10 +104,13 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
 def main(words: Sequence[str]) -> int:
     commands = {"plot": _plot, "scan": _scan, "converge": _converge}
     warnings.showwarning = _show_warning
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="surrogateescape")  # A path need not be UTF-8.
     try:
-        if not words or words[0] not in commands:
-            raise InputError(f"give one of the commands {', '.join(commands)}. Each explains itself with --help.")
-        return commands[words[0]](words[1:])
+        with handling_stops(signal.default_int_handler):
+            if not words or words[0] not in commands:
+                raise InputError(f"give one of the commands {', '.join(commands)}. Each explains itself with --help.")
+            return commands[words[0]](words[1:])
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         return Exit.BAD_INPUT

@@ -3,26 +3,28 @@
 import json
 import math
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from ._agreement import compare
 from ._errors import Exit, InputError
 from ._files import FORMAT_VERSION, Array, write_text
-from ._job import Job
+from ._job import RECORD_FILE, Job, about_the_run
 from ._load import load
-from ._pool import run_jobs
-from ._program import Checked, Parameters, as_words
-from ._run import Run
+from ._page import discard_report
+from ._pool import claimed, run_jobs
+from ._program import Parameters
+from ._quantities import without_late_measurements
+from ._run import Named, Run
 from ._study import Study
-from ._tables import Table
+from ._tables import Table, table_of_warnings
 from ._verdict import Verdict
 
 TESTS = {"dt": "dt halved", "N": "N doubled", "box": "box doubled"}
+_RECORD = "convergence.json"
 _SAFE_SHARE_OF_LIMIT = 0.7  # The limit is that of the start, and masses grow.
 _LEAST_MEASUREMENTS = {"tOutputFreq": 200, "tOutputInfreq": 40}  # A mean over a window needs several.
 
@@ -34,23 +36,21 @@ class _Rerun:
     note: str = ""
 
 
-def _check(study: Study, parameters: Parameters, name: str) -> Checked:
-    with TemporaryDirectory() as directory:
-        # An empty file keeps the model's example from filling in the keys that were taken out.
-        empty = Path(directory, "empty.in")
-        empty.write_text("\n")
-        return study.program.check(study.model, [str(empty), *as_words(parameters)], f"with {name}: ")
-
-
 def _scaled(parameters: Parameters, **factors: float) -> Parameters:
     return parameters | {key: f"{float(parameters[key]) * factor:.17g}" for key, factor in factors.items()
                          if float(parameters.get(key, -1)) > 0}
 
 
+def _is_for_snapshots(key: str, given: Parameters) -> bool:
+    if key.startswith("mask."):
+        return not any(key.replace("mask", kind, 1) in given for kind in ("mean", "spectrum"))
+    return bool(re.fullmatch(r"snapshots(_diffusion)?|snapshot\..*|snapshotWhen|snap_\w+coord", key))
+
+
 def _base(given: Parameters, keep_cutoff: bool) -> _Rerun:
     if given.get("load_file", "none").lower() != "none":
         raise InputError("load_file fixes the lattice, so it cannot be refined. Test the run that made that file.")
-    base = {key: value for key, value in given.items() if not key.startswith("snap") and key != "save_dir"}
+    base = {key: value for key, value in given.items() if not _is_for_snapshots(key, given) and key != "save_dir"}
     if "stopWhen" in base:
         base["stopWhen"] = "0"  # All runs must reach the same time.
     base["saveUnbinnedSpectra"] = "false"
@@ -81,7 +81,7 @@ def _plan(study: Study, base: _Rerun, tests: Sequence[str]) -> dict[str, _Rerun]
     if "N" in tests:
         # Diffusion is stable for a step that goes as dx^2.
         finer = _scaled(base.parameters, N=2, dx=0.5, dtdiff=0.25)
-        limit = _check(study, _scaled(finer, dt=0.5), TESTS["N"]).stable_dt
+        limit = study.resolve_alone(_scaled(finer, dt=0.5), f"with {TESTS['N']}: ").stable_dt
         if limit is not None and float(finer["dt"]) < _SAFE_SHARE_OF_LIMIT * limit:
             plan["N"] = _Rerun(finer, "base")
         else:
@@ -106,33 +106,62 @@ def _window_edges(base: Run, windows: int) -> Array:
     return edges
 
 
-def converge(study: Study, tests: Sequence[str], tolerance: float, windows: int, keep_cutoff: bool) -> Exit:
-    given = study.resolve({}).parameters
-    root = study.directory(given, "converge")
-    given["baseSeed"] = study.lasting_seed({}, given, list(root.glob("base/run.in")))
-    plan = _plan(study, _base(given, keep_cutoff), tests)
-    names = {"base": "base", **TESTS}
-    jobs = {key: Job(names[key], root / key, study.model, _check(study, rerun.parameters, names[key]).parameters)
-            for key, rerun in plan.items()}
-    reruns = [{"run": job.name, "N": job.parameters["N"], "dt": job.parameters["dt"], "note": plan[key].note}
-              for key, job in jobs.items()]
-    print(Table(f"Runs, all with the seed {given['baseSeed']}", reruns).text() + "\n", flush=True)
-    # The large lattices go first, so that the small ones fill in beside them.
-    if outcome := run_jobs(study.program, sorted(jobs.values(), key=lambda job: -int(job.parameters["N"])), root):
-        return outcome
+def _load_alike(jobs: Mapping[str, Job], checked_warnings: list[str]) -> dict[str, Run]:
+    """With what all of them measured throughout, since another version of the program may measure more."""
+    runs = {key: without_late_measurements(load(job.directory)) for key, job in jobs.items()}
+    series = set.intersection(*(set(run.series) for run in runs.values()))
+    spectra = set.intersection(*(set(run.spectra) for run in runs.values()))
+    checked = {key: checked_warnings * (key == "base") + about_the_run(job.checked.warnings)
+               for key, job in jobs.items()}
+    return {key: replace(run, series=Named({name: each for name, each in run.series.items() if name in series}),
+                         spectra=Named({name: each for name, each in run.spectra.items() if name in spectra}),
+                         warnings=list(dict.fromkeys([*checked[key], *jobs[key].warnings()])))
+            for key, run in runs.items()}
 
-    runs = {key: load(job.directory) for key, job in jobs.items()}
-    edges = _window_edges(runs["base"], windows)
-    verdict = Verdict(runs["base"], {names[key]: compare(runs[rerun.compared_with], runs[key], edges)
-                                     for key, rerun in plan.items() if rerun.compared_with}, edges, tolerance)
-    write_text(root / "convergence.json",
-               json.dumps({"format": "templat convergence", "format_version": FORMAT_VERSION, **verdict.record()}))
+
+def _present(study: Study, root: Path, runs: Mapping[str, Run], verdict: Verdict, reruns: Table) -> None:
+    warnings = {name: run.warnings for name, run in runs.items()}
+    write_text(root / _RECORD, json.dumps({"format": "templat convergence", "format_version": FORMAT_VERSION,
+                                           **verdict.record(), "warnings": warnings}))
     tables = [verdict.times(), verdict.wavenumbers()]
-    print("", *(table.text() for table in tables), verdict.headline(), sep="\n\n", flush=True)
+    print("", *(table.text() for table in (*tables, table_of_warnings(warnings)) if table.rows), verdict.headline(),
+          sep="\n\n", flush=True)
     if study.with_report:
         from ._report import write_report
 
-        print("Report:", write_report({names[key]: run for key, run in runs.items()}, f"{root}/",
-                                      f"Convergence of {study.model}", charts=verdict.charts(),
-                                      tables=[Table("Verdict", reruns, verdict.headline()), *tables]))
+        print("Report:", write_report(runs, f"{root}/", f"Convergence of {study.model}", charts=verdict.charts(),
+                                      tables=[Table("Verdict", reruns.rows, verdict.headline()), *tables]))
+
+
+def converge(study: Study, tests: Sequence[str], tolerance: float, windows: int, keep_cutoff: bool) -> Exit:
+    checked = study.resolve([{}], [""])[0]
+    given = checked.parameters
+    root = study.directory(given, "converge")
+    names = {"base": "base", **TESTS}
+    records = [root / key / RECORD_FILE for key in names]
+    given["baseSeed"] = study.lasting_seed({}, given, [record for record in records if record.exists()])
+    plan = _plan(study, _base(given, keep_cutoff), tests)
+    if len(plan) == 1:
+        raise InputError("there is no rerun to compare with. Add dt or N to --tests.")
+    jobs = {key: Job(names[key], root / key, study.model, study.resolve_alone(rerun.parameters, f"with {names[key]}: "))
+            for key, rerun in plan.items()}
+    reruns = Table(f"Runs, all with the seed {given['baseSeed']}", [
+        {"run": job.name, "N": job.parameters["N"], "dt": job.parameters["dt"], "note": plan[key].note}
+        for key, job in jobs.items()])
+    print(reruns.text() + "\n", flush=True)
+    with claimed(root) as lock:
+        study.require_one_physics(jobs.values())
+        # An earlier verdict is not this command's, which may stop before it has one.
+        (root / _RECORD).unlink(missing_ok=True)
+        discard_report(f"{root}/")
+        # The large lattices go first, so that the small ones fill in beside them.
+        if outcome := run_jobs(study.program, sorted(jobs.values(), key=lambda job: -int(job.parameters["N"])), root,
+                               lock):
+            return outcome
+        study.require_one_physics(jobs.values(), after_running=True)
+        runs = _load_alike(jobs, checked.warnings)
+        edges = _window_edges(runs["base"], windows)
+        verdict = Verdict(runs["base"], {names[key]: compare(runs[rerun.compared_with], runs[key], edges)
+                                         for key, rerun in plan.items() if rerun.compared_with}, edges, tolerance)
+        _present(study, root, {names[key]: run for key, run in runs.items()}, verdict, reruns)
     return Exit.DONE

@@ -1,6 +1,6 @@
 """Means over seeds, with their standard errors."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Generic, TypeVar
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from ._errors import InputError
 from ._files import Array
+from ._quantities import without_late_measurements
 from ._run import Run, Series
 
 S = TypeVar("S", bound=Series)
@@ -27,6 +28,7 @@ class _Mean(Generic[S]):
         if not (self.may_end_early or self.rows == len(member.t) == len(self.first.t)):
             raise InputError(f"{where} was measured at other times than the first seed. Remove it, and scan again.")
         self.count += 1
+        self.means = {name: mean for name, mean in self.means.items() if name in member.columns}
         for name in self.means:
             values, mean = member[name][:self.rows], self.means[name][:self.rows]
             step = values - mean
@@ -34,24 +36,31 @@ class _Mean(Generic[S]):
             self.squares[name] = self.squares[name][:self.rows] + step * (values - self.means[name])
 
     def result(self) -> S:
-        errors: dict[str, Array] = {name: np.sqrt(squares / (self.count * (self.count - 1)))
-                                    for name, squares in self.squares.items() if self.count > 1}
+        errors: dict[str, Array] = {name: np.sqrt(self.squares[name] / (self.count * (self.count - 1)))
+                                    for name in self.means if self.count > 1}
         return replace(self.first, t=self.first.t[:self.rows], columns=self.means, errors=errors)
 
 
-def ensemble_of(members: Iterable[Run]) -> Run:
+def _add_to_each(means: dict[str, _Mean[S]], member: Mapping[str, S], where: str) -> None:
+    """Another version of the program may measure more. Only what every member has is averaged."""
+    for name in list(means):
+        if name in member:
+            means[name].add(member[name], where)
+        else:
+            del means[name]
+
+
+def ensemble_of(members: Iterable[Run], warnings: Sequence[str]) -> Run:
     seeds: list[str] = []
-    for run in members:
+    for run in map(without_late_measurements, members):
         if not seeds:
             first = run
             series = {name: _Mean(each, "stopWhen" in run.parameters) for name, each in run.series.items()}
             spectra = {name: _Mean(each, "stopWhen" in run.parameters) for name, each in run.spectra.items()}
         seeds.append(run.parameters["baseSeed"])
-        for name, mean in series.items():
-            mean.add(run.series[name], run.prefix)
-        for name, mean_spectrum in spectra.items():
-            mean_spectrum.add(run.spectra[name], run.prefix)
+        _add_to_each(series, run.series, run.prefix)
+        _add_to_each(spectra, run.spectra, run.prefix)
     parameters = {key: value for key, value in first.parameters.items() if key not in ("input", "outputfile")}
     return replace(first, status=f"mean of {len(seeds)}", parameters=parameters | {"baseSeed": " ".join(seeds)},
                    series={name: mean.result() for name, mean in series.items()},
-                   spectra={name: mean.result() for name, mean in spectra.items()}, snapshots={})
+                   spectra={name: mean.result() for name, mean in spectra.items()}, snapshots={}, warnings=warnings)

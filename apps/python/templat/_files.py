@@ -18,22 +18,35 @@ PathLike = str | os.PathLike[str]
 FORMAT_VERSION = 1
 
 
-def require_known_version(path: Path, version: float) -> None:
-    if version > FORMAT_VERSION:
-        raise InputError(f"{path} has format version {version:g}, and this templat reads up to {FORMAT_VERSION}. "
+def require_known_version(path: Path, version: float, newest: int = FORMAT_VERSION) -> None:
+    if version > newest:
+        raise InputError(f"{path} has format version {version:g}, and this templat reads up to {newest}. "
                          "Use a newer templat.")
 
 
 @contextmanager
 def reading_hdf5(path: Path) -> Iterator[Any]:
     try:
-        # A lock would stop the job that writes the file.
-        with h5py.File(path, "r", locking=False) as file:
+        # Given a name, HDF5 locks the file whenever HDF5_USE_FILE_LOCKING says so, which stops the job that writes
+        # it, and shares its state with any other handle in this process. Given an open file, it does neither.
+        with open(path, "rb", buffering=0) as stream, h5py.File(stream, "r") as file:
             require_known_version(path, float(file.attrs.get("format_version", 0)))
             yield file
-    except (OSError, KeyError, RuntimeError) as error:
+    except InputError:
+        raise
+    except (OSError, KeyError, RuntimeError, ValueError, OverflowError) as error:
         raise InputError(f"{path} cannot be read: {error}. If it is being written, try again; "
                          "if it is damaged, restore it or move it away.") from error
+
+
+def attribute_text(value: object) -> str:
+    if isinstance(value, np.ndarray) and value.size == 1:
+        value = value.item()
+    return (value if isinstance(value, bytes) else str(value).encode(errors="surrogateescape")).decode(errors="replace")
+
+
+def read_text(path: Path) -> str:
+    return path.read_text(encoding="utf-8-sig", errors="replace")
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import itertools
 import math
 import re
 from collections.abc import Sequence
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import numpy as np
 
@@ -73,3 +73,8 @@ def points_of(axes: Sequence[str], seeds: int) -> list[Parameters]:
 
 def directory_name(point: Parameters) -> str:
     return ",".join(f"{key}={quote(value, safe='+', errors='surrogateescape')}" for key, value in point.items())
+
+
+def point_named(name: str) -> Parameters:
+    """The inverse of `directory_name`."""
+    return {key: unquote(value, errors="surrogateescape") for key, value in re.findall(r"([\w.]+)=([^,]*)", name)}

@@ -9,6 +9,7 @@ _SYMBOLS = {
     "<phi>": r"\langle\phi\rangle", "rms(phi)": r"\mathrm{rms}\,\phi", "<|E|>": r"\langle|E|\rangle",
     "<|B|>": r"\langle|B|\rangle", "phi": r"\Delta_\phi", "pi": r"\Delta_{\phi\prime}", "E": r"\Delta_E",
     "B": r"\Delta_B", "n": "n_k", "Omega_GW": r"\Omega_\mathrm{GW}", "h2Omega_GW": r"h^2\Omega_\mathrm{GW}",
+    "drho_GW": r"\mathrm{d}\rho_\mathrm{GW}/\mathrm{d}\ln k",
     "rhoGW": r"\rho_\mathrm{GW}", "rhoGW_over_rho": r"\rho_\mathrm{GW}/\rho", "x1": "x_1", "x2": "x_2", "x3": "x_3",
 }
 _WORDS = [

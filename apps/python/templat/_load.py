@@ -5,21 +5,31 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from . import _hdf5, _text
+from . import _cosmolattice, _hdf5
+from ._description import Description, describe
 from ._errors import InputError
 from ._files import PathLike
+from ._job import RECORD_FILE, about_the_run, is_record
 from ._run import Named, Run
 from ._snapshots import find_snapshots, were_asked_for
 
 # The first group is the start of the run's file names.
-_RUN_FILE = re.compile(r"(|.*[_-])(?:run|ensemble)\.h5|(.*)average_energies\.txt")
-_ANY_TEXT_FILE = re.compile(r"(.*?)(?:average|spectra)_.+\.txt")
+_RUN_FILE = re.compile(r"(|.*[_-])(?:run|ensemble)\.h5|(.*)average(?:_energies\.txt|\.h5)", re.DOTALL)
+_ANY_TABLE = re.compile(r"(.*?)(?:(?:average|spectra)_.+\.txt|(?:unbinned_)?spectra(?:_.+)?\.h5)", re.DOTALL)
 
 
 def _files_of(prefix: str) -> dict[str, Path]:
+    """By their names after the prefix. Hidden files are drafts and locks."""
     directory, start = os.path.split(prefix)
-    return {path.name[len(start):]: path for path in sorted(Path(directory).iterdir())
-            if path.name.startswith(start) and not path.name.startswith(".")}
+    names = sorted(name for name in os.listdir(directory or ".") if name.startswith(start))
+    return {name[len(start):]: Path(directory, name) for name in names if not name.startswith(".", len(start))}
+
+
+def _without_other_runs(files: dict[str, Path]) -> dict[str, Path]:
+    """Another run's prefix may begin with this one's, as out/a_b_ begins with out/a_."""
+    starts = {"".join(match.groups("")) for name in files if (match := _RUN_FILE.fullmatch(name))} - {""}
+    return {name: path for name, path in files.items() if not (
+        name.endswith((".infos", ".in")) and any(name[:length] in starts for length in range(len(name))))}
 
 
 def find_prefixes(path: PathLike) -> list[str]:
@@ -34,22 +44,38 @@ def find_prefixes(path: PathLike) -> list[str]:
     if not os.path.isdir(os.path.dirname(prefix) or "."):
         raise InputError(f"{path} does not exist. Name the outputfile of a run.")
     names = _files_of(prefix)
-    for pattern in (_RUN_FILE, _ANY_TEXT_FILE):
+    for pattern in (_RUN_FILE, _ANY_TABLE):
         starts = {"".join(match.groups("")) for name in names if (match := pattern.fullmatch(name))}
         # Without this, the missing directory "out/a" would match the run "out/another_".
         if starts and prefix.endswith(("/", "_", "-")) or "" in starts:
             return [prefix + start for start in sorted(starts)]
-    raise InputError(f"{path} has no results: no run.h5, average_*.txt or spectra_*.txt. Name the outputfile of a "
-                     "run; if the run has only just started, try again.")
+    raise InputError(f"{path} has no results: no run.h5, and no files of averages or spectra. Name the outputfile "
+                     "of a run; if the run has only just started, try again.")
+
+
+def _own_files(files: dict[str, Path], run: Run, description: Description) -> dict[str, Path]:
+    """For a run that kept no list of them. Our .infos file has the parameters of each run that was appended."""
+    settings = list(run.parameters.items())
+    if description.is_ours:
+        return were_asked_for(files, settings + re.findall(r"^(snapshot\S*) = (.*)", description.infos, re.MULTILINE))
+    is_recorded = run.status or (description.infos and {"snapshots", "energy_snapshot"} & run.parameters.keys())
+    return were_asked_for(files, settings) if is_recorded and run.parameters.get("appendToFiles") != "true" else files
 
 
 def load_prefix(prefix: str) -> Run:
     files = _files_of(prefix)
-    whole = files.get(_hdf5.RUN_FILE) or files.get(_hdf5.ENSEMBLE_FILE)
-    run = _hdf5.read_run(whole, prefix) if whole else _text.read_run(files, prefix)
-    snapshots = find_snapshots(files, run.parameters, run.units.get("dx", 1.0))
-    overwritten = whole and run.parameters.get("overwriteFiles") == "true"
-    return replace(run, snapshots=Named(were_asked_for(snapshots, run.parameters) if overwritten else snapshots))
+    if whole := files.get(_hdf5.RUN_FILE) or files.get(_hdf5.ENSEMBLE_FILE):
+        run, heading = _hdf5.read_run(whole, prefix)
+        description, listed = describe(files, run.model), heading.files
+        if heading.warnings is None:
+            run = replace(run, warnings=description.warnings())
+    else:
+        description, listed = describe(_without_other_runs(files)), None
+        run = _cosmolattice.read_run(files, prefix, description)
+    if run.warnings and RECORD_FILE in files and is_record(files[RECORD_FILE]):
+        run = replace(run, warnings=about_the_run(run.warnings))
+    own = set(_own_files(files, run, description) if listed is None else listed)
+    return replace(run, snapshots=Named(find_snapshots(files, own, run.parameters, run.units.get("dx", 1.0))))
 
 
 def load(path: PathLike) -> Run:

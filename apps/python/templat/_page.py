@@ -2,12 +2,16 @@
 
 import base64
 import html
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
-from ._files import FORMAT_VERSION, printable
+from ._files import FORMAT_VERSION, printable, read_text
 from ._tables import Table
 
+FORMATS = ("pdf", "png", "svg")
+_GENERATOR = '<meta name="generator" content="templat report,'
 _ORDER = ["Convergence", "Energies", "Expansion", "Constraints", "Fields", "Spectra", "Gravitational waves", "Slices",
           "Other series"]
 _CSS = """
@@ -65,9 +69,22 @@ def page(title: str, opening: Sequence[Table], pictures: Sequence[Picture], clos
     body = "\n".join(f'<h2 id="s{i}">{_escaped(name)}</h2>\n{content}' for i, (name, content) in enumerate(sections))
     return f"""<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<meta name="generator" content="templat report, format version {FORMAT_VERSION}">
+{_GENERATOR} format version {FORMAT_VERSION}">
 <title>{_escaped(title)}</title><style>{_CSS}</style></head>
 <body><h1>{_escaped(title)}</h1><nav>{links}</nav>
 {body}
 </body></html>
 """
+
+
+def discard_report(prefix: str, but_for: Sequence[Picture] = ()) -> None:
+    """Removes our report at this prefix and the figures that it lists, so that none outlasts its results."""
+    path = Path(prefix + "report.html")
+    if not path.is_file() or _GENERATOR not in (text := read_text(path)):
+        return
+    kept = {Path(picture.file_name).stem for picture in but_for}
+    for name in set(re.findall(r"/([\w-]+)\.\w+</code></figcaption>", text)) - kept:
+        for kind in FORMATS:
+            Path(prefix + "figures", f"{name}.{kind}").unlink(missing_ok=True)
+    if not but_for:
+        path.unlink()

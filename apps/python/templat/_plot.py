@@ -8,10 +8,9 @@ from pathlib import Path
 from ._errors import InputError
 from ._files import PathLike
 from ._load import find_prefixes, load_prefix
+from ._page import FORMATS
 from ._run import Run
 from ._xdmf import write_xdmf
-
-FORMATS = ("pdf", "png", "svg")
 
 
 def _names(runs: Sequence[Run]) -> list[str]:

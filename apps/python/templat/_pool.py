@@ -13,13 +13,12 @@ from pathlib import Path
 from ._errors import Exit, InputError
 from ._job import Job
 from ._program import Program
-
-_POLL_SECONDS = 0.05
+from ._signals import POLL_SECONDS, handling_stops
 
 
 @contextmanager
-def _locked(directory: Path) -> Iterator[int]:
-    """Jobs inherit the lock, so it outlasts a scan that is killed while they go on."""
+def claimed(directory: Path) -> Iterator[int]:
+    """Keeps other studies out. Jobs inherit the lock, so it outlasts a scan that is killed while they go on."""
     directory.mkdir(parents=True, exist_ok=True)
     with open(directory / ".lock", "w") as file:
         try:
@@ -30,8 +29,10 @@ def _locked(directory: Path) -> Iterator[int]:
         except OSError:  # Some cluster file systems have no locks.
             yield file.fileno()
             return
-        yield file.fileno()
-        fcntl.flock(file, fcntl.LOCK_UN)  # An MPI daemon may linger with its copy.
+        try:
+            yield file.fileno()
+        finally:
+            fcntl.flock(file, fcntl.LOCK_UN)  # An MPI daemon may linger with its copy.
 
 
 class _Pool:
@@ -84,35 +85,29 @@ class _Pool:
         while self.running or (waiting and not self.stopping):
             while waiting and len(self.running) < len(self.program.slots) and not self.stopping:
                 self.start(waiting.popleft())
-            time.sleep(_POLL_SECONDS)
+            time.sleep(POLL_SECONDS)
             self.pass_on_signals()
             for job, end, code in self.collect():
                 ends.append(end)
-                why = f" with the code {code}: {job.complaint()}" if end == Exit.FAILED else job.warnings()
+                why = (f" with the code {code}: {job.complaint()}" if end == Exit.FAILED else
+                       f", with warnings in {job.log}" if job.warnings() else "")
                 print(f"[{len(ends)}/{len(jobs)}] {job.name}: {end.name.lower()}{why}", flush=True)
         return ends + [Exit.STOPPED] * len(waiting)
 
 
-def run_jobs(program: Program, jobs: Sequence[Job], directory: Path) -> Exit:
+def run_jobs(program: Program, jobs: Sequence[Job], directory: Path, lock: int) -> Exit:
     """Runs or resumes those that are not finished. The outcome is STOPPED while any can be continued."""
-    with _locked(directory) as lock:
-        for job in jobs:
-            job.require_no_other_run()
-        left = [job for job in jobs if job.status() != "finished"]
-        print(f"{len(left)} of {len(jobs)} runs to do, {len(program.slots)} at a time, in "
-              f"{os.path.join(directory, '')}", flush=True)
-        pool = _Pool(program, lock)
-        handlers = {number: signal.signal(number, pool.note_signal)
-                    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGUSR1, signal.SIGHUP)
-                    if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN}  # nohup
+    left = [job for job in jobs if job.status() != "finished"]
+    print(f"{len(left)} of {len(jobs)} runs to do, {len(program.slots)} at a time, in {os.path.join(directory, '')}",
+          flush=True)
+    pool = _Pool(program, lock)
+    with handling_stops(pool.note_signal):
         try:
             outcome = max(pool.work_through(left), default=Exit.DONE)
         finally:
             pool.send(signal.SIGUSR1)  # After an error here, leave no run behind.
             for _, process in pool.running.values():
                 process.wait()
-            for number, handler in handlers.items():
-                signal.signal(number, handler)
     if outcome == Exit.STOPPED:
         print("Stopped early. Repeat the command to continue.")
     return outcome

@@ -1,11 +1,12 @@
 """What the columns of a run mean, for the figures, the summaries and the comparisons alike."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
 from ._files import Array
-from ._run import Run, Series, Spectrum
+from ._run import Named, Run, Series, Spectrum
 
 _KINDS = {"kinetic, electric": "E^kin", "gradient, magnetic": "E^grad", "potential": "Vpot", "rhoNMC": "rhoNMC"}
 _MOST_PARTS = 14
@@ -30,6 +31,10 @@ def is_gauge_dependent(name: str) -> bool:
     return name.startswith(("Re_", "Im_", "SU2Doublet_"))
 
 
+def has_violation(constraint: Series) -> bool:
+    return any(constraint.units[name] == "1" for name in constraint.columns)
+
+
 def violation(constraint: Series) -> Array:
     return np.abs(next(values for name, values in constraint.columns.items() if constraint.units[name] == "1"))
 
@@ -46,9 +51,23 @@ def energy_parts(energies: Series) -> dict[str, Array]:
     return summed
 
 
+def has_frequency(spectrum: Spectrum) -> bool:
+    return "f" in spectrum.columns and spectrum.units.get("f") == "Hz"
+
+
 def powers(spectrum: Spectrum) -> list[str]:
     """The columns that are spectra, as against their spread in a bin, or today's frequency."""
-    return [name for name in spectrum.columns if name != "f" and not re.search("_(variance|min|max)$", name)]
+    return [name for name in spectrum.columns if not (name == "f" and has_frequency(spectrum))
+            and not ((spread := re.fullmatch("(.*)_(variance|min|max)", name)) and spread[1] in spectrum.columns)]
+
+
+def without_late_measurements(run: Run) -> Run:
+    """Without those that were added when the run was resumed: other runs have them at other times."""
+    def from_the_start(name: str, series: Series) -> bool:
+        return name.endswith("_diffusion") or series.t[0] <= run.series["energies"].t[0]
+
+    return replace(run, series=Named({name: each for name, each in run.series.items() if from_the_start(name, each)}),
+                   spectra=Named({name: each for name, each in run.spectra.items() if from_the_start(name, each)}))
 
 
 def key_figures(run: Run) -> dict[str, float]:
@@ -63,6 +82,6 @@ def key_figures(run: Run) -> dict[str, float]:
         gradients = [values[-1] for name, values in energies.columns.items() if name.startswith("E^grad")]
         found["gradient_share"] = float(sum(gradients)) / found["E_tot"]
     for name, series in run.series.items():
-        if is_constraint(name) and "1" in series.units.values():
+        if is_constraint(name) and has_violation(series):
             found[f"worst_{name}"] = float(violation(series).max())
     return found

@@ -10,10 +10,10 @@ from pathlib import Path
 from ._charts import charts_of
 from ._drawing import Chart, house_style, lay_out
 from ._files import replacing, write_text
-from ._page import Picture, page
+from ._page import Picture, discard_report, page
 from ._quantities import key_figures
 from ._run import Run
-from ._tables import Table
+from ._tables import Table, table_of_warnings
 
 
 def _save(chart: Chart, directory: Path, formats: Sequence[str]) -> Picture:
@@ -61,5 +61,8 @@ def write_report(runs: Mapping[str, Run], prefix: str, title: str, *, formats: S
         pictures = [_save(chart, Path(prefix + "figures"), formats)
                     for chart in itertools.chain(charts, charts_of(runs, fields))]
     path = Path(prefix + "report.html")
-    write_text(path, page(title, [*tables, _overview(runs, fields)], pictures, _parameters(runs)))
+    warned = table_of_warnings({who: run.warnings for who, run in runs.items()})
+    opening = [*tables[:1], *[warned] * bool(warned.rows), *tables[1:], _overview(runs, fields)]
+    discard_report(prefix, but_for=pictures)
+    write_text(path, page(title, opening, pictures, _parameters(runs)))
     return path

@@ -1,6 +1,6 @@
 """The results of a run, in memory."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -58,7 +58,10 @@ class Run:
     series: Mapping[str, Series]
     spectra: Mapping[str, Spectrum]
     snapshots: Mapping[str, Snapshot] = field(default_factory=dict)
+    warnings: Sequence[str] = field(default_factory=list)
+    """What the program warned of while it made these results."""
 
     def __repr__(self) -> str:
         return (f"<Run {self.prefix!r}; series: {', '.join(self.series)}; spectra: {', '.join(self.spectra)}; "
-                f"snapshots: {', '.join(self.snapshots) or 'none'}>")
+                f"snapshots: {', '.join(self.snapshots) or 'none'}"
+                f"{f'; warnings: {len(self.warnings)}' if self.warnings else ''}>")

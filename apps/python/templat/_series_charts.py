@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from ._drawing import Chart, Curve, Panel, draw_panels
 from ._labels import label, plain
-from ._quantities import energy_parts, is_constraint, is_diagnostic, is_gauge_dependent, violation
+from ._quantities import energy_parts, has_violation, is_constraint, is_diagnostic, is_gauge_dependent, violation
 from ._run import Run, Series
 
 _MOST_PANELS = 12
@@ -24,7 +24,9 @@ def _column_panels(runs: Mapping[str, Run], name: str, only: tuple[str, ...] = (
     for who, series in _of_each(runs, name).items():
         for column in only or sorted(series.columns, key=lambda column: (not column.startswith("a"), column)):
             if column in series.columns and series[column].ndim == 1:
-                panel = panels.setdefault(column, Panel(_time_label(name), label(column, series.units[column]), title))
+                # A user's mean called phi or H is not the quantity that has that symbol.
+                y_label = plain(column) if name.startswith("observables") else label(column, series.units[column])
+                panel = panels.setdefault(column, Panel(_time_label(name), y_label, title))
                 panel.curves.append(Curve(who, series.t, series[column], series.errors.get(column)))
     return list(panels.values())[:_MOST_PANELS]
 
@@ -60,8 +62,10 @@ def series_charts(runs: Mapping[str, Run], names: list[str]) -> Iterator[Chart]:
     def columns(name: str) -> set[str]:
         return set.intersection(*(set(series.columns) for series in _of_each(runs, name).values()))
 
-    energies = [name for name in names if name.removesuffix("_diffusion") == "energies" and "E_tot" in columns(name)]
-    constraints = [name for name in names if is_constraint(name) and "column_2" not in columns(name)]
+    energies = [name for name in names if name.removesuffix("_diffusion") == "energies" and "E_tot" in columns(name)
+                and all(map(energy_parts, _of_each(runs, name).values()))]
+    constraints = [name for name in names if is_constraint(name)
+                   and all(map(has_violation, _of_each(runs, name).values()))]
     fields = [name for name in names if columns(name).intersection(_MOMENTS)]
     for name in energies:
         yield _energies(runs, name)

@@ -1,17 +1,31 @@
 """Fields on the lattice, left on disk until asked for."""
 
 import re
+import time
 import warnings
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+import h5py
 import numpy as np
 
 from ._errors import InputError
 from ._files import Array, reading_hdf5
 
 _FILE_NAME = re.compile(r"((kinetic|gradient|electric|magnetic|potential|total)_energy_)?snapshot(_\w+)?\.h5")
+TIME_NAME = re.compile(r"-?\d+\.?\d*(e[-+]?\d+)?")
+_OBSERVABLE = "snapshot_observable_"
+_KINDS = {"S": "scalar", "CS": "complex_scalar", "SU2D": "SU2_doublet"}
+# The file of each label of the key `snapshots`.
+_FILES = {"S": "snapshot_scalar_singlet", "Snorm": "snapshot_scalar_singlet_norm", "CS": "snapshot_complex_scalar",
+          "E_V": "potential_energy_snapshot", "E": "total_energy_snapshot",
+          **{f"E_{kind}_K": f"kinetic_energy_snapshot_{name}" for kind, name in _KINDS.items()},
+          **{f"E_{kind}_G": f"gradient_energy_snapshot_{name}" for kind, name in _KINDS.items()},
+          "E_A_K": "electric_energy_snapshot_U1", "E_A_G": "magnetic_energy_snapshot_U1",
+          "E_B_K": "electric_energy_snapshot_SU2", "E_B_G": "magnetic_energy_snapshot_SU2"}
+_ATTEMPTS, _PAUSE_SECONDS = 5, 0.02
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -29,7 +43,16 @@ class Snapshot:
     def read(self, index: int = -1, where: tuple[int | slice, ...] = ()) -> Array:
         """The field at `t[index]`. Only the part `where` is read: `(0,)` is the first plane."""
         with reading_hdf5(self.path) as file:
-            return np.asarray(file[self._datasets[index]][where], dtype=np.float64)
+            return np.asarray(_read_part(file[self._datasets[index]], where), dtype=np.float64)
+
+
+def _read_part(dataset: Any, where: tuple[int | slice, ...]) -> Any:
+    """A selection within rows is made here, a plane at a time: HDF5 would read the file once for each site."""
+    if not isinstance(where, tuple) or len(where) != dataset.ndim or dataset.ndim == 1:
+        return dataset[where]
+    if isinstance(where[0], slice) and (planes := range(len(dataset))[where[0]]):
+        return [np.array(dataset[plane][where[1:]]) for plane in planes]
+    return dataset[where[0]][where[1:]] if isinstance(where[0], int) else dataset[where]
 
 
 def _per_axis(parameters: Mapping[str, str], key: str, default: int, axes: int) -> list[float]:
@@ -37,37 +60,90 @@ def _per_axis(parameters: Mapping[str, str], key: str, default: int, axes: int) 
     return (given + [default] * axes)[:axes]
 
 
+def _journal(path: Path) -> Path:
+    return path.with_name(path.name + ".journal")
+
+
+def _settled_length(path: Path) -> int:
+    """The arrays that end within this many bytes are whole.
+
+    The first release named an array before it filled it, and meanwhile kept the file's earlier length in a journal.
+    The size is taken first, so that a change that begins after the look for a journal lies beyond it.
+    """
+    size = path.stat().st_size
+    try:
+        with open(_journal(path), "rb") as journal:
+            return int(journal.readline()) if journal.readline() == b"templat journal, format version 1\n" else size
+    except (FileNotFoundError, ValueError):
+        return size
+
+
+def _whole_arrays(group: Any, length: int) -> dict[str, Any]:
+    """The shape and the bytes of a number, by the name of the time, in the order of time."""
+    arrays = {}
+    for name in sorted(filter(TIME_NAME.fullmatch, group), key=float):
+        array = h5py.h5d.open(group.id, name.encode())
+        size = array.get_storage_size()
+        if size and (array.get_offset() or 0) + size <= length:
+            arrays[name] = array.shape, array.dtype.itemsize
+    return arrays
+
+
 def _read_file(path: Path, parameters: Mapping[str, str], dx: float) -> dict[str, Snapshot]:
-    found = {}
+    found: dict[str, Snapshot] = {}
+    if not (length := _settled_length(path)):
+        return found
     with reading_hdf5(path) as file:
-        for name, group in file.items():
-            times = sorted((time for time in group or () if re.fullmatch(r"-?\d+\.?\d*", time)), key=float)
-            if not times:
+        for name in file:
+            if not isinstance(group := file[name], h5py.Group) or not (arrays := _whole_arrays(group, length)):
                 continue
-            last = group[times[-1]]
+            shape, real_bytes = next(reversed(arrays.values()))
             # An appended run may have used another sub-box; the parameters are those of the latest.
-            times = [time for time in times if group[time].shape == last.shape]
-            found[name + "_diffusion" * path.stem.endswith("_diffusion")] = Snapshot(
-                path=path, t=np.array(times, dtype=np.float64), shape=last.shape,
-                origin=tuple(dx * n for n in _per_axis(parameters, "snap_lowercoord", 0, last.ndim)),
-                spacing=tuple(dx * n for n in _per_axis(parameters, "snap_stepcoord", 1, last.ndim)),
-                _datasets=tuple(f"/{name}/{time}" for time in times), _real_bytes=last.dtype.itemsize)
+            times = [time for time, (its_shape, _) in arrays.items() if its_shape == shape]
+            found[name] = Snapshot(
+                path=path, t=np.array(times, dtype=np.float64), shape=shape,
+                origin=tuple(dx * n for n in _per_axis(parameters, "snap_lowercoord", 0, len(shape))),
+                spacing=tuple(dx * n for n in _per_axis(parameters, "snap_stepcoord", 1, len(shape))),
+                _datasets=tuple(f"/{name}/{time}" for time in times), _real_bytes=real_bytes)
     return found
 
 
-def were_asked_for(snapshots: Mapping[str, Snapshot], parameters: Mapping[str, str]) -> dict[str, Snapshot]:
-    """Without those that an earlier run has left in the directory."""
-    labels = tuple(label + "_" for label in re.findall(r"\w+", parameters.get("snapshots", "")))
-    return {name: each for name, each in snapshots.items()
-            if (name + "_").startswith(labels) or name.endswith("_diffusion") or f"snapshot.{name}" in parameters}
+def _read_when_quiet(path: Path, parameters: Mapping[str, str], dx: float) -> dict[str, Snapshot]:
+    """Unlike run.h5, these files are written in place, so their index can be caught half changed."""
+    for attempt in range(_ATTEMPTS):
+        time.sleep(attempt * _PAUSE_SECONDS)
+        try:
+            return _read_file(path, parameters, dx)
+        except (InputError, OSError) as error:
+            problem = str(error)
+    if _journal(path).exists():
+        problem = (f"{path} cannot be read, since it is in the middle of a change. If its run is going, try again; if "
+                   "the run was killed, templat resume repairs the file.")
+    warnings.warn(problem)
+    return {}
 
 
-def find_snapshots(files: Mapping[str, Path], parameters: Mapping[str, str], dx: float) -> dict[str, Snapshot]:
+def were_asked_for(files: Mapping[str, Path], settings: list[tuple[str, str]]) -> dict[str, Path]:
+    """Without the snapshot files of labels that these settings do not list: an earlier run has left those."""
+    endings = {"snapshots": ".h5", "energy_snapshot": ".h5", "snapshots_diffusion": "_diffusion.h5"}
+    asked = {_FILES.get(label, "") + endings[key] for key, value in settings if key in endings
+             for label in re.findall(r"\w+", value)}
+    asked |= {f"{_OBSERVABLE}{key.removeprefix('snapshot.')}.h5" for key, _ in settings if key.startswith("snapshot.")}
+    known = {stem + ending for stem in _FILES.values() for ending in endings.values()}
+    return {name: path for name, path in files.items()
+            if name in asked or not (name in known or name.startswith(_OBSERVABLE))}
+
+
+def find_snapshots(files: Mapping[str, Path], own: Collection[str], parameters: Mapping[str, str],
+                   dx: float) -> dict[str, Snapshot]:
+    """Those in the run's `own` files. A damaged snapshot file is reported whether or not the run lists it."""
     found: dict[str, Snapshot] = {}
-    for name, path in files.items():
-        if _FILE_NAME.fullmatch(name):
-            try:
-                found |= _read_file(path, parameters, dx)
-            except InputError as error:  # Unlike run.h5, these are written in place.
-                warnings.warn(str(error))
+    # Observables come last, since a user may have given one the name of a field's snapshot.
+    for file_name in sorted(filter(_FILE_NAME.fullmatch, files), key=lambda name: name.startswith(_OBSERVABLE)):
+        snapshots = _read_when_quiet(files[file_name], parameters, dx)
+        for name, snapshot in snapshots.items() if file_name in own else ():
+            if file_name.startswith(_OBSERVABLE):
+                found["observable_" * (name in found) + name] = snapshot
+            else:
+                found[name + "_diffusion" * file_name.endswith("_diffusion.h5")] = snapshot
     return found

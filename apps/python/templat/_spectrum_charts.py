@@ -13,7 +13,7 @@ from matplotlib.ticker import FormatStrFormatter, LogFormatterSciNotation, LogLo
 from ._drawing import DASHES, Chart, Curve, Panel, add_legend, draw_curve, finish, grid, line_style
 from ._files import Array
 from ._labels import label, plain
-from ._quantities import powers, spread_over
+from ._quantities import has_frequency, powers, spread_over
 from ._run import Run, Spectrum
 
 _MOST_TIMES = 60
@@ -21,6 +21,7 @@ _OVERLAID_TIMES = 5
 _CAPTIONS = {
     "today_gws": "The waves today, had their source stopped at the given time",
     "energy_gws": "The waves' share of the energy density, per ln k",
+    "rho_gws": "The waves' energy density per ln k",
     "helicity_gws": "The waves' share of the energy density, per ln k, by helicity",
 }
 
@@ -34,7 +35,7 @@ def _times(spectra: list[Spectrum], most: int) -> Array:
 
 
 def _curve(spectrum: Spectrum, column: str, index: int, with_error: bool) -> Curve:
-    x = spectrum["f"][index] if "f" in spectrum.columns else spectrum.k
+    x = spectrum["f"][index] if has_frequency(spectrum) else spectrum.k
     error = spectrum.errors[column][index] if with_error and column in spectrum.errors else None
     return Curve("", x, spectrum[column][index], error)
 
@@ -60,11 +61,11 @@ def spectrum_chart(runs: Mapping[str, Run], name: str) -> Chart:
               for i, who in enumerate(runs) if who in spectra}
     colours = ScalarMappable(Normalize(times.min(), max(times.max(), times.min() + 1e-6)),
                              ListedColormap(matplotlib.colormaps["plasma"](np.linspace(0, 0.88, 256))))
-    x_name = "f" if "f" in first.columns else "k"
+    x_name = "f" if has_frequency(first) else "k"
     figure, all_axes = grid(len(powers(first)), height=3.1)
     for axes, column in zip(all_axes, powers(first)):
         panel = Panel(label(x_name, first.units[x_name]), label(column, first.units[column]), plain(name), True,
-                      10 if name.endswith("_gws") else 16)
+                      10 if name in _CAPTIONS else 16)
         for who, spectrum in spectra.items():
             indices = sorted({int(abs(spectrum.t - t).argmin()) for t in times}) if column in spectrum.columns else []
             for index in indices:
@@ -74,11 +75,11 @@ def spectrum_chart(runs: Mapping[str, Run], name: str) -> Chart:
         _label_wavenumbers(axes)
         finish(axes, panel)
     caption = _CAPTIONS.get(name, f"The spectra of {name}")
+    time_label = "number of the measurement" if first.units["t"] == "block" else label("t", first.units["t"])
     if by_time and len(times) > 1:
-        figure.colorbar(colours, ax=all_axes, label=label("t", first.units["t"]), pad=0.02, aspect=25)
+        figure.colorbar(colours, ax=all_axes, label=time_label, pad=0.02, aspect=25)
     else:
         caption += f", at the time nearest {times[-1]:g}"
     if len(runs) > 1:
         add_legend(figure, [Line2D([], [], **style) for style in styles.values()], [plain(who) for who in styles])
-    return Chart(f"spectra_{name}", "Gravitational waves" if name.endswith("_gws") else "Spectra", caption + ".",
-                 figure)
+    return Chart(f"spectra_{name}", "Gravitational waves" if name in _CAPTIONS else "Spectra", caption + ".", figure)

@@ -1,129 +1,132 @@
-"""The text output of CosmoLattice 1.3 and 2.0, which templat writes too."""
+"""The text tables of CosmoLattice 1.3 and 2.0, which templat writes too."""
 
-import math
 import re
 import warnings
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
-from ._columns import TIME_UNIT, series_columns, spectrum_columns
+from ._columns import BIN_UNITS, TIME_UNIT, SeriesContext, series_columns, series_units, spectrum_columns
+from ._description import Description
 from ._errors import InputError
-from ._files import Array, require_known_version
-from ._run import Named, Run, Series, Spectrum
+from ._files import Array, read_text
+from ._run import Named, Series, Spectrum
 
-_OLD_NAMES = {"energy_gws.txt": "average_energies_gws.txt", "spectra_gws.txt": "spectra_energy_gws.txt"}
+# CosmoLattice 1.3 has blanks within these names, and calls means variances.
+_OLD_HEADERS = {"var(LHS - RHS)_over_var(LHS + RHS)": "av|LHS-RHS|_over_av|LHS+RHS|", "var(LHS)": "av|LHS|",
+                "var(RHS)": "av|RHS|"}
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 
 
-def _read(path: Path) -> str:
-    return path.read_text(encoding="utf-8-sig", errors="replace")
+@dataclass
+class _Table:
+    comments: list[list[str]] = field(default_factory=list)
+    """The words of each line above the first row."""
+    rows: list[list[float]] = field(default_factory=list)
+    ends: list[tuple[int, int]] = field(default_factory=list)
+    """The line number and the count of rows at the end of each closed block."""
+
+    def add_comment(self, line: str, where: str) -> None:
+        for old, new in _OLD_HEADERS.items():
+            line = line.replace(old, new)
+        words = line.strip().lstrip("#").split()
+        if not self.rows:
+            self.comments.append(words)
+        elif words[:1] == ["t"] and words not in self.comments and ["t"] in (each[:1] for each in self.comments):
+            raise InputError(f"{where}: this header differs from the first, so the file holds two kinds of table. "
+                             "Move the rest to another directory.")
+
+    def add_row(self, words: list[str], where: str) -> None:
+        try:
+            row = [float(word) for word in words]
+        except ValueError as error:
+            raise InputError(f"{where}: {error}. A row is numbers with blanks between. Remove or repair it.") from None
+        if self.rows and len(row) != len(self.rows[0]):
+            raise InputError(f"{where}: this row has {len(row)} columns, and the first has {len(self.rows[0])}. Remove "
+                             "or repair it. If different runs were appended, move the later rows to another directory.")
+        self.rows.append(row)
 
 
-def _read_table(path: Path) -> tuple[list[str], Array, list[tuple[int, int]]]:
-    """The header's words, the rows, and the line number and row count at the end of each closed block."""
-    header: list[str] = []
-    rows: list[list[float]] = []
-    ends: list[tuple[int, int]] = []
+def _is_comment(words: list[str], above_the_rows: bool) -> bool:
+    if words[0].startswith("#"):
+        return not _SPREADSHEET_ERROR.fullmatch(words[0])
+    # A header need not have a #.
+    return words[0].startswith("1:") or words[0] in ("t", "tSpectra") or (
+        above_the_rows and not any(re.match(r"[-+.]*(\d|nan$|inf$)", word, re.IGNORECASE) for word in words))
+
+
+def _read_table(path: Path, description: Description) -> _Table:
+    table = _Table()
     # What follows the last line break is a row that a running job has half written.
-    for number, line in enumerate(_read(path).split("\n")[:-1], 1):
-        words = line.split()
-        if not words:
-            if len(rows) > (ends[-1][1] if ends else 0):
-                ends.append((number, len(rows)))
-        elif words[0].startswith(("#", "1:")) or words[0] in ("t", "tSpectra"):
-            header = header or line.replace("#", " ", 1).split()
-        elif rows and len(words) != len(rows[0]):
-            raise InputError(f"{path}:{number}: this row has {len(words)} columns, and the first has {len(rows[0])}. "
-                             "Remove or repair the row.")
+    *lines, rest = read_text(path).split("\n")
+    for number, line in enumerate(lines, 1):
+        if not (words := line.split()):
+            if len(table.rows) > (table.ends[-1][1] if table.ends else 0):
+                table.ends.append((number, len(table.rows)))
+        elif _is_comment(words, not table.rows):
+            table.add_comment(line, f"{path}:{number}")
         else:
-            try:
-                rows.append([float(word) for word in words])
-            except ValueError as error:
-                raise InputError(f"{path}:{number}: {error}. Remove or repair the row.") from None
-    return header, np.array(rows, dtype=np.float64), ends
+            table.add_row(words, f"{path}:{number}")
+    if description.has_ended and rest.strip() and not rest.startswith("#"):
+        warnings.warn(f"{path}:{len(lines) + 1}: this row is left out, since it may have been cut short. If it is "
+                      "whole, end it with a line break.")
+    return table
 
 
-def _read_spectrum(name: str, path: Path, times: Array | None) -> Spectrum | None:
-    header, rows, ends = _read_table(path)
-    if not ends:
-        return None
-    size = ends[0][1]
-    for block, (line, end) in enumerate(ends, 1):
+def read_times(path: Path, description: Description) -> Array:
+    rows = _read_table(path, description).rows
+    if rows and len(rows[0]) > 1:
+        raise InputError(f"{path} has {len(rows[0])} columns. Keep only that of the times.")
+    return np.array(rows, dtype=np.float64).ravel()
+
+
+def read_series(paths: Mapping[str, Path], description: Description) -> Named[Series]:
+    found: dict[str, Series] = {}
+    context = SeriesContext(description, paths, found)
+    # The energies are tested against the fields and the scale factor, and the waves against the energies.
+    for name in sorted(paths, key=lambda name: (name.startswith("energies"), name)):
+        table = _read_table(paths[name], description)
+        rows = np.array(table.rows, dtype=np.float64)
+        if table.rows and (places := series_columns(paths[name], name, table.comments, rows, context)):
+            t = rows[:, places.pop("t")]
+            found[name] = Series(t=t, columns=Named({column: rows[:, j] for column, j in places.items()}),
+                                 units=Named({"t": TIME_UNIT, **series_units(name, places)}))
+    return Named({name: found[name] for name in paths if name in found})
+
+
+def _blocks_of(path: Path, table: _Table, description: Description) -> Array:
+    """Times x bins x columns."""
+    size = table.ends[0][1] if table.ends else len(table.rows) + 1
+    for block, (line, end) in enumerate(table.ends, 1):
         if end != block * size:
             raise InputError(f"{path}:{line}: the block that ends here does not have the {size} rows of the first. "
                              "If runs on different lattices were appended, split the file.")
-    if rows.shape[1] < 3:
-        raise InputError(f"{path}: a spectrum needs columns of k, values and multiplicity. Move this file away.")
-    count = len(rows) // size
-    t = np.arange(count, dtype=np.float64) if times is None else times[:count]
-    blocks = rows[:len(t) * size].reshape(len(t), size, rows.shape[1])
-    bin_units, units = spectrum_columns(name, header, rows.shape[1])
-    places = [*range(len(bin_units) - 1), -1]
-    bins = Named({column: rows[:size, j] for column, j in zip(bin_units, places)})
-    return Spectrum(t=t, k=bins.pop("k"), bins=bins,
-                    columns=Named({column: blocks[:, :, j] for j, column in enumerate(units, len(places) - 1)}),
-                    units=Named({"t": "block" if times is None else TIME_UNIT, **bin_units, **units}))
+    count = len(table.rows) // size
+    if description.has_ended and len(table.rows) > count * size:
+        warnings.warn(f"{path}: the last block is left out, since it may have been cut short. If it is whole, end it "
+                      "with an empty line.")
+    return np.array(table.rows[:count * size], dtype=np.float64).reshape(count, size, len(table.rows[0]))
 
 
-def _read_description(files: Mapping[str, Path]) -> tuple[str, str]:
-    """The model and the text of `<model>.infos`; failing that, the text of the only parameter file."""
-    for suffix in (".infos", ".in"):
-        names = [name for name in files if name.endswith(suffix)]
-        if names and (suffix == ".infos" or len(names) == 1):
-            name = min(names, key=len)
-            text = _read(files[name])
-            if version := re.match(r"templat \S+, format version (\d+)", text):
-                require_known_version(files[name], int(version[1]))
-            return name.removesuffix(suffix) if suffix == ".infos" else "", text
-    return "", ""
-
-
-def _parameters(text: str) -> Named[str]:
-    """An .infos file is free text, in which either sign may follow a key."""
-    sign = ":" if re.search(r"^[ \t]*N[ \t]*:", text, re.MULTILINE) else "="
-    settings = re.findall(rf"^[ \t]*([\w.]+)[ \t]*{sign}[ \t]*([^#\n]*[^#\s])", text, re.MULTILINE)
-    return Named({key: value for key, value in settings if "fStar = " not in value})
-
-
-def _units(text: str, parameters: Mapping[str, str]) -> Named[float]:
-    def number(key: str) -> float:
-        try:
-            return float(parameters.get(key, "nan"))
-        except ValueError:
-            return math.nan
-
-    units: Named[float] = Named()
-    if stated := re.search(r"alpha = (\S+), fStar = (\S+) GeV, omegaStar = (\S+) GeV", text):
-        units.update(zip(("alpha", "f_star_GeV", "omega_star_GeV"), map(float, stated.groups())))
-    sides = [2 * math.pi / (number("kIR") or math.nan), number("lSide"), number("dx") * number("N")]
-    if (side := next((side for side in sides if side > 0), 0)) and number("N") > 0:
-        units.update(dx=side / number("N"), kIR=2 * math.pi / side)
-    return units
-
-
-def read_run(files: Mapping[str, Path], prefix: str) -> Run:
-    """`files` are the run's, by their names after the prefix."""
-    model, text = _read_description(files)
-    parameters = _parameters(text)
-    paths: dict[str, dict[str, Path]] = {"average": {}, "spectra": {}}
-    for name, path in files.items():
-        if match := re.fullmatch(r"(average|spectra)_(.+)\.txt", _OLD_NAMES.get(name, name)):
-            paths[match[1]][match[2]] = path
-
-    times = None
-    if "spectra_times" in paths["average"]:
-        times = _read_table(paths["average"].pop("spectra_times"))[1].ravel()
-    elif paths["spectra"]:
-        warnings.warn(f"{prefix}average_spectra_times.txt is missing, so the spectra are numbered in place of timed.")
-    series: Named[Series] = Named()
-    for name, path in paths["average"].items():
-        header, rows, _ = _read_table(path)
-        if len(rows):
-            units = series_columns(name, header, rows[:, 1:], paths["average"], parameters)
-            series[name] = Series(t=rows[:, 0], columns=Named(zip(units, rows.T[1:])),
-                                  units=Named({"t": TIME_UNIT, **units}))
-    spectra = Named({name: spectrum for name, path in paths["spectra"].items()
-                     if (spectrum := _read_spectrum(name, path, times)) and len(spectrum.t)})
-    return Run(prefix=prefix, model=model, status="", parameters=parameters, units=_units(text, parameters),
-               series=series, spectra=spectra)
+def read_spectrum(name: str, path: Path, times: Array | None, description: Description) -> Spectrum | None:
+    table = _read_table(path, description)
+    if not table.rows or not len(blocks := _blocks_of(path, table, description)):
+        return None
+    units = spectrum_columns(path, name, table.comments, blocks, description)
+    columns = Named(zip(units, blocks.transpose(2, 0, 1)))
+    bins = Named({column: columns.pop(column) for column in BIN_UNITS if column in columns})
+    k = np.nan_to_num(bins.get("k", np.zeros((1, 1))))  # The mean of an empty bin may be 0 or nan.
+    if not columns or not k.any() or np.any(np.diff(k[0][k[0] != 0]) < 0):
+        warnings.warn(f"{path} is left out, since it does not have a column of rising wavenumbers and one of values. "
+                      "Make its first line a # and the name of each column, with k for the wavenumbers.")
+        return None
+    if not np.allclose(k, k[0], 1e-5, 0):
+        raise InputError(f"{path}: the wavenumbers differ between the blocks. If runs on different lattices were "
+                         "appended, split the file.")
+    count = len(blocks)
+    t = np.arange(count, dtype=np.float64) if times is None else description.times_of_spectrum(name, count, times)
+    return Spectrum(t=t, k=bins.pop("k")[0], bins=Named({column: values[0] for column, values in bins.items()}),
+                    columns=Named({column: values[:len(t)] for column, values in columns.items()}),
+                    units=Named({"t": "block" if times is None else TIME_UNIT, **units}))

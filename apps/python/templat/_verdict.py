@@ -3,17 +3,26 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ._agreement import ENERGY_FLOOR, Comparison, Mask, agrees, stretches
+from ._agreement import CORE, ENERGY_FLOOR, Comparison, Mask, agrees, stretches, window_means
 from ._files import Array
+from ._quantities import powers
 from ._run import Run
 from ._tables import Table
 
 if TYPE_CHECKING:
     from ._drawing import Chart
+
+_MOST_NAMED = 6
+
+
+def _unbroken(mask: Mask) -> int:
+    """The windows before the first disagreement: agreement after one is luck."""
+    return int(np.cumprod(mask).sum())
 
 
 @dataclass(frozen=True)
@@ -24,29 +33,69 @@ class Verdict:
     tolerance: float
 
     def _good_windows(self, comparison: Comparison) -> int:
-        """Before the first disagreement: agreement after one is luck."""
-        return int(np.cumprod(agrees(comparison.core, self.tolerance)).sum())
+        return _unbroken(agrees(comparison.core, self.tolerance))
 
     def _trusted_windows(self) -> int:
         return min(map(self._good_windows, self.comparisons.values()))
 
+    def _resolved_bins(self, name: str) -> Mask:
+        """Above these only the corners of the lattice have modes."""
+        mask: Mask = self.base.spectra[name].k <= math.pi / self.base.units["dx"] * (1 + 1e-9)
+        return mask
+
     def _trusted_bins(self, name: str) -> Mask:
         mask: Mask = np.all([agrees(each.spectra[name], self.tolerance) for each in self.comparisons.values()], axis=0)
-        # Above this only the corners of the lattice have modes.
-        mask &= self.base.spectra[name].k <= math.pi / self.base.units["dx"] * (1 + 1e-9)
+        mask &= self._resolved_bins(name)
         mask[self._trusted_windows():] = False
         return mask
+
+    @cached_property
+    def _windows_of_series(self) -> dict[str, int]:
+        """For how many each series can be trusted. None outlasts the energies."""
+        return {name: min(self._trusted_windows(), *(_unbroken(agrees(each.series[name], self.tolerance))
+                                                     for each in self.comparisons.values()))
+                for name in next(iter(self.comparisons.values())).series}
+
+    def _windows_of_spectrum(self, name: str) -> int:
+        """For how many the trusted bins hold at least half of its power, and the averages of its field agree."""
+        spectrum, trusted, resolved = self.base.spectra[name], self._trusted_bins(name), self._resolved_bins(name)
+        counts = [self._windows_of_series.get(name, self._trusted_windows())]
+        with np.errstate(all="ignore"):
+            for column in powers(spectrum):
+                # The spectra are per ln k, and the bins even in k.
+                power = np.nan_to_num(abs(window_means(spectrum.t, spectrum[column], self.edges)) / spectrum.k)
+                counts.append(_unbroken(2 * (power * trusted).sum(axis=1) >= (power * resolved).sum(axis=1)))
+        return min(counts)
+
+    def _earlier_ends(self) -> dict[int, list[str]]:
+        """What cannot be trusted for as long as the energies, by the number of windows for which it can."""
+        ends = {f"the series {name}": count for name, count in self._windows_of_series.items() if name not in CORE}
+        ends |= {f"the spectrum {name}": self._windows_of_spectrum(name) for name in self.base.spectra}
+        return {count: [name for name in ends if ends[name] == count]
+                for count in sorted(set(ends.values()) - {self._trusted_windows()})}
+
+    def _span(self, windows: int) -> str:
+        if windows == len(self.edges) - 1:
+            return "over the whole run"
+        return f"up to t = {self.edges[windows]:.5g}" if windows else "at no time"
 
     def _times(self, mask: Mask) -> str:
         return ", ".join(f"{self.edges[i]:.5g} to {self.edges[j]:.5g}" for i, j in stretches(mask)) or "never"
 
     def headline(self) -> str:
-        good, within = self._trusted_windows(), f"{100 * self.tolerance:g}%"
-        if good == len(self.edges) - 1:
-            return f"The energies and the expansion can be trusted to {within} over the whole run."
-        limits = [name for name, each in self.comparisons.items() if self._good_windows(each) == good]
-        span = f"up to t = {self.edges[good]:.5g}. Then they change" if good else "at no time. They change"
-        return f"The energies and the expansion can be trusted to {within} {span} with {' and with '.join(limits)}."
+        """A line for each span of time, the shortest first, so that none is read as a verdict on the whole run."""
+        good, earlier, within = self._trusted_windows(), self._earlier_ends(), f"{100 * self.tolerance:g}%"
+        lines = [f"Not everything can be trusted to {within} for as long as the energies."] if earlier else []
+        for count, names in earlier.items():
+            more = f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else ""
+            lines.append(f"Trusted {'only ' * bool(count)}{self._span(count)}: {', '.join(names[:_MOST_NAMED])}{more}.")
+        core = f"The energies and the expansion can be trusted to {within} {self._span(good)}."
+        if good < len(self.edges) - 1:
+            limits = [name for name, each in self.comparisons.items() if self._good_windows(each) == good]
+            core += f" {'Then they' if good else 'They'} change with {' and with '.join(limits)}."
+        rest = (f"Energies under {ENERGY_FLOOR:.0%} of the total are not judged. The series and spectra that are not "
+                "named here agree for as long, but a spectrum only in its band under Wavenumbers.")
+        return "\n".join([*lines, core, *[rest] * bool(good)])
 
     def times(self) -> Table:
         rows = [{"series": name, **{test: self._times(agrees(each.series[name], self.tolerance))
@@ -67,9 +116,13 @@ class Verdict:
     def record(self) -> dict[str, object]:
         return {"tolerance": self.tolerance, "window_edges": self.edges.tolist(),
                 "trusted_until": float(self.edges[self._trusted_windows()]),
+                "all_trusted_until": float(self.edges[min(self._earlier_ends(), default=self._trusted_windows())]),
+                "series": {name: {"trusted_until": float(self.edges[count])}
+                           for name, count in self._windows_of_series.items()},
                 "agrees_until": {name: float(self.edges[self._good_windows(each)])
                                  for name, each in self.comparisons.items()},
-                "spectra": {name: {"k": spectrum.k.tolist(), "trusted": self._trusted_bins(name).tolist()}
+                "spectra": {name: {"k": spectrum.k.tolist(), "trusted": self._trusted_bins(name).tolist(),
+                                   "trusted_until": float(self.edges[self._windows_of_spectrum(name)])}
                             for name, spectrum in self.base.spectra.items()}}
 
     def charts(self) -> Iterator["Chart"]:

@@ -15,7 +15,8 @@ def _in_three_axes(values: Sequence[float], filler: float) -> str:
     return " ".join(map(repr, [filler] * (3 - len(values)) + list(values)))
 
 
-def _add_grid(collection: Element, t: float, fields: dict[str, Snapshot]) -> None:
+def _add_grid(collection: Element, t: float, fields: dict[str, Snapshot],
+              datasets: dict[str, dict[float, str]]) -> None:
     first = next(iter(fields.values()))
     shape = _in_three_axes(first.shape, 1)
     grid = SubElement(collection, "Grid", Name="lattice", GridType="Uniform")
@@ -28,7 +29,7 @@ def _add_grid(collection: Element, t: float, fields: dict[str, Snapshot]) -> Non
         attribute = SubElement(grid, "Attribute", Name=name, AttributeType="Scalar", Center="Node")
         item = SubElement(attribute, "DataItem", Format="HDF", NumberType="Float", Precision=str(field._real_bytes),
                           Dimensions=shape)
-        item.text = f"{field.path.name}:{field._datasets[field.t.tolist().index(t)]}"
+        item.text = f"{field.path.name}:{datasets[name][t]}"
 
 
 def _describe(fields: dict[str, Snapshot]) -> str:
@@ -37,9 +38,10 @@ def _describe(fields: dict[str, Snapshot]) -> str:
     collection = SubElement(domain, "Grid", Name="snapshots", GridType="Collection", CollectionType="Temporal")
     # ParaView's Xdmf3 readers crash unless the domain is the root's first child.
     SubElement(domain, "Information", Name="format_version", Value=str(FORMAT_VERSION))
+    datasets = {name: dict(zip(field.t.tolist(), field._datasets)) for name, field in fields.items()}
     # A running job may have written the latest time for only some of the fields.
-    for t in sorted(set.intersection(*(set(field.t.tolist()) for field in fields.values()))):
-        _add_grid(collection, t, fields)
+    for t in sorted(set.intersection(*(set(each) for each in datasets.values()))):
+        _add_grid(collection, t, fields, datasets)
     indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'
 
