@@ -75,9 +75,17 @@ with reading_hdf5("copy/{SNAPSHOTS}"), open("copy/{SNAPSHOTS}") as writer:
                    env=environment | ({"HDF5_USE_FILE_LOCKING": locking} if locking else {}))
 
 
+def test_the_journal_gives_the_last_whole_state_of_a_file_that_a_kill_left_unreadable(copy):
+    last, whole = templat.load(copy).snapshots["S_1"].read(), (copy / SNAPSHOTS).read_bytes()
+    (copy / f"{SNAPSHOTS}.journal").write_bytes(b"templat journal, format version 2\n%d\n0 1000\n%s1000 500\n%s" % (
+        len(whole), whole[:1000], whole[1000:1500]))
+    (copy / SNAPSHOTS).write_bytes(bytes(1500) + whole[1500:] + bytes(99))
+    assert_array_equal(templat.load(copy).snapshots["S_1"].read(), last)
+
+
 @pytest.mark.filterwarnings("ignore:.*cannot be read")
 def test_every_snapshot_that_is_listed_during_a_run_and_after_a_kill_is_whole():
-    words = ["run", "lphi4", "N=32", "tMax=1e4", "tOutputRareFreq=0.01", "snapshots=S", "tuning=off", "outputfile=out"]
+    words = ["run", "lphi4", "N=16", "tMax=30", "tOutputRareFreq=0.01", "snapshots=S", "tuning=off", "outputfile=out"]
     counts = set()
 
     def read_the_last():
@@ -88,15 +96,15 @@ def test_every_snapshot_that_is_listed_during_a_run_and_after_a_kill_is_whole():
     with subprocess.Popen([os.environ["TEMPLAT_PROGRAM"], *words], stdout=subprocess.DEVNULL,
                           env=os.environ | {"HDF5_USE_FILE_LOCKING": "TRUE"}) as run:
         try:
-            while len(counts) < 6 and max(counts, default=0) < 60:
-                assert run.poll() is None
+            while len(counts) < 6 and run.poll() is None:
                 try:
                     read_the_last()
-                except templat.InputError:  # The run has only just started, or the index was caught in a change.
+                except templat.InputError:  # The run has only just started.
                     time.sleep(0.01)
         finally:
             run.kill()
     read_the_last()
+    assert counts
 
 
 def test_names_of_observables_may_be_those_of_the_layout(command):

@@ -1,5 +1,6 @@
 """Reading and writing files so that neither a running job nor a reader is disturbed."""
 
+import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,11 +26,12 @@ def require_known_version(path: Path, version: float, newest: int = FORMAT_VERSI
 
 
 @contextmanager
-def reading_hdf5(path: Path) -> Iterator[Any]:
+def reading_hdf5(path: Path, stream: io.FileIO | None = None) -> Iterator[Any]:
+    """Through `stream`, if the caller has opened one."""
     try:
         # Given a name, HDF5 locks the file whenever HDF5_USE_FILE_LOCKING says so, which stops the job that writes
         # it, and shares its state with any other handle in this process. Given an open file, it does neither.
-        with open(path, "rb", buffering=0) as stream, h5py.File(stream, "r") as file:
+        with stream or io.FileIO(path) as opened, h5py.File(opened, "r") as file:
             require_known_version(path, float(file.attrs.get("format_version", 0)))
             yield file
     except InputError:

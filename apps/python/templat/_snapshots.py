@@ -3,16 +3,17 @@
 import re
 import time
 import warnings
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import h5py
 import numpy as np
 
 from ._errors import InputError
 from ._files import Array, reading_hdf5
+from ._steady import SteadyFile
 
 _FILE_NAME = re.compile(r"((kinetic|gradient|electric|magnetic|potential|total)_energy_)?snapshot(_\w+)?\.h5")
 TIME_NAME = re.compile(r"-?\d+\.?\d*(e[-+]?\d+)?")
@@ -25,7 +26,9 @@ _FILES = {"S": "snapshot_scalar_singlet", "Snorm": "snapshot_scalar_singlet_norm
           **{f"E_{kind}_G": f"gradient_energy_snapshot_{name}" for kind, name in _KINDS.items()},
           "E_A_K": "electric_energy_snapshot_U1", "E_A_G": "magnetic_energy_snapshot_U1",
           "E_B_K": "electric_energy_snapshot_SU2", "E_B_G": "magnetic_energy_snapshot_SU2"}
-_ATTEMPTS, _PAUSE_SECONDS = 5, 0.02
+_ATTEMPTS, _PAUSE_SECONDS = 10, 0.002
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -42,8 +45,27 @@ class Snapshot:
 
     def read(self, index: int = -1, where: tuple[int | slice, ...] = ()) -> Array:
         """The field at `t[index]`. Only the part `where` is read: `(0,)` is the first plane."""
-        with reading_hdf5(self.path) as file:
-            return np.asarray(_read_part(file[self._datasets[index]], where), dtype=np.float64)
+        def read_from(stream: SteadyFile) -> Array:
+            with reading_hdf5(self.path, stream) as file:
+                dataset = file[self._datasets[index]]
+                stream.is_watched = False
+                return np.asarray(_read_part(dataset, where), dtype=np.float64)
+
+        return _with_retries(self.path, read_from)
+
+
+def _with_retries(path: Path, read: Callable[[SteadyFile], T]) -> T:
+    """Unlike run.h5, a snapshot file is written in place, and a whole change can pass between two reads."""
+    for attempt in range(_ATTEMPTS):
+        time.sleep(attempt * _PAUSE_SECONDS)
+        try:
+            with SteadyFile(path) as stream:
+                return read(stream)
+        except InputError as error:
+            problem = error
+        except OSError as error:
+            raise InputError(f"{path} cannot be read: {error.strerror}. Restore it, or load the run again.") from error
+    raise problem
 
 
 def _read_part(dataset: Any, where: tuple[int | slice, ...]) -> Any:
@@ -60,24 +82,6 @@ def _per_axis(parameters: Mapping[str, str], key: str, default: int, axes: int) 
     return (given + [default] * axes)[:axes]
 
 
-def _journal(path: Path) -> Path:
-    return path.with_name(path.name + ".journal")
-
-
-def _settled_length(path: Path) -> int:
-    """The arrays that end within this many bytes are whole.
-
-    The first release named an array before it filled it, and meanwhile kept the file's earlier length in a journal.
-    The size is taken first, so that a change that begins after the look for a journal lies beyond it.
-    """
-    size = path.stat().st_size
-    try:
-        with open(_journal(path), "rb") as journal:
-            return int(journal.readline()) if journal.readline() == b"templat journal, format version 1\n" else size
-    except (FileNotFoundError, ValueError):
-        return size
-
-
 def _whole_arrays(group: Any, length: int) -> dict[str, Any]:
     """The shape and the bytes of a number, by the name of the time, in the order of time."""
     arrays = {}
@@ -89,11 +93,11 @@ def _whole_arrays(group: Any, length: int) -> dict[str, Any]:
     return arrays
 
 
-def _read_file(path: Path, parameters: Mapping[str, str], dx: float) -> dict[str, Snapshot]:
+def _read_file(path: Path, stream: SteadyFile, parameters: Mapping[str, str], dx: float) -> dict[str, Snapshot]:
     found: dict[str, Snapshot] = {}
-    if not (length := _settled_length(path)):
+    if not (length := stream.whole_length):
         return found
-    with reading_hdf5(path) as file:
+    with reading_hdf5(path, stream) as file:
         for name in file:
             if not isinstance(group := file[name], h5py.Group) or not (arrays := _whole_arrays(group, length)):
                 continue
@@ -108,19 +112,12 @@ def _read_file(path: Path, parameters: Mapping[str, str], dx: float) -> dict[str
     return found
 
 
-def _read_when_quiet(path: Path, parameters: Mapping[str, str], dx: float) -> dict[str, Snapshot]:
-    """Unlike run.h5, these files are written in place, so their index can be caught half changed."""
-    for attempt in range(_ATTEMPTS):
-        time.sleep(attempt * _PAUSE_SECONDS)
-        try:
-            return _read_file(path, parameters, dx)
-        except (InputError, OSError) as error:
-            problem = str(error)
-    if _journal(path).exists():
-        problem = (f"{path} cannot be read, since it is in the middle of a change. If its run is going, try again; if "
-                   "the run was killed, templat resume repairs the file.")
-    warnings.warn(problem)
-    return {}
+def _snapshots_in(path: Path, parameters: Mapping[str, str], dx: float) -> dict[str, Snapshot]:
+    try:
+        return _with_retries(path, lambda stream: _read_file(path, stream, parameters, dx))
+    except InputError as error:  # The averages and spectra are still of use.
+        warnings.warn(str(error))
+        return {}
 
 
 def were_asked_for(files: Mapping[str, Path], settings: list[tuple[str, str]]) -> dict[str, Path]:
@@ -140,7 +137,7 @@ def find_snapshots(files: Mapping[str, Path], own: Collection[str], parameters: 
     found: dict[str, Snapshot] = {}
     # Observables come last, since a user may have given one the name of a field's snapshot.
     for file_name in sorted(filter(_FILE_NAME.fullmatch, files), key=lambda name: name.startswith(_OBSERVABLE)):
-        snapshots = _read_when_quiet(files[file_name], parameters, dx)
+        snapshots = _snapshots_in(files[file_name], parameters, dx)
         for name, snapshot in snapshots.items() if file_name in own else ():
             if file_name.startswith(_OBSERVABLE):
                 found["observable_" * (name in found) + name] = snapshot
