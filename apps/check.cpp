@@ -8,15 +8,17 @@
 #include "templat/core/machine.hpp"
 #include "templat/io/text.hpp"
 #include "templat/simulation/forecast.hpp"
+#include "templat/simulation/identity.hpp"
 #include "templat/simulation/resonance.hpp"
-#include "templat/simulation/stability.hpp"
+#include "templat/simulation/start_advice.hpp"
+#include "templat/simulation/step_watch.hpp"
 
 namespace templat::app {
 namespace {
 
 using namespace detail;
 
-void describe_lattice(const Request& request, const RunSettings& settings) {
+void describe_lattice(const RunSettings& settings) {
   const Geometry& geometry = settings.physics.geometry;
   const ProgramUnits& units = settings.physics.facts.units;
   say(concat("\n# units: alpha = ", units.alpha, ", f_star = ", units.f_star, " GeV, omega_star = ", units.omega_star,
@@ -24,18 +26,33 @@ void describe_lattice(const Request& request, const RunSettings& settings) {
   say(concat("# resolution: dx = ", geometry.dx, ", k from ", geometry.k_ir, " to ", std::numbers::pi / geometry.dx,
              " along an axis, and to ", std::sqrt(geometry.dimensions) * std::numbers::pi / geometry.dx,
              " in the corner"));
-  if (request.saved) return;
-  if (std::isfinite(settings.scheme.stability_bound))
-    say(concat("# stability: at the start, ", settings.scheme.name, " needs dt < ",
-               stable_step(settings, fastest_frequency_at_start(settings))));
+}
+
+void describe_resonance(const RunSettings& settings) {
   const std::optional<Resonance> resonance = predict_resonance(settings);
   if (!resonance)
-    return say(can_predict_resonance(settings.physics) ? "# resonance: none found that grows by more than e^8"
+    return say(can_predict_resonance(settings.physics) ? "# resonance: none found that grows by more than e^4"
                                                        : "# resonance: not predicted for this kind of run");
-  say(concat("# resonance: by t = ", format_number(resonance->until, 3), ", linear theory amplifies ", resonance->field,
-             " from k = ", format_number(resonance->least_k, 2), " to ", format_number(resonance->greatest_k, 2),
-             ", most at ", format_number(resonance->peak_k, 2), ", by e^", format_fixed(resonance->peak_exponent, 0)));
-  if (const auto warning = resonance_warning(*resonance, settings.physics)) warn(*warning);
+  say(concat("# resonance: by t = ", rounded(resonance->until, 3), ", linear theory amplifies ", resonance->field,
+             " from k = ", rounded(resonance->least_k, 2), " to ", rounded(resonance->greatest_k, 2), ", most at ",
+             rounded(resonance->peak_k, 3), ", by e^", format_fixed(resonance->peak_exponent, 0),
+             "; the amplitude there grows at a mean rate of ", rounded(resonance->peak_rate, 2)));
+  if (const auto warning = resonance_warning(*resonance, settings)) warn(*warning);
+}
+
+void describe_start(const RunSettings& settings) {
+  const Physics& physics = settings.physics;
+  const Frequencies frequencies = frequencies_at_start(settings);
+  if (std::isfinite(settings.scheme.stability_bound))
+    say(concat("# stability: at the start, ", settings.scheme.name, " needs dt < ",
+               stable_step(settings, frequencies)));
+  const double a = settings.a0;
+  const double a_dot = physics.expansion.is_prescribed()
+                           ? physics.expansion.prescribed_a_dot(settings.t0)
+                           : physics.expansion.constrained_a_dot(physics.homogeneous_sums(a), a);
+  for (const std::string& fault : faults_of_start(settings, std::nullopt)) warn(fault);
+  for (const std::string& warning : StepWatch(settings).judge(frequencies, settings.t0, a_dot / a)) warn(warning);
+  describe_resonance(settings);
 }
 
 /// The run with the same dx on a lattice that takes a moment, and is yet too large for the caches.
@@ -93,8 +110,10 @@ void check(const Arguments& arguments) {
   const Plan plan = plan_run(request, ranks);
   // What is not a parameter is a comment, so the output is a parameter file.
   for (const auto& [key, value] : plan.settings.resolved)
-    if (!value.empty() && key != "input") say(concat(key, " = ", value));
-  describe_lattice(request, plan.settings);
+    if (!value.empty() && key != "input") say(concat(key, " = ", as_value(value)));
+  describe_lattice(plan.settings);
+  say("# free: " + free_keys());
+  if (!request.saved) describe_start(plan.settings);
   try {
     describe_costs(request, plan, ranks);
   } catch (const std::runtime_error& error) {

@@ -9,7 +9,8 @@ namespace templat::app {
 using namespace detail;
 
 void info(const Arguments& /*arguments*/) {
-  say(concat("templat   ", version(), ", format version ", format_version));
+  say(concat("templat   ", version(), ", format version ", format_version, " for results and ", checkpoint_version,
+             " for checkpoints"));
   say(concat("Kokkos    ", kokkos_version(), ", ", backend_name()));
   say(concat("device    ", device_name()));
   say(concat("threads   ", host_threads()));

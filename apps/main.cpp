@@ -1,11 +1,14 @@
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <iostream>
+#include <optional>
 #include <set>
 
 #include "commands.hpp"
 #include "templat/core/errors.hpp"
 #include "templat/core/machine.hpp"
 #include "templat/core/runtime.hpp"
+#include "templat/simulation/stop_request.hpp"
 
 namespace {
 
@@ -71,8 +74,14 @@ int report(const std::exception& error, int exit_code) {
 
 int main(int argc, char** argv) {
   if (argc > 1 && app::is_python_command(argv[1])) return app::run_python(argv);
-  // These also work on a login node that has no GPU.
-  const bool without_kernels = argc > 1 && std::set<std::string>{"build", "new", "keys", "models"}.contains(argv[1]);
+  const std::string command = argc > 1 ? argv[1] : "";
+  // A request to stop may come at any time, also while MPI starts or a model compiles.
+  std::optional<detail::StopSignals> signals;
+  if (command == "run" || command == "resume") signals.emplace();
+  // These also work on a login node that has no GPU. Kokkos would answer --help with its own options.
+  const bool without_kernels =
+      std::set<std::string>{"", "build", "new", "keys", "models", "--version"}.contains(command) ||
+      std::any_of(argv + 1, argv + argc, [](std::string_view word) { return word == "--help" || word == "-h"; });
   const Runtime runtime(argc, argv, without_kernels ? detail::Kernels::no : detail::Kernels::yes);
   try {
     return dispatch(argc, argv);

@@ -12,13 +12,13 @@ using namespace detail;
 RunSettings settings_for(Request& request, const Communicator& ranks) {
   RunSettings settings = read_settings(request.model, request.parameters, request.saved.has_value(), ranks);
   // The example's step suits its own lattice only.
-  const double frequency = fastest_frequency_at_start(settings);
+  const Frequencies frequencies = frequencies_at_start(settings);
   // RK2 amplifies at any step, and tuning takes thousands of them.
   const double phase = std::isfinite(settings.scheme.stability_bound) ? 1 : 0.01;
   if (request.parameters.source_of("dt") == Source::example)
-    settings.dt = std::min(settings.dt, std::min(stable_step(settings, frequency) / 2, phase / frequency));
+    settings.dt = std::min(settings.dt, std::min(stable_step(settings, frequencies) / 2, phase / frequencies.fastest));
   settings.diffusion.reset();
-  require_stable(settings, frequency, settings.t_max, settings.a0, request.parameters.origin_of("dt"));
+  require_stable(settings, frequencies, request.parameters.origin_of("dt"));
   apply_tuning(settings);
   return settings;
 }

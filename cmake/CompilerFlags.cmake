@@ -5,6 +5,10 @@ add_library(templat_flags INTERFACE)
 target_compile_features(templat_flags INTERFACE cxx_std_20)
 # A site must get the same arithmetic in every loop, so only the fused multiply-adds that we write may appear.
 target_compile_options(templat_flags INTERFACE -ffp-contract=off -fno-math-errno -fno-trapping-math)
+if(CMAKE_CXX_COMPILER_ID STREQUAL IntelLLVM)
+  # By default it reorders additions, which cancels the error term of the exact sums. This flag resets the others.
+  target_compile_options(templat_flags BEFORE INTERFACE -fp-model=precise)
+endif()
 if(TEMPLAT_CUDA AND NOT CMAKE_CXX_COMPILER_ID MATCHES Clang)
   target_compile_options(templat_flags INTERFACE --fmad=false)
 endif()

@@ -30,7 +30,7 @@ std::vector<double> example_matrix(int fields, double mixing) {
 std::vector<double> matrix_from_file(Parameters& parameters, int fields, const Communicator& ranks) {
   std::vector<double> matrix;
   try {
-    for (const NumberRow& row : read_number_table(parameters.text("massMatrix"), fields, ranks))
+    for (const NumberRow& row : read_number_table(parameters.path("massMatrix"), fields, ranks))
       matrix.insert(matrix.end(), row.values.begin(), row.values.end());
     if (std::ssize(matrix) != fields * fields)
       parameters.reject("massMatrix",
@@ -48,7 +48,7 @@ std::vector<double> read_matrix(Parameters& parameters, int fields, const Commun
     return parameters.source_of(key).value_or(Source::saved) != Source::saved;
   };
   const double mixing = parameters.real("mixing", 0.1);
-  parameters.text("massMatrix", "");
+  parameters.path("massMatrix", "");
   bool has_rows = false;
   for (int i = 0; i < fields; ++i) has_rows = parameters.given(row_key(i)) || has_rows;
   std::vector<double> matrix;

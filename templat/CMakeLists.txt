@@ -1,4 +1,4 @@
-templat_add_layer(core SOURCES buffer.cpp communicator.cpp log.cpp machine.cpp runtime.cpp)
+templat_add_layer(core SOURCES buffer.cpp communicator.cpp environment.cpp log.cpp machine.cpp runtime.cpp)
 target_link_libraries(templat_core PUBLIC templat_flags Kokkos::kokkos MPI::MPI_CXX)
 set_source_files_properties(core/machine.cpp PROPERTIES COMPILE_DEFINITIONS TEMPLAT_VERSION="${PROJECT_VERSION}")
 
@@ -33,7 +33,7 @@ else()
 endif()
 
 templat_add_layer(io BELOW spectral SOURCES
-  checksum.cpp field_file.cpp files.cpp formula.cpp growing_file.cpp hdf5.cpp journal.cpp
+  checksum.cpp field_file.cpp file_lock.cpp files.cpp formula.cpp growing_file.cpp hdf5.cpp journal.cpp
   number_table.cpp parameters.cpp text.cpp)
 target_link_libraries(templat_io PRIVATE HDF5::HDF5)
 
@@ -49,11 +49,13 @@ templat_add_layer(cosmology BELOW io SOURCES
   waves/fields.cpp waves/sector.cpp waves/today.cpp)
 
 templat_add_layer(simulation BELOW cosmology SOURCES
-  background_rows.cpp background_settings.cpp checkpoint.cpp defect_settings.cpp diffusion.cpp extra_settings.cpp
-  file_set.cpp forecast.cpp generated_model.cpp hdf5_output.cpp health.cpp inert_keys.cpp key_reference.cpp
-  model_compiler.cpp model_file.cpp output_settings.cpp outputs.cpp progress.cpp registry.cpp request.cpp resonance.cpp
-  run.cpp sector_settings.cpp settings.cpp snapshots.cpp stability.cpp start.cpp stop_request.cpp text_model.cpp
-  text_output.cpp text_translation.cpp)
+  appending.cpp background_rows.cpp background_settings.cpp checkpoint.cpp compiler_process.cpp constraint_watch.cpp
+  continuation.cpp defect_settings.cpp diffusion.cpp extra_settings.cpp failure_cause.cpp file_set.cpp forecast.cpp
+  generated_model.cpp hdf5_output.cpp identity.cpp inert_keys.cpp key_reference.cpp ledger.cpp model_compiler.cpp
+  model_constants.cpp model_file.cpp output_folder.cpp output_settings.cpp outputs.cpp progress.cpp registry.cpp
+  request.cpp resolution_watch.cpp resonance.cpp run.cpp run_loop.cpp run_record.cpp sector_settings.cpp settings.cpp
+  snapshots.cpp stability.cpp start.cpp start_advice.cpp step_watch.cpp stop_request.cpp table_settings.cpp
+  text_model.cpp text_output.cpp text_translation.cpp)
 target_link_libraries(templat_simulation PRIVATE ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH data_from_bin /prefix/${CMAKE_INSTALL_BINDIR} /prefix/${TEMPLAT_DATA_DIRECTORY})
 set_source_files_properties(simulation/model_compiler.cpp PROPERTIES COMPILE_DEFINITIONS

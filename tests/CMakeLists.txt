@@ -1,7 +1,7 @@
 find_path(DOCTEST_INCLUDE_DIR doctest/doctest.h REQUIRED)
 
 file(GLOB_RECURSE test_files CONFIGURE_DEPENDS *.cpp)
-list(FILTER test_files EXCLUDE REGEX "/(compile_errors|fuzz|tests/release)/")
+list(FILTER test_files EXCLUDE REGEX "/(compile_errors|fuzz|unsafe_flags|tests/release)/")
 add_executable(templat_tests ${test_files})
 target_include_directories(templat_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(templat_tests SYSTEM PRIVATE ${DOCTEST_INCLUDE_DIR})
@@ -31,9 +31,10 @@ templat_add_test(long $<TARGET_FILE:templat_tests> --test-suite=long)
 templat_add_test(command bash runs/command_test.sh $<TARGET_FILE:templat> ${MPIEXEC_EXECUTABLE})
 set_tests_properties(command PROPERTIES PROCESSORS 2)
 templat_add_test(jobs bash runs/jobs_test.sh $<TARGET_FILE:templat> ${MPIEXEC_EXECUTABLE})
-templat_add_test(python bash python/run.sh $<TARGET_FILE:templat> ${MPIEXEC_EXECUTABLE} -k "not test_model_files and not test_examples")
-foreach(part model_files examples)
-  templat_add_test(${part} bash python/run.sh $<TARGET_FILE:templat> ${MPIEXEC_EXECUTABLE} -k test_${part})
+templat_add_test(python bash python/run.sh $<TARGET_FILE:templat> ${MPIEXEC_EXECUTABLE}
+  -k "not test_model_files and not test_examples and not test_jobs and not test_advice and not test_inputs")
+foreach(part model_files examples jobs advice inputs)
+  templat_add_test(python_${part} bash python/run.sh $<TARGET_FILE:templat> ${MPIEXEC_EXECUTABLE} -k test_${part})
 endforeach()
 templat_add_test(install bash runs/install_test.sh ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})
 
@@ -55,6 +56,13 @@ target_compile_options(fuzz_parsers PRIVATE -O1 -g -fsanitize=address,undefined 
 target_compile_definitions(fuzz_parsers PRIVATE _GLIBCXX_ASSERTIONS)
 target_link_options(fuzz_parsers PRIVATE -fsanitize=address,undefined)
 target_link_libraries(fuzz_parsers PRIVATE templat::simulation)
+
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND CMAKE_BUILD_TYPE STREQUAL Release AND NOT TEMPLAT_CUDA)
+  add_executable(reordered_sums unsafe_flags/reordered_sums.cpp)
+  target_compile_options(reordered_sums PRIVATE -fassociative-math -fno-signed-zeros)
+  target_link_libraries(reordered_sums PRIVATE templat::parallel)
+  templat_add_test(reordered_sums $<TARGET_FILE:reordered_sums>)
+endif()
 
 add_library(missing_reducer OBJECT EXCLUDE_FROM_ALL compile_errors/missing_reducer.cpp)
 target_link_libraries(missing_reducer PRIVATE templat::parallel)

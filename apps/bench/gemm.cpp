@@ -1,9 +1,12 @@
 #include "templat/linalg/gemm.hpp"
 
+#include <iostream>
+
 #include "bench/cases.hpp"
 #include "bench/timing.hpp"
 #include "templat/core/buffer.hpp"
 #include "templat/core/errors.hpp"
+#include "templat/core/machine.hpp"
 
 namespace templat::app {
 namespace {
@@ -43,7 +46,11 @@ void time_variants(const Sizes& sizes, const std::vector<std::string>& variants,
       gemm(static_cast<T>(sizes.alpha), {a.data<T>(), sizes.m, sizes.k}, {b.data<T>(), sizes.k, sizes.n},
            static_cast<T>(sizes.beta), {c.data<T>(), sizes.m, sizes.n}, options);
     });
-  const std::vector<double> seconds = median_seconds(works, ranks, 9);
+  std::vector<double> seconds;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (ranks.rank() == 0) std::cerr << "Timing " + names[i] + "\n";
+    seconds.push_back(median_seconds({works[i]}, ranks, 9)[0]);
+  }
   const double flops = 2 * static_cast<double>(sizes.m) * static_cast<double>(sizes.n) * static_cast<double>(sizes.k);
   report.add("flops_per_second", flops / seconds.back());
   for (std::size_t i = 0; i < names.size(); ++i) {
@@ -57,7 +64,8 @@ void time_variants(const Sizes& sizes, const std::vector<std::string>& variants,
 }  // namespace
 
 void bench_gemm(Parameters& parameters, const Communicator& ranks, Report& report) {
-  const auto size = [&](const char* key) { return parameters.integer(key, 1000, 1, INT32_MAX); };
+  // On a CPU the variants without blocking take seconds for one product of 1000^3, and tuning them takes dozens.
+  const auto size = [&](const char* key) { return parameters.integer(key, runs_on_gpu() ? 1000 : 300, 1, INT32_MAX); };
   const Sizes sizes{size("m"), size("n"), size("k"), parameters.real("alpha", 1), parameters.real("beta", 0)};
   const bool single = asks_for_float(parameters);
   std::vector<std::string> variants = parameters.words("variants");

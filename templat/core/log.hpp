@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace templat::detail {
 
@@ -10,6 +11,22 @@ namespace templat::detail {
 void say(const std::string& line);
 /// A line on standard error, after "warning: ".
 void warn(const std::string& line);
+
+/// Collects the warnings while it lives, so that a run can store them with its results.
+class KeptWarnings {
+ public:
+  KeptWarnings();
+  KeptWarnings(const KeptWarnings&) = delete;
+  KeptWarnings& operator=(const KeptWarnings&) = delete;
+  ~KeptWarnings();
+
+  /// Those since the last call.
+  std::vector<std::string> take();
+
+ private:
+  std::vector<std::string> lines_;
+  std::vector<std::string>* outer_;
+};
 
 /// Drops warnings while it lives.
 class QuietWarnings {

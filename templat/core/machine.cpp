@@ -1,11 +1,13 @@
 #include "templat/core/machine.hpp"
 
+#include <sys/resource.h>
+
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <limits>
 
+#include "templat/core/environment.hpp"
 #include "templat/core/errors.hpp"
 #include "templat/core/hash.hpp"
 #include "templat/core/kokkos.hpp"
@@ -49,6 +51,20 @@ cudaDeviceProp gpu_properties() {
   }
 }
 
+/// What `ulimit -v` and `ulimit -d` leave to this process.
+[[maybe_unused]] double bytes_under_process_limits() {
+  // A run maps about this much beside its arrays, for MPI-IO, HDF5 and the plans of FFTW.
+  constexpr double mapped_later = 48e6;
+  double least = unknown_bytes;
+  for (const auto& [resource, used] : {std::pair{RLIMIT_AS, "VmSize"}, {RLIMIT_DATA, "VmData"}}) {
+    rlimit limit{};
+    const std::string kilobytes = system_entry("/proc/self/status", used);
+    if (getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY && !kilobytes.empty())
+      least = std::min(least, static_cast<double>(limit.rlim_cur) - 1024 * std::stod(kilobytes) - mapped_later);
+  }
+  return std::max(least, 0.0);
+}
+
 }  // namespace
 
 std::string version() { return TEMPLAT_VERSION; }
@@ -70,9 +86,14 @@ std::string device_name() {
 #endif
 }
 
+std::string processor_features() {
+  // The first is the name on x86, and the second on Arm.
+  return system_entry("/proc/cpuinfo", "flags") + system_entry("/proc/cpuinfo", "Features");
+}
+
 bool mpi_reads_device_memory() {
   if (!on_gpu) return true;
-  if (const char* choice = std::getenv("TEMPLAT_GPU_AWARE_MPI")) return std::string(choice) == "1";
+  if (const std::string choice = environment_variable("TEMPLAT_GPU_AWARE_MPI"); !choice.empty()) return choice == "1";
 #if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
   return MPIX_Query_cuda_support() == 1;
 #else
@@ -103,7 +124,7 @@ double free_bytes_per_rank(const Communicator& ranks) {
                   control_group_limit("/sys/fs/cgroup/memory", system_entry("/proc/self/cgroup", ":memory:"),
                                       "memory.limit_in_bytes")});
 #endif
-  return -ranks.max(-free_bytes / sharing.size());
+  return -ranks.max(-std::min(free_bytes / sharing.size(), on_gpu ? unknown_bytes : bytes_under_process_limits()));
 }
 
 }  // namespace templat::detail

@@ -12,6 +12,8 @@ std::string kokkos_version();
 std::string backend_name();
 /// The model of the GPU or processor that runs the kernels.
 std::string device_name();
+/// The instruction sets of the host's processor, with blanks between.
+std::string processor_features();
 bool runs_on_gpu();
 int host_threads();
 

@@ -1,13 +1,51 @@
 #include "templat/core/runtime.hpp"
 
 #include <mpi.h>
+#include <unistd.h>
 
+#include <cstdio>
 #include <cstdlib>
 
 #include "templat/core/communicator.hpp"
+#include "templat/core/environment.hpp"
 #include "templat/core/kokkos.hpp"
 
+#ifdef KOKKOS_ENABLE_OPENMP
+#include <omp.h>
+#endif
+
 namespace templat {
+namespace {
+
+/// Left alone, each rank of a node would start a thread for every core.
+void choose_threads() {
+#ifdef KOKKOS_ENABLE_OPENMP
+  // OpenMP has read its variable before the ranks could share it, so Kokkos is told through its own.
+  const int asked = std::atoi(detail::environment_variable("OMP_NUM_THREADS").c_str());
+  const int share = detail::own_share_of_cores(omp_get_num_procs(), Communicator());
+  setenv("KOKKOS_NUM_THREADS", std::to_string(asked > 0 ? asked : share).c_str(), 0);
+#endif
+}
+
+/// Kokkos deals the GPUs of a node to its ranks, if the launcher's variables tell it their places. These do.
+void tell_place_on_node() {
+  const Communicator node = Communicator().node();
+  setenv("MPI_LOCALRANKID", std::to_string(node.rank()).c_str(), 0);
+  setenv("MPI_LOCALNRANKS", std::to_string(node.size()).c_str(), 0);
+}
+
+/// What Kokkos prints as it starts goes to standard error, because standard output may be a parameter file or JSON.
+void start_kokkos(int& argc, char** argv) {
+  std::fflush(stdout);
+  const int output = dup(STDOUT_FILENO);
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  Kokkos::initialize(argc, argv);
+  std::fflush(stdout);
+  dup2(output, STDOUT_FILENO);
+  close(output);
+}
+
+}  // namespace
 
 Runtime::Runtime(int& argc, char**& argv, detail::Kernels kernels) {
   int mpi_running = 0;
@@ -18,15 +56,12 @@ Runtime::Runtime(int& argc, char**& argv, detail::Kernels kernels) {
     int thread_support = 0;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &thread_support);
     started_mpi_ = true;
+    detail::share_environment(Communicator());
   }
   if (kernels == detail::Kernels::yes && !Kokkos::is_initialized()) {
-    // Kokkos deals the GPUs of a node to its ranks, if the launcher's variables tell it their places. These do.
-    if (on_gpu && started_mpi_) {
-      const Communicator node = Communicator().node();
-      setenv("MPI_LOCALRANKID", std::to_string(node.rank()).c_str(), 0);
-      setenv("MPI_LOCALNRANKS", std::to_string(node.size()).c_str(), 0);
-    }
-    Kokkos::initialize(argc, argv);
+    if (started_mpi_) choose_threads();
+    if (started_mpi_ && on_gpu) tell_place_on_node();
+    start_kokkos(argc, argv);
     started_kokkos_ = true;
   }
 }

@@ -4,8 +4,6 @@
 #include <numeric>
 #include <utility>
 
-#include "templat/core/errors.hpp"
-
 namespace templat::detail {
 
 using Family = Scheme::Family;
@@ -46,12 +44,17 @@ EnergySums Evolver::sweep(const Drifts& drifts, Kick kick) {
   return sums_.midway_from(before);
 }
 
-void Evolver::require_finite() const {
+void Evolver::require_finite() {
   if (!std::isfinite(energy_density(sums_, 1) + state_.a) || !(state_.a > 0))
-    throw RunError(state_.a <= 0 ? "the scale factor fell to zero" : "the fields stopped being finite",
-                   " in the step from t = ", clock().time(),
-                   ". Lower dt, and check that the potential is bounded below, and that its formulas and tables cover "
-                   "the fields. What was written is kept.");
+    throw NotFinite(state_.a <= 0 ? "the scale factor fell to zero" : "the fields stopped being finite",
+                    " in the step from t = ", clock().time(), ".");
+  const double per_area = 1 / (state_.a * state_.a);
+  trail_.last_size =
+      std::abs(sums_.potential) +
+      per_area * (sums_.gradient + per_area * (sums_.electric + sums_.magnetic + per_area * sums_.kinetic));
+  trail_.last_a = state_.a;
+  trail_.lowest_potential = std::min(trail_.lowest_potential, sums_.potential);
+  if (!trail_.first_size && trail_.last_size > 0) trail_.first_size = trail_.last_size;
 }
 
 Instant Evolver::instant() const {
@@ -82,8 +85,8 @@ void Evolver::settle_rate() {
 
 void Evolver::dissipate(int half) {
   const double a = state_.a;
-  const double lost =
-      dissipation_->apply(instant(), state_.bath / std::pow(a, 4), clock().dt / 2, 2 * clock().step + half);
+  const double lost = dissipation_->apply(instant(), state_.bath / std::pow(a, 4), clock().dt / 2,
+                                          2 * (state_.earlier_steps + clock().step) + half);
   if (dissipation_->heats_bath())
     state_.bath += lost / (a * a);
   else if (!expansion_.is_prescribed())  // The energy leaves the universe, which then expands more slowly.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "templat/core/errors.hpp"
 #include "templat/cosmology/expansion.hpp"
 #include "templat/cosmology/scheme.hpp"
 
@@ -25,6 +26,22 @@ struct EvolverState {
   /// How far the momenta and a_dot are behind the fields: half a step in leapfrog, once it has begun, else 0.
   double lag = 0;
   double bath = 0;  ///< Its energy density times a^4.
+  /// The steps on earlier clocks, which a new dt has replaced. Counting them keeps the noise from repeating.
+  std::int64_t earlier_steps = 0;
+};
+
+/// What an evolver saw before its state stopped being finite, from which the cause can be told.
+struct Trail {
+  std::optional<double> first_size;  ///< The energy density with the magnitude of the potential.
+  double last_size = 0;
+  double last_a = 1;
+  double lowest_potential = 0;
+};
+
+/// The step from the time of the clock gave fields that are not finite, or a scale factor that is not positive.
+class NotFinite : public RunError {
+ public:
+  using RunError::RunError;
 };
 
 /// What is to be done with the state after a step.
@@ -41,13 +58,14 @@ class Evolver {
   Evolver(Dynamics& matter, Expansion expansion, Scheme scheme, const EvolverState& state, Follower* follower = nullptr,
           Dissipation* dissipation = nullptr);
 
-  /// Throws a RunError if the state stops being finite.
+  /// Throws a NotFinite if the state stops being finite.
   void step(Then then = Then::measure);
   void open();
 
   [[nodiscard]] const Clock& clock() const { return state_.clock; }
   /// For saving, while closed.
   [[nodiscard]] const EvolverState& state() const { return state_; }
+  [[nodiscard]] const Trail& trail() const { return trail_; }
   /// For measuring, at the start or after any step but one with Then::go_on.
   [[nodiscard]] Moment moment() const;
   /// a' at that moment, given the sums measured then.
@@ -83,7 +101,7 @@ class Evolver {
     sums.magnetic += state_.bath;
     return expansion_.acceleration(sums, state_.a);
   }
-  void require_finite() const;
+  void require_finite();
   /// Kicks at the present a. Returns the sums with the mean of the momenta's before and after.
   EnergySums sweep(const Drifts& drifts, Kick kick);
 
@@ -99,6 +117,7 @@ class Evolver {
   double now_;                   ///< The time of `state_.a`.
   bool open_ = false;
   EnergySums sums_;
+  Trail trail_;
   double side_a_ = 0;        ///< A scale factor on that side, or 0 once the matter knows.
   double a_dot_behind_ = 0;  ///< Leapfrog's a' half a step before the fields, while open.
   Drift pending_;            ///< Position Verlet's last drift, left to the next sweep.

@@ -57,7 +57,7 @@ Footprint plan_footprint(const Physics& physics, const Communicator& ranks, cons
                             array +
                         physics.model->scratch_bytes(2 * content.singlets * array) +
                         ranks.max(Transform::bytes_needed(*lattice, real_bytes)) +
-                        SpectrumMeter::bytes_needed(physics.geometry, physics.spectra);
+                        SpectrumMeter::bytes_needed(physics.geometry, physics.spectra) + start_bytes(physics);
   const double available = free_bytes_per_rank(ranks);
   if (needed > available)
     throw InputError(size_origin, ": N = ", physics.geometry.side, " needs ", format_bytes(needed), " of ",

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "templat/core/errors.hpp"
+#include "templat/core/hash.hpp"
 #include "templat/io/formula.hpp"
 #include "templat/io/number_table.hpp"
 #include "templat/io/parameters.hpp"
@@ -85,7 +86,7 @@ PotentialTable ModelSetup::table(const std::string& key, int arguments) {
   std::vector<double> first{0, 1};
   std::vector<double> second;
   std::vector<std::vector<double>> values{{0, 0}};
-  std::filesystem::path path = parameters_.text(key);
+  std::filesystem::path path = parameters_.path(key);
   const auto source = parameters_.source_of(key);
   if (source == detail::Source::model) path = facts_.directory / path;
   try {
@@ -93,7 +94,12 @@ PotentialTable ModelSetup::table(const std::string& key, int arguments) {
       // What the model names is not recorded, so that it is found beside the model after a move too.
       parameters_.resolve(key, source == detail::Source::model ? "" : std::filesystem::absolute(path));
       std::map<double, std::map<double, double>> grid;
-      for (const auto& [line, row] : detail::read_number_table(path, arguments + 1, ranks_))
+      detail::ColumnNames columns(arguments + 1);
+      columns.front() = {"the field", "phi"};
+      columns.front().insert(columns.front().end(), facts_.names.begin(), facts_.names.end());
+      columns.back() = {"the value", "V", "potential", key};
+      const std::size_t known_before = facts_.table_values.size();
+      for (const auto& [line, row] : detail::read_number_table(path, arguments + 1, ranks_, columns))
         if (!grid[arguments == 1 ? 0 : row[1]].emplace(row[0], row.back()).second)
           throw InputError(path.string(), ":", line, ": this point is there already. Remove one of them.");
       std::vector<double> points;
@@ -113,6 +119,7 @@ PotentialTable ModelSetup::table(const std::string& key, int arguments) {
         points = own;
         if (arguments > 1) layers.push_back(at);
       }
+      parameters_.record_content(key, detail::hash_text(std::string_view(facts_.table_values).substr(known_before)));
       std::tie(first, second, values) = std::tie(points, layers, found);
     }
   } catch (const InputError& error) {

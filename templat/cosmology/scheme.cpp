@@ -1,6 +1,8 @@
 #include "templat/cosmology/scheme.hpp"
 
 #include <algorithm>
+#include <array>
+#include <complex>
 #include <limits>
 
 #include "templat/core/errors.hpp"
@@ -68,6 +70,32 @@ std::vector<Scheme> make_schemes() {
 }
 
 }  // namespace
+
+double oscillation_error(const Scheme& scheme, double phase, double steps) {
+  if (!(phase > 1e-4)) return 0;
+  if (phase >= scheme.stability_bound) return HUGE_VAL;
+  if (scheme.family == Scheme::Family::runge_kutta) {
+    std::complex<double> value = 1;
+    std::complex<double> change = 0;
+    for (const RungeKuttaStage& stage : scheme.stages) {
+      change = stage.keep * change + std::complex(0.0, phase) * value;
+      value += stage.advance * change;
+    }
+    return std::max(std::abs(std::expm1(steps * std::log(std::norm(value)))), std::abs(std::arg(value) / phase - 1));
+  }
+  // A step is a matrix that moves the point (x, p) along an ellipse, where the exact orbit is a circle.
+  std::array<double, 2> x{1, 0};
+  std::array<double, 2> p{0, 1};
+  for (const double weight : scheme.weights)
+    for (int column = 0; column < 2; ++column) {
+      p[column] -= weight * phase / 2 * x[column];
+      x[column] += weight * phase * p[column];
+      p[column] -= weight * phase / 2 * x[column];
+    }
+  const double axes_squared = std::abs(x[1] / p[0]);
+  const double angle = std::acos(std::clamp((x[0] + p[1]) / 2, -1.0, 1.0));
+  return std::max({axes_squared - 1, 1 / axes_squared - 1, std::abs(angle / phase - 1)});
+}
 
 const std::vector<Scheme>& schemes() {
   static const std::vector<Scheme> all = make_schemes();

@@ -27,6 +27,10 @@ struct Scheme {
   double decay_bound = 0;  ///< As the stability bound, for a decay.
 };
 
+/// The relative error that the scheme makes in the energy or the frequency of an oscillation with omega dt = `phase`,
+/// whichever is larger. Only that of Runge-Kutta grows with the `steps`. Infinite if the step is unstable.
+double oscillation_error(const Scheme& scheme, double phase, double steps);
+
 /// In the order of the numbers that the key `evolver` accepts.
 const std::vector<Scheme>& schemes();
 const Scheme& scheme_named(const std::string& name);

@@ -49,6 +49,7 @@ struct StartSettings {
   bool homogeneous_singlets = false;
   GaugeModes u1 = GaugeModes::none;
   GaugeModes su2 = GaugeModes::none;
+  bool homogeneous_complex = false;
   bool homogeneous_axion = false;
   NetworkStart singlet_network = NetworkStart::none;
   NetworkStart complex_network = NetworkStart::none;
@@ -132,6 +133,14 @@ struct Physics {
   [[nodiscard]] bool has_fluctuations() const {
     return start.cutoff >= geometry.k_ir && (facts.field_noise != 0 || facts.momentum_noise != 0) &&
            !(start.homogeneous_singlets && facts.content.only_singlets());
+  }
+  /// Whether anything gives a new run modes other than the homogeneous one.
+  [[nodiscard]] bool is_inhomogeneous() const {
+    return has_fluctuations() || !extras.starts.empty() || extras.noise_temperature;
+  }
+  /// Whether the energy stays constant in flat space, or else the Friedmann constraint holds.
+  [[nodiscard]] bool has_constraint() const {
+    return !facts.uses_time && (extras.frictions.empty() || extras.bath || !expansion.is_prescribed());
   }
   [[nodiscard]] bool fluctuates(int singlet) const {
     return has_fluctuations() && !start.homogeneous_singlets && !(singlet == 0 && start.homogeneous_axion);

@@ -62,6 +62,10 @@ void write_own_sites(Hdf5File& file, const Decomposition& lattice, const std::ve
   file.close();
 }
 
+/// MPI-IO reads a colon as the end of a file-system prefix, and Open MPI 4.1 copies the path, with an ending of its
+/// own, into a buffer of 256 bytes.
+bool suits_mpi_io(const std::string& path) { return path.find(':') == std::string::npos && path.size() < 200; }
+
 }  // namespace
 
 Selection whole_lattice(const Decomposition& lattice) {
@@ -80,8 +84,7 @@ void write_arrays(const std::string& path, const Decomposition& lattice, const s
     for (const auto& [name, block] : arrays) file.make_array(name, stored_extents(lattice, sites), block.element_bytes);
     file.close();
   });
-  // MPI-IO reads a colon as the end of a file-system prefix.
-  if (Hdf5File::is_parallel() && ranks.size() > 1 && path.find(':') == std::string::npos) {
+  if (Hdf5File::is_parallel() && ranks.size() > 1 && suits_mpi_io(path)) {
     // A rank that fails still closes the file, so the others are not left waiting.
     return ranks.together([&] {
       Hdf5File file(path, ranks);

@@ -3,16 +3,24 @@
 // Plain file operations on one rank. Failures are RunErrors unless stated.
 
 #include <cstdint>
-#include <fstream>
-#include <optional>
 #include <string>
 
 #include "templat/core/hash.hpp"
 
 namespace templat::detail {
 
+/// What to do about a failed write, given the system's words for it.
+std::string cure_for(const std::string& cause);
+/// For an output that something else has removed or changed.
+[[noreturn]] void fail_for_changed(const std::string& path);
+
 /// Creates the directory that `path` is to go in, and throws an InputError unless files can be made there.
 void prepare_directory_for(const std::string& path);
+
+/// Waits until what this node has written to the file is on disk.
+void sync_file(const std::string& path);
+/// The same for the file's entry in its directory, and for those of its neighbours.
+void sync_name(const std::string& path);
 
 /// Where the next version of `path` is written before `replace_atomically`.
 inline std::string draft_of(const std::string& path) { return path + ".partial"; }
@@ -34,15 +42,28 @@ TextMark mark_of(const std::string& path, std::int64_t most_bytes = INT64_MAX);
 /// Adds to the end of a file. What was written can be read at once.
 class TextFile {
  public:
-  explicit TextFile(const std::string& path);
+  /// Whether it holds a descriptor between writes. That is faster, but a process may hold only so many.
+  enum class Between { open, closed };
+
+  explicit TextFile(const std::string& path, Between between = Between::open);
+  TextFile(const TextFile&) = delete;
+  TextFile& operator=(const TextFile&) = delete;
+  ~TextFile();
 
   void write(const std::string& text);
+  /// Throws unless the path still names a file of the length that was written.
+  void require_unchanged() const;
+  void sync();
   [[nodiscard]] const TextMark& mark() const { return mark_; }
 
  private:
+  void rest();
+
   std::string path_;
+  Between between_;
   TextMark mark_;
-  std::ofstream stream_;
+  int descriptor_ = -1;
+  bool is_on_disk_ = false;
 };
 
 }  // namespace templat::detail

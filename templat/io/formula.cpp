@@ -175,11 +175,14 @@ bool is_condition(const Formula& product, std::size_t operand) {
          product.operands[operand].kind == Kind::comparison;
 }
 
-void require_known_names(const Formula& formula, const std::vector<std::string>& known) {
+void require_known_names(const Formula& formula, const std::vector<std::string>& known,
+                         const std::map<std::string, std::string>& refused) {
+  if (formula.kind == Kind::name && refused.contains(formula.text))
+    throw FormulaError(formula.column, concat(formula.text, " ", refused.at(formula.text)));
   if (formula.kind == Kind::name && formula.text != "pi" && std::count(known.begin(), known.end(), formula.text) == 0)
     throw FormulaError(formula.column, concat("the name ", quote(formula.text), " is not known here. The nearest is ",
                                               nearest_word(formula.text, known)));
-  for (const Formula& operand : formula.operands) require_known_names(operand, known);
+  for (const Formula& operand : formula.operands) require_known_names(operand, known, refused);
 }
 
 double evaluate(const Formula& formula, const std::function<std::optional<double>(const Formula& name)>& value_of) {

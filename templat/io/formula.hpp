@@ -3,6 +3,7 @@
 // Arithmetic as people type it: + - * / ^ and **, < and >, brackets, |x|, names, and the usual functions.
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -40,8 +41,10 @@ Formula parse_formula(std::string_view text, const std::vector<std::string>& mor
 /// Whether that operand of a product is a comparison that multiplies it. If one is false the product is 0, whatever the
 /// rest.
 bool is_condition(const Formula& product, std::size_t operand);
-/// Throws a FormulaError with the nearest name, unless each is `pi` or one of `known`.
-void require_known_names(const Formula& formula, const std::vector<std::string>& known);
+/// Throws a FormulaError with the nearest name, unless each is `pi` or one of `known`. `refused` gives the reason
+/// for each name that has a meaning, but cannot be used here.
+void require_known_names(const Formula& formula, const std::vector<std::string>& known,
+                         const std::map<std::string, std::string>& refused = {});
 
 /// `pi` is known unless `value_of` knows better. Throws a FormulaError for a name that it returns nothing for.
 double evaluate(const Formula& formula, const std::function<std::optional<double>(const Formula& name)>& value_of);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "templat/core/errors.hpp"
 #include "templat/io/files.hpp"
@@ -31,10 +32,11 @@ void GrowingFile::flush() {
   if (pending_.empty() && changes_.empty()) return;
   const Stopwatch stopwatch;
   const bool exists = std::filesystem::exists(path_);
+  if (was_flushed_ && !exists) fail_for_changed(path_);
   std::error_code error;
   if (exists)
     std::filesystem::copy_file(path_, draft_of(path_), std::filesystem::copy_options::overwrite_existing, error);
-  if (error) throw RunError("cannot write ", draft_of(path_), ": ", error.message(), ". Check the free space.");
+  if (error) throw RunError("cannot write ", draft_of(path_), ": ", error.message(), ". ", cure_for(error.message()));
 
   Hdf5File file(draft_of(path_), exists ? Hdf5File::Mode::update : Hdf5File::Mode::create);
   for (const auto& [dataset, pending] : pending_) file.append_rows(dataset, pending.row, pending.values);
@@ -51,8 +53,14 @@ void GrowingFile::flush() {
 
 void GrowingFile::keep_rows(const RowMarks& marks) {
   at_next_flush([marks](Hdf5File& file) {
-    for (const std::string& dataset : file.growing_datasets())
+    const auto group_of = [](const std::string& dataset) { return dataset.substr(0, dataset.rfind('/')); };
+    std::set<std::string> unmarked;
+    for (const std::string& dataset : file.growing_datasets()) {
       file.keep_rows(dataset, marks.contains(dataset) ? marks.at(dataset).rows : 0);
+      unmarked.insert(group_of(dataset));
+    }
+    for (const auto& [dataset, mark] : marks) unmarked.erase(group_of(dataset));
+    for (const std::string& group : unmarked) file.remove(group);
   });
   flush();
 }

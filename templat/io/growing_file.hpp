@@ -35,8 +35,9 @@ class GrowingFile {
   /// Makes `change` at the next flush, after the rows.
   void at_next_flush(Change change) { changes_.push_back(std::move(change)); }
 
+  /// Throws a RunError if something else has removed the file.
   void flush();
-  /// Shortens these datasets and empties the others, at once.
+  /// Shortens these datasets and removes the groups of the others, at once.
   void keep_rows(const RowMarks& marks);
   /// Flushes unless that would take over 2% of the time since the last one, or that was under `least_seconds` ago.
   void flush_if_cheap(double least_seconds);

@@ -8,17 +8,18 @@
 #include <utility>
 
 #include "templat/core/errors.hpp"
+#include "templat/io/files.hpp"
 
 namespace templat::detail {
 namespace {
 
-static_assert(std::is_same_v<hid_t, std::int64_t>, "templat needs HDF5 1.10 or later");
+static_assert(std::is_same_v<hid_t, std::int64_t>, "templat needs HDF5 1.10.2 or later");
 
 // HDF5's own clean-up crashes on a file that it failed to close. If started after MPI, it would run that in
 // MPI_Finalize.
 [[maybe_unused]] const bool library_started = [] {
-  // A lock held by someone reading the results would otherwise end the run.
-  setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
+  // A lock held by someone reading the results would otherwise end the run. The variable outranks any property.
+  setenv("HDF5_USE_FILE_LOCKING", "FALSE", 1);
   H5dont_atexit();
   return H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr) >= 0;
 }();
@@ -59,9 +60,12 @@ class Hdf5File::Handle {
 
 std::int64_t Hdf5File::check(std::int64_t status, const std::string& subject) const {
   if (status >= 0) return status;
-  const std::string what = concat(subject, subject.empty() ? "" : " in ", path_, ": ", last_error());
+  const std::string cause = last_error();
+  const std::string what = concat(subject, subject.empty() ? "" : " in ", path_, ": ", cause);
+  if (mode_ == Mode::read && cause.find("checksum") != std::string::npos)
+    throw InputError(path_, " is damaged: ", cause, ". Use another copy.");
   if (mode_ == Mode::read) throw InputError("cannot read ", what, ". Check that it is the right file, and whole.");
-  throw RunError("cannot write ", what, ". Check the free space and the permissions.");
+  throw RunError("cannot write ", what, ". ", cure_for(cause));
 }
 
 Hdf5File::Handle Hdf5File::own(std::int64_t id, const std::string& subject) const { return Handle(check(id, subject)); }
@@ -70,10 +74,18 @@ Hdf5File::Hdf5File(const std::string& path, Mode mode) : path_(path), mode_(mode
   const Handle access = own(H5Pcreate(H5P_FILE_ACCESS), "");
   // Without the sieve buffer, a failed write is reported by the call that made it.
   H5Pset_sieve_buf_size(access, 0);
-  file_ =
-      check(mode == Mode::create ? H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access)
-                                 : H5Fopen(path.c_str(), mode == Mode::read ? H5F_ACC_RDONLY : H5F_ACC_RDWR, access),
-            "");
+  if (mode == Mode::read || mode == Mode::update) {
+    file_ = check(H5Fopen(path.c_str(), mode == Mode::read ? H5F_ACC_RDONLY : H5F_ACC_RDWR, access), "");
+    return;
+  }
+  const Handle options = own(H5Pcreate(H5P_FILE_CREATE), "");
+  if (mode == Mode::create_checked) {
+    constexpr unsigned most_in_header = 65535;
+    check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18), "");
+    check(H5Pset_attr_phase_change(options, most_in_header, 0), "");
+    check(H5Pset_obj_track_times(options, false), "");
+  }
+  file_ = check(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, options, access), "");
 }
 
 Hdf5File::Hdf5File(const std::string& path, [[maybe_unused]] const Communicator& ranks)
@@ -170,6 +182,17 @@ Shape Hdf5File::extents(const std::string& dataset) const {
   return {found.begin(), found.end()};
 }
 
+int Hdf5File::element_bytes(const std::string& dataset) const {
+  return static_cast<int>(H5Tget_size(own(H5Dget_type(open(dataset)), dataset)));
+}
+
+std::pair<std::uint64_t, std::uint64_t> Hdf5File::place_of(const std::string& dataset) const {
+  const Handle data = open(dataset);
+  const haddr_t offset = H5Iget_type(data) == H5I_DATASET ? H5Dget_offset(data) : HADDR_UNDEF;
+  if (offset == HADDR_UNDEF) return {};
+  return {offset, offset + H5Dget_storage_size(data)};
+}
+
 std::vector<double> Hdf5File::numbers(const std::string& dataset) const {
   std::vector<double> values(product(extents(dataset)));
   if (!values.empty())
@@ -189,12 +212,27 @@ std::vector<std::string> Hdf5File::strings(const std::string& dataset) const {
   return found;
 }
 
+std::vector<std::string> Hdf5File::attribute_names(const std::string& object) const {
+  std::vector<std::string> names;
+  const auto keep = [](hid_t /*object*/, const char* name, const H5A_info_t* /*info*/, void* target) -> herr_t {
+    static_cast<std::vector<std::string>*>(target)->emplace_back(name);
+    return 0;
+  };
+  check(H5Aiterate2(open(object), H5_INDEX_NAME, H5_ITER_INC, nullptr, keep, &names), object);
+  return names;
+}
+
 std::optional<std::string> Hdf5File::text_attribute(const std::string& object, const std::string& name) const {
-  if (H5Aexists(open(object), name.c_str()) <= 0) return std::nullopt;
+  if (check(H5Aexists(open(object), name.c_str()), name) == 0) return std::nullopt;
   const Handle attribute = own(H5Aopen(open(object), name.c_str(), H5P_DEFAULT), name);
   const Handle type = own(H5Aget_type(attribute), name);
   const bool one_value = H5Sget_simple_extent_npoints(own(H5Aget_space(attribute), name)) == 1;
-  check(one_value && H5Tis_variable_str(type) > 0 ? 0 : -1, name);
+  check(one_value && H5Tget_class(type) == H5T_STRING ? 0 : -1, name);
+  if (H5Tis_variable_str(type) == 0) {
+    std::string bytes(H5Tget_size(type), '\0');
+    check(H5Aread(attribute, type, bytes.data()), name);
+    return bytes.substr(0, bytes.find('\0'));
+  }
   char* text = nullptr;
   check(H5Aread(attribute, type, &text), name);
   std::string value = text == nullptr ? "" : text;
@@ -203,7 +241,7 @@ std::optional<std::string> Hdf5File::text_attribute(const std::string& object, c
 }
 
 std::optional<double> Hdf5File::number_attribute(const std::string& object, const std::string& name) const {
-  if (H5Aexists(open(object), name.c_str()) <= 0) return std::nullopt;
+  if (check(H5Aexists(open(object), name.c_str()), name) == 0) return std::nullopt;
   const Handle attribute = own(H5Aopen(open(object), name.c_str(), H5P_DEFAULT), name);
   check(H5Sget_simple_extent_npoints(own(H5Aget_space(attribute), name)) == 1 ? 0 : -1, name);
   double value = 0;
@@ -220,6 +258,11 @@ void Hdf5File::read(const std::string& dataset, const Selection& in_file, const 
 
 void Hdf5File::remove(const std::string& name) {
   if (has(name)) check(H5Ldelete(file_, name.c_str(), H5P_DEFAULT), name);
+}
+
+void Hdf5File::rename(const std::string& name, const std::string& new_name) {
+  remove(new_name);
+  check(H5Lmove(file_, name.c_str(), file_, new_name.c_str(), H5P_DEFAULT, H5P_DEFAULT), new_name);
 }
 
 void Hdf5File::make_group(const std::string& name) {
@@ -309,10 +352,11 @@ void Hdf5File::write_attribute(const std::string& object, const std::string& nam
 }
 
 void Hdf5File::set_attribute(const std::string& object, const std::string& name, const std::string& value) {
-  const Handle type = string_type(H5T_VARIABLE);
+  const bool fixed = mode_ == Mode::create_checked;
+  const Handle type = string_type(fixed ? value.size() + 1 : H5T_VARIABLE);
   check(H5Tset_cset(type, H5T_CSET_UTF8), name);
   const char* text = value.c_str();
-  write_attribute(object, name, type, static_cast<const void*>(&text));
+  write_attribute(object, name, type, fixed ? static_cast<const void*>(text) : static_cast<const void*>(&text));
 }
 
 void Hdf5File::set_attribute(const std::string& object, const std::string& name, double value) {

@@ -21,7 +21,9 @@ struct Selection {
 /// the file is only read, and RunErrors otherwise.
 class Hdf5File {
  public:
-  enum class Mode { read, update, create };
+  /// A file made with `create_checked` has a checksum on all of HDF5's own structures, so that the library reports a
+  /// damaged one and does not follow it. Its text attributes have a fixed length, which puts them under that checksum.
+  enum class Mode { read, update, create, create_checked };
 
   Hdf5File(const std::string& path, Mode mode);
   /// For update by all `ranks` at once, through MPI-IO. Only if `is_parallel()`.
@@ -40,15 +42,21 @@ class Hdf5File {
   /// The datasets that `append_rows` has made in `group`, or below it.
   [[nodiscard]] std::vector<std::string> growing_datasets(const std::string& group = "/") const;
   [[nodiscard]] Shape extents(const std::string& dataset) const;
+  [[nodiscard]] int element_bytes(const std::string& dataset) const;
+  /// Where in the file the values of a dataset from `make_array` begin, and where they end.
+  [[nodiscard]] std::pair<std::uint64_t, std::uint64_t> place_of(const std::string& dataset) const;
   [[nodiscard]] std::vector<double> numbers(const std::string& dataset) const;
   /// Of a dataset of fixed-length strings.
   [[nodiscard]] std::vector<std::string> strings(const std::string& dataset) const;
+  [[nodiscard]] std::vector<std::string> attribute_names(const std::string& object) const;
   [[nodiscard]] std::optional<std::string> text_attribute(const std::string& object, const std::string& name) const;
   [[nodiscard]] std::optional<double> number_attribute(const std::string& object, const std::string& name) const;
   /// Reads `in_file` into a packed host array.
   void read(const std::string& dataset, const Selection& in_file, const Block& array) const;
 
   void remove(const std::string& name);
+  /// Replaces anything of the new name.
+  void rename(const std::string& name, const std::string& new_name);
   void make_group(const std::string& name);
   /// A dataset of float or double with its space allocated, for `write`. Replaces one of that name.
   void make_array(const std::string& dataset, const Shape& extents, int element_bytes);

@@ -21,9 +21,13 @@ bool contains(const std::vector<std::string>& words, const std::string& word) {
   return std::find(words.begin(), words.end(), word) != words.end();
 }
 
-std::string without_quotes(const std::string& value) {
-  const bool quoted = value.size() > 1 && value.front() == value.back() && (value[0] == '"' || value[0] == '\'');
-  return quoted ? value.substr(1, value.size() - 2) : value;
+/// Where the value after the `=` at `equals` begins and ends, without blanks and quotes.
+std::pair<std::size_t, std::size_t> span_of_value(const std::string& assignment, std::size_t equals) {
+  const std::size_t end = assignment.find_last_not_of(' ') + 1;
+  const std::size_t begin = std::min(assignment.find_first_not_of(' ', equals + 1), end);
+  const bool quoted = end > begin + 1 && assignment[begin] == assignment[end - 1] &&
+                      (assignment[begin] == '"' || assignment[begin] == '\'');
+  return quoted ? std::pair(begin + 1, end - 1) : std::pair(begin, end);
 }
 
 /// Whether the first bracket closes at the end, unlike that of (1 + 2) * (3 + 4).
@@ -76,16 +80,20 @@ bool same_value(const std::string& first, const std::string& second) {
 
 }  // namespace
 
-void Parameters::add(const std::string& assignment, const std::string& origin, Source source) {
+std::string format_digest(std::uint64_t digest) { return concat("h", std::hex, digest); }
+
+void Parameters::add(const std::string& typed, const std::string& origin, Source source) {
+  const std::string assignment = plain_characters(typed);
   const std::size_t equals = assignment.find('=');
   const std::string key = trim(assignment.substr(0, equals));
   if (equals == std::string::npos || key.empty()) {
-    problems_.push_back(concat(origin, ": ", quote(assignment), " is not a setting. Write key = value",
+    problems_.push_back(concat(origin, ": ", quote(trim(assignment)), " is not a setting. Write key = value",
                                source == Source::command_line ? ", with no blanks, or in quotes: \"key=1 2\"."
                                                               : ", or start the line with # for a comment."));
     return;
   }
-  const std::string value = without_quotes(trim(assignment.substr(equals + 1)));
+  const auto [begin, end] = span_of_value(assignment, equals);
+  const std::string value = assignment.substr(begin, end - begin);
   if (value.empty())
     note(key, concat(origin, ": ", quote(key), " has no value. Give it one, or remove it."));
   else if (value.size() > longest_value)
@@ -94,29 +102,28 @@ void Parameters::add(const std::string& assignment, const std::string& origin, S
   else if (value.find_first_of("\r\n") != std::string::npos)
     note(key, concat(origin, ": the value of ", quote(key), " has a line break. Remove it."));
   else
-    entries_.push_back({key, value, origin, source, ""});
+    entries_.push_back({key, value, origin, source, "", as_typed(typed, begin, end)});
 }
 
 void Parameters::add_arguments(const std::vector<std::string>& arguments) {
   // A job script saved on Windows ends its last argument with a carriage return.
   for (const std::string& argument : arguments)
-    add(plain_characters(argument.substr(0, argument.find_last_not_of('\r') + 1)), "command line",
-        Source::command_line);
+    add(argument.substr(0, argument.find_last_not_of('\r') + 1), "command line", Source::command_line);
 }
 
 void Parameters::add_text(const std::string& text, const std::string& name, Source source) {
   file_name_ = name;
   int line_number = 0;
-  for (const std::string& line : split_lines(plain_characters(text))) {
+  for (const std::string& line : split_lines(text)) {
     ++line_number;
-    if (const std::string setting = trim(without_comment(line)); !setting.empty())
+    if (const std::string setting = without_comment(line); !trim(plain_characters(setting)).empty())
       add(setting, concat(name, ":", line_number), source);
   }
 }
 
 void Parameters::add_saved(const KeyValues& saved, const std::string& name) {
   for (const auto& [key, value] : saved)
-    if (!value.empty()) entries_.push_back({key, value, name, Source::saved, ""});
+    if (!value.empty()) entries_.push_back({key, value, name, Source::saved, "", value});
 }
 
 void Parameters::add_default(const std::string& key, const std::string& value, const std::string& origin) {
@@ -209,9 +216,12 @@ void Parameters::reject(const std::string& key, const std::string& cause_and_cur
                              : concat(entry->origin, ": ", key, " = ", quote(entry->value), " ", cause_and_cure));
 }
 
+void Parameters::warn(const std::string& key, const std::string& warning) {
+  warnings_.push_back(concat(origin_of(key), ": ", key, " ", warning));
+}
+
 void Parameters::warn_if_given(const std::string& key, const std::string& warning) {
-  if (const Entry* entry = find(key); entry != nullptr && entry->source <= Source::file)
-    warnings_.push_back(concat(entry->origin, ": ", key, " ", warning));
+  if (source_of(key).value_or(Source::saved) <= Source::file && !at_default_.contains(key)) warn(key, warning);
 }
 
 std::string Parameters::text(const std::string& key, const std::optional<std::string>& fallback) {
@@ -219,11 +229,23 @@ std::string Parameters::text(const std::string& key, const std::optional<std::st
   return resolved_[key] = entry == nullptr ? fallback.value_or("") : entry->value;
 }
 
+std::string Parameters::path(const std::string& key, const std::optional<std::string>& fallback) {
+  const Entry* entry = find_or_require(key, !fallback);
+  if (entry != nullptr && entry->source != Source::saved && entry->value.starts_with('"'))
+    reject(key, "opens a quotation mark that does not close at its end. Put the whole path in quotes, or none of it.");
+  return resolved_[key] = entry == nullptr ? fallback.value_or("") : entry->typed;
+}
+
+void Parameters::record_content(const std::string& key, std::uint64_t digest) {
+  resolve(content_key(key), format_digest(digest));
+}
+
 double Parameters::value_of_formula(const std::string& text, int depth, int& lookups_left) {
   return evaluate(parse_formula(text), [&](const Formula& name) -> std::optional<double> {
     const bool exists =
         std::any_of(entries_.begin(), entries_.end(), [&](const Entry& each) { return each.key == name.text; });
-    if (!exists) return resolved_.contains(name.text) ? parse_number(resolved_.at(name.text)) : std::nullopt;
+    if (!exists && resolved_.contains(name.text)) return parse_number(resolved_.at(name.text));
+    if (!exists) return lookup_ && name.text != "pi" ? lookup_(name.text) : std::nullopt;
     if (depth == deepest_reference || --lookups_left < 0)
       throw FormulaError(name.column,
                          concat(quote(name.text), " refers to itself, or through too many other keys. Give a number"));
@@ -268,6 +290,7 @@ std::vector<double> Parameters::list(const std::string& key, std::size_t count, 
   }
   if (contains(keys_with_problems_, key)) values.clear();
   values.resize(count, fallback.value_or(1));
+  if (fallback && values == std::vector<double>(count, *fallback)) at_default_.insert(key);
   std::vector<std::string> texts(count);
   std::transform(values.begin(), values.end(), texts.begin(), format_exactly);
   resolved_[key] = join(texts, " ");
@@ -302,6 +325,7 @@ bool Parameters::boolean(const std::string& key, bool fallback) {
   const std::string value = lower_case(join(list_items(text(key, fallback ? "true" : "false")), " "));
   const bool yes = contains({"true", "1", "yes", "on", ".true."}, value);
   if (!yes && !contains({"false", "0", "no", "off", ".false."}, value)) reject(key, "must be true or false.");
+  if (yes == fallback) at_default_.insert(key);
   resolved_[key] = yes ? "true" : "false";
   return yes;
 }

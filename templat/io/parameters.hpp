@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +24,10 @@ inline std::string value_of(const KeyValues& entries, const std::string& key) {
   return "";
 }
 
+/// The key under which a run records the digest of the file that `key` names.
+inline std::string content_key(const std::string& key) { return "hash." + key; }
+std::string format_digest(std::uint64_t digest);
+
 /// The `key = value` settings of a run. A getter with no fallback requires its key. Getters do not throw: they
 /// note each problem and return a harmless value, so that `finish` can report all of them together.
 class Parameters {
@@ -35,6 +41,10 @@ class Parameters {
 
   /// A model's own default.
   void add_default(const std::string& key, const std::string& value, const std::string& origin);
+  /// Formulas ask `lookup` for the names that are no keys.
+  void look_up_names_with(std::function<std::optional<double>(const std::string&)> lookup) {
+    lookup_ = std::move(lookup);
+  }
   /// Keeps `key` from being taken for another letter case of a key that is read before it.
   void reserve(const std::string& key) { reserved_.push_back(key); }
   /// Up to `most` of the keys that start with `stem`, each once, in the order of the alphabet.
@@ -55,6 +65,8 @@ class Parameters {
   std::string origin_of(const std::string& key);
 
   std::string text(const std::string& key, const std::optional<std::string>& fallback = std::nullopt);
+  /// As `text`, but with every character as it was typed.
+  std::string path(const std::string& key, const std::optional<std::string>& fallback = std::nullopt);
   double real(const std::string& key, std::optional<double> fallback = std::nullopt, Sign sign = Sign::any);
   std::int64_t integer(const std::string& key, std::optional<std::int64_t> fallback, std::int64_t least,
                        std::int64_t most);
@@ -68,10 +80,13 @@ class Parameters {
 
   /// Notes a problem with the value of `key`. Only the first for each key is kept.
   void reject(const std::string& key, const std::string& cause_and_cure);
-  /// Notes a warning, if the user gave the key.
+  /// Notes a warning about the key, whoever gave it; or only if the user gave it a value that is not its default.
+  void warn(const std::string& key, const std::string& warning);
   void warn_if_given(const std::string& key, const std::string& warning);
   /// Sets what `resolved` reports for `key`.
   void resolve(const std::string& key, const std::string& value) { resolved_[key] = value; }
+  /// Records a digest of what the file that `key` names holds, as a part of the run's identity.
+  void record_content(const std::string& key, std::uint64_t digest);
   [[nodiscard]] bool all_good() const { return problems_.empty(); }
 
   /// From now on, an unknown key or label is a warning.
@@ -96,9 +111,10 @@ class Parameters {
     std::string origin;
     Source source;
     std::string read_as;
+    std::string typed;  ///< The value before its characters were made plain.
   };
 
-  void add(const std::string& assignment, const std::string& origin, Source source);
+  void add(const std::string& typed, const std::string& origin, Source source);
   const Entry* find(const std::string& key);
   const Entry* find_or_require(const std::string& key, bool required);
   std::vector<double> numbers(const Entry& entry, const std::string& key, bool commas_may_be_decimal, bool single);
@@ -111,10 +127,12 @@ class Parameters {
   std::string file_name_ = "the parameter file";
   std::vector<std::string> known_keys_;
   std::vector<std::string> reserved_;
+  std::set<std::string> at_default_;
   std::map<std::string, std::string> resolved_;
   std::vector<std::string> problems_;
   std::vector<std::string> keys_with_problems_;
   std::vector<std::string> warnings_;
+  std::function<std::optional<double>(const std::string&)> lookup_;
   bool tolerant_ = false;
 };
 

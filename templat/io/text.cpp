@@ -83,6 +83,21 @@ std::size_t edit_distance(const std::string& first, const std::string& second) {
   return row.back();
 }
 
+/// Removes the first character of `text`, and returns its plain form.
+std::string_view take_plain_character(std::string_view& text) {
+  using Swap = std::pair<std::string_view, std::string_view>;
+  static constexpr std::array swaps{Swap{"\t", " "},     Swap{"\x1a", ""},     Swap{"\u00a0", " "},
+                                    Swap{"\u2009", " "}, Swap{"\u202f", " "},  Swap{"\u200b", ""},
+                                    Swap{"\ufeff", ""},  Swap{"\u2212", "-"},  Swap{"\u2013", "-"},
+                                    Swap{"\u00d7", "*"}, Swap{"\u201c", "\""}, Swap{"\u201d", "\""}};
+  Swap found{text.substr(0, 1), text.substr(0, 1)};
+  if (text[0] < ' ' || text[0] > '~')
+    for (const Swap& swap : swaps)
+      if (text.starts_with(swap.first)) found = swap;
+  text.remove_prefix(found.first.size());
+  return found.second;
+}
+
 }  // namespace
 
 std::string read_text(const std::string& path, const std::string& what, std::size_t most_bytes,
@@ -131,23 +146,53 @@ std::string lower_case(std::string text) {
 }
 
 std::string plain_characters(std::string_view text) {
-  using Swap = std::pair<std::string_view, std::string_view>;
-  static constexpr std::array swaps{Swap{"\t", " "},     Swap{"\x1a", ""},     Swap{"\u00a0", " "},
-                                    Swap{"\u2009", " "}, Swap{"\u202f", " "},  Swap{"\u200b", ""},
-                                    Swap{"\ufeff", ""},  Swap{"\u2212", "-"},  Swap{"\u2013", "-"},
-                                    Swap{"\u00d7", "*"}, Swap{"\u201c", "\""}, Swap{"\u201d", "\""}};
   std::string plain;
-  for (std::string_view rest = text; !rest.empty();) {
-    const auto* const swap =
-        std::find_if(swaps.begin(), swaps.end(), [&](const Swap& each) { return rest.starts_with(each.first); });
-    plain += swap == swaps.end() ? rest.substr(0, 1) : swap->second;
-    rest.remove_prefix(swap == swaps.end() ? 1 : swap->first.size());
-  }
+  while (!text.empty()) plain += take_plain_character(text);
   return plain;
 }
 
+std::string as_typed(std::string_view text, std::size_t begin, std::size_t end) {
+  std::string typed;
+  for (std::size_t at = 0; !text.empty() && at < end;) {
+    const std::string_view before = text;
+    const std::size_t length = take_plain_character(text).size();
+    if (at > begin || (at == begin && length > 0)) typed += before.substr(0, before.size() - text.size());
+    at += length;
+  }
+  return typed;
+}
+
 std::string without_comment(const std::string& line) {
-  return line.starts_with("//") ? "" : line.substr(0, std::min(line.find('#'), line.find(" //")));
+  const std::string plain = plain_characters(line);
+  const auto comment_from = [&](std::size_t at) { return std::min(plain.find('#', at), plain.find(" //", at)); };
+  std::size_t end = plain.starts_with("//") ? 0 : comment_from(0);
+  if (const std::size_t equals = plain.find('='); equals < end) {
+    const std::size_t first = plain.find_first_not_of(' ', equals + 1);
+    if (first < end && (plain[first] == '"' || plain[first] == '\''))
+      if (const std::size_t closing = plain.find(plain[first], first + 1); closing != std::string::npos)
+        end = comment_from(closing);
+  }
+  return as_typed(line, 0, end);
+}
+
+std::string as_value(const std::string& text) {
+  if (text.find('#') == std::string::npos && text.find("//") == std::string::npos && text == trim(text)) return text;
+  const char mark = text.find('"') == std::string::npos ? '"' : '\'';
+  return mark + text + mark;
+}
+
+std::string shell_word(const std::string& text) {
+  const auto is_safe = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || std::string_view("_-+=./:,").find(letter) != std::string_view::npos;
+  };
+  if (!text.empty() && std::all_of(text.begin(), text.end(), is_safe)) return text;
+  return concat("'", replaced(text, "'", "'\\''"), "'");
+}
+
+std::string replaced(std::string text, const std::string& from, const std::string& to) {
+  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
+    text.replace(at, from.size(), to);
+  return text;
 }
 
 std::string quote(std::string_view text) {
@@ -174,6 +219,15 @@ std::string format_number(double value, int digits) {
 
 std::string format_exactly(double value) { return to_text(value); }
 std::string format_fixed(double value, int decimals) { return to_text(value, std::chars_format::fixed, decimals); }
+
+double rounded(double value, int digits) { return parse_number(format_number(value, digits)).value_or(value); }
+
+double rounded_down(double value) {
+  const double decade = std::pow(10, std::floor(std::log10(value)));
+  return decade * (value >= 5 * decade ? 5 : value >= 2 * decade ? 2 : 1);
+}
+
+std::string format_percent(double share) { return format_fixed(100 * share, 0) + "%"; }
 
 std::string format_bytes(double bytes) {
   for (const char* unit : {" kB", " MB", " GB"})

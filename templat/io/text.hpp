@@ -25,8 +25,14 @@ std::string lower_case(std::string text);
 
 /// Tabs and no-break spaces become blanks; the minus signs and quotes of word processors become ASCII.
 std::string plain_characters(std::string_view text);
-/// What stands before a `#`, or before a `//` that starts a word.
+/// The part of `text` whose plain characters are those from `begin` to `end`.
+std::string as_typed(std::string_view text, std::size_t begin, std::size_t end);
+/// What stands before a `#`, or before a `//` that starts a word. A value in quotes may hold both.
 std::string without_comment(const std::string& line);
+/// In quotes if need be, so that a parameter file, or a shell, reads it back as it is.
+std::string as_value(const std::string& text);
+std::string shell_word(const std::string& text);
+std::string replaced(std::string text, const std::string& from, const std::string& to);
 /// In quotes, shortened, and with control characters replaced, for a message.
 std::string quote(std::string_view text);
 
@@ -37,6 +43,10 @@ std::string format_number(double value, int digits);
 /// The shortest text that reads back as `value`.
 std::string format_exactly(double value);
 std::string format_fixed(double value, int decimals);
+double rounded(double value, int digits);
+/// To 1, 2 or 5 times a power of ten, for a value that a message recommends.
+double rounded_down(double value);
+std::string format_percent(double share);
 std::string format_bytes(double bytes);
 /// Such as "4.2 s" or "3 h 05 min".
 std::string format_duration(double seconds);

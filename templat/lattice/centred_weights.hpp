@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "templat/parallel/array.hpp"
 
 namespace templat::detail {
@@ -14,6 +16,17 @@ struct CentredWeights {
 
   /// Of minus the second difference, which the alternating mode has.
   [[nodiscard]] double largest_eigenvalue() const { return 4 * (second[0] + second[2]); }
+
+  /// Of f(+r) - f, in the forward difference whose square has the mean of -f times the second difference. It is the
+  /// nearest forward difference smoothed by three weights q, where |q0 + q1 z + q2 z^2|^2 |1 - z|^2 is the eigenvalue
+  /// for the mode z. That is solved from z = 1, z = -1 and the power z^2.
+  [[nodiscard]] Array<double, most_radius> forward() const {
+    const double outer_sum = (1 + std::sqrt(largest_eigenvalue() / 4)) / 2;
+    const double q0 = (outer_sum + std::sqrt(outer_sum * outer_sum - 4 * second[2])) / 2;
+    const double q1 = 1 - outer_sum;
+    const double q2 = second[2] / q0;
+    return {q0 - q1, q1 - q2, q2};
+  }
 };
 
 inline CentredWeights centred_weights(int radius) {

@@ -5,6 +5,8 @@
 #include <map>
 #include <span>
 
+#include "templat/core/errors.hpp"
+
 namespace templat::detail {
 namespace {
 
@@ -65,7 +67,12 @@ ExactSums::ExactSums(std::int64_t count)
     : count_(count),
       copies_(copies_for(count)),
       words_("exact_sum.words", copies_ * count * words * word_bytes),
-      totals_("exact_sum.totals", count * words * word_bytes, Memory::pinned) {}
+      totals_("exact_sum.totals", count * words * word_bytes, Memory::pinned) {
+  if (!additions_are_exact())
+    throw RunError(
+        "this templat was built with flags that let the compiler reorder additions, so its sums would be ",
+        "wrong. Build it without -fassociative-math and the like; with Intel's compiler, add -fp-model=precise.");
+}
 
 double ExactSums::bytes_needed(std::int64_t count) {
   return static_cast<double>((copies_for(count) + 1) * count * words * word_bytes);

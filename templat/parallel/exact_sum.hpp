@@ -72,6 +72,14 @@ struct RunningSum {
   }
 };
 
+/// Whether this file's compiler flags leave additions in their order, so that a running sum keeps its error term.
+inline bool additions_are_exact() {
+  const volatile double large = 1;
+  const volatile double small = 0x1p-60;
+  RunningSum sum{large, 0};
+  return sum.take(small) == 0 && sum.high == large && sum.low == small;
+}
+
 /// One running sum for each of a kernel's terms.
 template <int Count>
 struct RunningSums {

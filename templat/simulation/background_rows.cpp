@@ -4,8 +4,17 @@
 
 namespace templat::detail {
 
-std::vector<Row> all_rows(const Averages& averages, const Expansion& expansion, double a, double a_dot,
-                          double first_energy) {
+void add_bath(Measured& measured, const Physics& physics, double bath) {
+  if (!physics.extras.bath) return;
+  measured.averages.sums.magnetic += bath;
+  measured.averages.potential_terms.push_back({"E_bath", energy_unit, bath / std::pow(measured.moment.a, 4)});
+}
+
+std::vector<Row> all_rows(const Measured& measured, const Physics& physics, double first_energy) {
+  const Averages& averages = measured.averages;
+  const Expansion& expansion = physics.expansion;
+  const double a = measured.moment.a;
+  const double a_dot = measured.a_dot;
   const double energy = expansion.total_energy(averages.sums, a, a_dot);
   std::vector<Row> rows = averages.rows;
   rows.push_back({"energies", averages.energies});
@@ -19,8 +28,11 @@ std::vector<Row> all_rows(const Averages& averages, const Expansion& expansion, 
   rows.back().quantities.push_back({"E_tot", energy_unit, energy});
 
   if (expansion.kind == Expansion::Kind::none) {
-    rows.push_back({"energy_conservation",
-                    {{"energy_cons", "1", energy == first_energy ? 0 : std::abs(1 - energy / first_energy)}}});
+    const double change =
+        physics.has_constraint() && measured.is_cancelled(first_energy) && measured.is_cancelled(energy)
+            ? (energy - first_energy) / measured.size()
+            : 1 - energy / first_energy;
+    rows.push_back({"energy_conservation", {{"energy_cons", "1", energy == first_energy ? 0 : std::abs(change)}}});
     return rows;
   }
   rows.push_back({"scale_factor", {{"a", "1", a}, {"aDot", "omega_star", a_dot}, {"H", "omega_star", a_dot / a}}});
@@ -36,10 +48,17 @@ std::vector<Row> all_rows(const Averages& averages, const Expansion& expansion, 
   return rows;
 }
 
-std::vector<std::string> all_series(const Matter& matter, const Expansion& expansion) {
+std::vector<std::string> all_series(const Matter& matter, const Physics& physics) {
   std::vector<std::string> names = matter.names().series;
-  for (const Row& row : all_rows({}, expansion, 1, 0, 0)) names.push_back(row.series);
+  for (const Row& row : all_rows({}, physics, 0)) names.push_back(row.series);
   return names;
+}
+
+std::vector<Row> sample_rows(Matter& matter, const Physics& physics, const Moment& moment) {
+  Measured measured{.moment = moment, .averages = matter.averages(moment)};
+  add_bath(measured, physics, 0);
+  for (Row& row : matter.diagnostics(measured.averages, moment)) measured.averages.rows.push_back(std::move(row));
+  return all_rows(measured, physics, 0);
 }
 
 }  // namespace templat::detail

@@ -95,7 +95,11 @@ bool read_given_expansion(Parameters& parameters, RunSettings& settings, const C
   if (key == "expansionStages") {
     read_stages(parameters, expansion);
   } else if (key == "scaleFactorTable") {
-    const std::vector<Knot> knots = read_spline(parameters, key, ranks);
+    settings.scale_factor_rows =
+        read_sorted_table(parameters, key, {{"t", "time", "eta", "tau"}, {"a", "scale_factor", "scalefactor"}}, ranks);
+    // Only the rows that the run passes through belong to it, so the table may grow.
+    parameters.record_content(key, digest_of_span(settings.scale_factor_rows, settings.t0, settings.t_max));
+    const std::vector<Knot> knots = spline_through(settings.scale_factor_rows);
     if (knots.front().x > settings.t0 || knots.back().x < settings.t_max)
       parameters.reject(key, "does not reach from t0 to tMax. Extend it.");
     expansion.given = [knots](double t) {
@@ -104,7 +108,8 @@ bool read_given_expansion(Parameters& parameters, RunSettings& settings, const C
     };
   } else {
     const Extras known{settings.physics.extras.constants};
-    expansion.given = [known, formula = read_formula(parameters, key, known, {"t"}), h = settings.dt / 8](double t) {
+    expansion.given = [known, formula = read_formula(parameters, key, settings.physics.extras, {"t"}),
+                       h = settings.dt / 8](double t) {
       const auto at = [&](double steps) { return known.value_of(formula, {{"t", t + steps * h}}); };
       return ScaleAndRate{at(0), (8 * (at(1) - at(-1)) - (at(2) - at(-2))) / (12 * h)};
     };

@@ -1,5 +1,6 @@
 #include "templat/simulation/checkpoint.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <filesystem>
 
@@ -18,10 +19,23 @@ std::string directory_of(const std::string& path) {
   return std::filesystem::weakly_canonical(std::filesystem::absolute(path)).parent_path().string();
 }
 
-std::string checksum_label(const NamedBlock& array) { return concat(array.name, " ", array.block.element_bytes, " "); }
+bool is_field(const std::string& dataset) { return dataset.ends_with("(x)"); }
 
-std::string checksum_line(const Decomposition& lattice, const NamedBlock& array) {
-  return concat(checksum_label(array), checksum(lattice, array.block));
+/// Of all that we read but the arrays, for which their checksums stand.
+std::uint64_t header_digest(const Checkpoint& checkpoint) {
+  const RunState& state = checkpoint.state;
+  const EvolverState& evolver = state.evolver;
+  const ProgramUnits units = checkpoint.units.value_or(ProgramUnits());
+  std::vector<std::string> parts{checkpoint.model, checkpoint.working_directory, checkpoint.directory, state.ledger,
+                                 checkpoint.checksums};
+  for (const double number : {units.alpha, units.f_star, units.omega_star, evolver.clock.origin, evolver.clock.dt,
+                              evolver.a, evolver.a_dot, evolver.lag, evolver.bath, state.first_energy})
+    parts.push_back(format_exactly(number));
+  for (const std::int64_t steps : {evolver.clock.step, evolver.earlier_steps, state.first_step, state.stop_step})
+    parts.push_back(std::to_string(steps));
+  for (const auto& [key, value] : checkpoint.parameters)
+    if (!value.empty()) parts.insert(parts.end(), {key, value});
+  return hash_text(join(parts, std::string(1, '\0')));
 }
 
 double single_number(const Hdf5File& file, const std::string& path, const std::string& name) {
@@ -30,8 +44,29 @@ double single_number(const Hdf5File& file, const std::string& path, const std::s
   throw InputError(path, " has no usable ", name, ". Give a checkpoint or a CosmoLattice save file.");
 }
 
+/// CosmoLattice also records the defaults of its keys, in forms that nobody would type. It does not record what it
+/// fixes when it is compiled, but the arrays show that.
+void translate_parameters(const Hdf5File& file, Checkpoint& checkpoint) {
+  const auto field = std::find_if(checkpoint.arrays.begin(), checkpoint.arrays.end(), is_field);
+  const std::size_t dimensions = field == checkpoint.arrays.end() ? 3 : file.extents(*field).size();
+  for (auto& [key, value] : checkpoint.parameters) {
+    std::vector<std::string> words = split(value, " ");
+    std::erase(words, "\u2716");  // Its mark for nothing.
+    if (key.starts_with("snap_") && words.size() > dimensions) words.resize(dimensions);
+    const std::string magnitude = words.size() == 1 ? lower_case(words[0].substr(words[0][0] == '-' ? 1 : 0)) : "";
+    const bool unset = magnitude == "inf" || magnitude == "infinity" || magnitude == "nan" ||
+                       (magnitude.starts_with("1.797") && magnitude.ends_with("308"));
+    value = unset || (key == "PS_type" && dimensions != 3) ? "" : join(words, " ");
+  }
+  const auto singlets = std::count_if(checkpoint.arrays.begin(), checkpoint.arrays.end(),
+                                      [](const std::string& name) { return name.starts_with("scalar_"); });
+  checkpoint.parameters.insert(checkpoint.parameters.end(),
+                               {{"dimensions", concat(dimensions)}, {"nFields", concat(singlets)}});
+}
+
 /// CosmoLattice does not save its clock or its lag, but its parameters imply them.
 void infer_state(const Hdf5File& file, Checkpoint& checkpoint) {
+  translate_parameters(file, checkpoint);
   EvolverState& evolver = checkpoint.state.evolver;
   const std::string scheme = checkpoint.parameter("evolver");
   const std::optional<double> dt = parse_number(checkpoint.parameter("dt"));
@@ -47,20 +82,30 @@ void read_state(const Hdf5File& file, Checkpoint& checkpoint) {
   };
   const auto text = [&](const char* name) { return required(file.text_attribute("/", name), name); };
   const auto number = [&](const char* name) { return required(file.number_attribute("/", name), name); };
-  if (number("format_version") > format_version)
+  if (number("format_version") > checkpoint_version)
     throw InputError(checkpoint.path, " has format version ", number("format_version"),
-                     ", and this templat reads up to ", format_version, ". Use templat ", text("templat_version"),
+                     ", and this templat reads up to ", checkpoint_version, ". Use templat ", text("templat_version"),
                      " or later.");
   checkpoint.model = text("model");
   checkpoint.working_directory = text("working_directory");
   checkpoint.directory = text("directory");
   checkpoint.units = {number("alpha"), number("f_star"), number("omega_star")};
   RunState& state = checkpoint.state;
-  state.evolver.clock = {number("clock_origin"), number("dt"), static_cast<std::int64_t>(number("step"))};
+  state.evolver.clock = {number("clock_origin"), number("dt")};
   state.evolver.lag = number("lag");
   state.evolver.bath = file.number_attribute("/", "bath").value_or(0);
-  state.first_step = static_cast<std::int64_t>(number("first_step"));
   state.first_energy = number("first_energy");
+  // A count that is not whole is damaged, and the digest would not see that once it is cut off.
+  const auto steps = [&](const char* name) {
+    const double count = file.number_attribute("/", name).value_or(0);
+    if (!(count >= 0 && count < 0x1p62 && count == std::floor(count)))
+      throw InputError(checkpoint.path, " is damaged: its ", name, " is ", count, ". Use another copy.");
+    return static_cast<std::int64_t>(count);
+  };
+  state.evolver.clock.step = steps("step");
+  state.evolver.earlier_steps = steps("earlier_steps");
+  state.first_step = steps("first_step");
+  state.stop_step = steps("stop_step");
   state.ledger = text("outputs");
   checkpoint.checksums = file.text_attribute("/", "checksums").value_or("");
 }
@@ -68,18 +113,21 @@ void read_state(const Hdf5File& file, Checkpoint& checkpoint) {
 Checkpoint read_here(const std::string& path) {
   if (!std::filesystem::is_regular_file(path)) throw InputError("there is no file ", path, ". Check the path.");
   const Hdf5File file(path, Hdf5File::Mode::read);
+  Checkpoint checkpoint{path};
   const std::optional<std::string> kind = file.text_attribute("/", "format");
+  const std::optional<std::string> digest = file.text_attribute("/", "digest");
+  const auto damaged = [&] { return InputError(path, " is damaged: it is not as it was written. Use another copy."); };
+  checkpoint.arrays = file.members("/");
+  if (digest && (kind != format || !file.has("Parameters"))) throw damaged();
   if (kind.value_or(format) != format || !file.has("Parameters"))
     throw InputError(
         path, " holds no saved state. Give a checkpoint, such as <model>_backup.h5, or a CosmoLattice save file.");
-  Checkpoint checkpoint{path};
   for (const std::string& entry : file.strings("Parameters"))
     if (const std::size_t equals = entry.find('='); equals != std::string::npos)
-      checkpoint.parameters.emplace_back(trim(entry.substr(0, equals)), trim(entry.substr(equals + 1)));
+      checkpoint.parameters.emplace_back(trim(entry.substr(0, equals)), entry.substr(equals + 1));
   kind ? read_state(file, checkpoint) : infer_state(file, checkpoint);
 
   EvolverState& evolver = checkpoint.state.evolver;
-  checkpoint.arrays = file.members("/");
   if (file.has("fldGWs_0(x)") || checkpoint.parameter("withGWs") == "true") {
     // CosmoLattice 2.0, which saves five parts, leapfrogs them by default under any evolver.
     const bool leapfrogs = !kind && !file.has("fldGWs_5(x)") && checkpoint.parameter("doLFforGWs") != "false";
@@ -87,15 +135,19 @@ Checkpoint read_here(const std::string& path) {
   }
   const bool expands = checkpoint.parameter("expansion") != "false";
   // CosmoLattice leaves these unset where it does not evolve them.
-  if (expands) evolver.a = single_number(file, path, "aI");
+  if (expands || digest) evolver.a = single_number(file, path, "aI");
   if (kind || (expands && checkpoint.parameter("fixedBackground") != "true"))
     evolver.a_dot = single_number(file, path, evolver.lag == 0 ? "aDotI" : "aDotSI");
+  if ((digest || (kind && file.number_attribute("/", "format_version") != 1)) &&
+      digest != format_digest(header_digest(checkpoint)))
+    throw damaged();
   return checkpoint;
 }
 
 void write_header(const std::string& path, const Checkpoint& checkpoint) {
-  Hdf5File file(path, Hdf5File::Mode::create);
-  stamp_format(file, format);
+  Hdf5File file(path, Hdf5File::Mode::create_checked);
+  stamp_format(file, format, checkpoint_version);
+  file.set_attribute("/", "digest", format_digest(header_digest(checkpoint)));
   const RunState& state = checkpoint.state;
   const EvolverState& evolver = state.evolver;
   file.set_attribute("/", "model", checkpoint.model);
@@ -110,6 +162,8 @@ void write_header(const std::string& path, const Checkpoint& checkpoint) {
   file.set_attribute("/", "lag", evolver.lag);
   file.set_attribute("/", "bath", evolver.bath);
   file.set_attribute("/", "first_step", static_cast<double>(state.first_step));
+  file.set_attribute("/", "earlier_steps", static_cast<double>(evolver.earlier_steps));
+  file.set_attribute("/", "stop_step", static_cast<double>(state.stop_step));
   file.set_attribute("/", "first_energy", state.first_energy);
   file.set_attribute("/", "outputs", state.ledger);
   file.set_attribute("/", "checksums", checkpoint.checksums);
@@ -135,20 +189,38 @@ Checkpoint read_checkpoint(const std::string& path, const Communicator& ranks) {
   return checkpoint;
 }
 
+std::uint64_t content_digest(const Checkpoint& checkpoint, const Communicator& ranks) {
+  std::uint64_t digest = header_digest(checkpoint);
+  for (const std::string& name : checkpoint.arrays)
+    if (checkpoint.checksums.empty() && is_field(name))
+      digest = hash_text(concat(name, checksum_in_file(checkpoint.path, name, ranks)), digest);
+  return digest;
+}
+
 void require_undamaged(const Checkpoint& checkpoint, Matter& matter) {
-  if (checkpoint.checksums.empty()) return;
-  const std::vector<std::string> lines = split_lines(checkpoint.checksums);
-  for (const NamedBlock& array : matter.state())
-    for (const std::string& line : lines)
-      if (line.starts_with(checksum_label(array)) && line != checksum_line(matter.lattice(), array))
-        throw InputError(checkpoint.path, " is damaged: ", array.name, " is not as it was written. Use another copy.");
+  const Communicator& ranks = matter.lattice().ranks;
+  std::map<std::string, std::vector<std::string>> saved;
+  for (const std::string& line : split_lines(checkpoint.checksums))
+    saved[line.substr(0, line.find(' '))] = split(line, " ");
+  for (const auto& [name, block] : matter.state()) {
+    if (!saved.contains(name) || saved[name].size() != 3) continue;
+    // An array that was loaded in another precision no longer has the bits that were summed.
+    const std::int64_t sum = saved[name][1] == concat(block.element_bytes)
+                                 ? checksum(matter.lattice(), block)
+                                 : checksum_in_file(checkpoint.path, name, ranks);
+    if (saved[name][2] == concat(sum)) continue;
+    if (read_checkpoint(checkpoint.path, ranks).checksums != checkpoint.checksums)
+      throw InputError(checkpoint.path, " was replaced by another job while it was being read. Try again.");
+    throw InputError(checkpoint.path, " is damaged: ", name, " is not as it was written. Use another copy.");
+  }
 }
 
 void write_checkpoint(const std::string& path, const std::string& model, const ProgramUnits& units,
                       const KeyValues& parameters, const RunState& state, Matter& matter) {
   const Decomposition& lattice = matter.lattice();
   std::string checksums;
-  for (const NamedBlock& array : matter.state()) checksums += checksum_line(lattice, array) + "\n";
+  for (const NamedBlock& array : matter.state())
+    checksums += concat(array.name, " ", array.block.element_bytes, " ", checksum(lattice, array.block), "\n");
   try {
     lattice.ranks.on_root([&] {
       write_header(draft_of(path), {path,
@@ -163,7 +235,12 @@ void write_checkpoint(const std::string& path, const std::string& model, const P
                                     checksums});
     });
     write_arrays(draft_of(path), lattice, matter.state(), whole_lattice(lattice));
-    lattice.ranks.on_root([&] { replace_atomically(path); });
+    // Each node holds its own part in its cache.
+    lattice.ranks.together([&] { sync_file(draft_of(path)); });
+    lattice.ranks.on_root([&] {
+      replace_atomically(path);
+      sync_name(path);
+    });
   } catch (const RunError&) {
     // On a full disk, the draft holds the space that the other outputs need.
     std::error_code ignored;

@@ -14,6 +14,8 @@ struct RunState {
   std::int64_t first_step = 0;  ///< The output intervals count from here.
   double first_energy = 0;      ///< What energy conservation is measured against.
   std::string ledger;           ///< How long each output file was.
+  /// The step at which the run ends because stopWhen has held, or 0.
+  std::int64_t stop_step = 0;
 };
 
 struct Checkpoint {
@@ -35,7 +37,10 @@ struct Checkpoint {
 /// All but the fields. Throws an InputError for a file that is not a whole checkpoint. Collective.
 Checkpoint read_checkpoint(const std::string& path, const Communicator& ranks);
 
-/// Throws an InputError if an array that was loaded in its own precision is not what was saved. Collective.
+/// Of all that it holds, its fields included. Collective.
+std::uint64_t content_digest(const Checkpoint& checkpoint, const Communicator& ranks);
+
+/// Throws an InputError if an array that was loaded is not what was saved. Collective.
 void require_undamaged(const Checkpoint& checkpoint, Matter& matter);
 
 /// Replaces `path` only once the new file is whole. Collective.

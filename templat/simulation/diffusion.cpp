@@ -8,10 +8,10 @@
 namespace templat::detail {
 namespace {
 
-std::vector<Row> diffusion_rows(Matter& matter, const Content& content) {
-  const std::vector<std::string> wanted = diffusion_series(content);
+std::vector<Row> diffusion_rows(Matter& matter, const Physics& physics) {
+  const std::vector<std::string> wanted = diffusion_series(physics.facts.content);
   std::vector<Row> rows;
-  for (Row& row : all_rows(matter.averages({}), {.kind = Expansion::Kind::none}, 1, 0, 0)) {
+  for (Row& row : all_rows({.averages = matter.averages({})}, physics, 0)) {
     row.series += diffusion_suffix;
     if (std::count(wanted.begin(), wanted.end(), row.series) > 0) rows.push_back(std::move(row));
   }
@@ -48,8 +48,8 @@ void diffuse(const DiffusionSettings& settings, Matter& matter, const DiffusionO
     for (int array = 0; array < content.momentum_arrays() && (last || averages || snapshots); ++array)
       set_sites(fields.momentum(array), 0);
     if (averages || snapshots)
-      observe(static_cast<double>(step) * settings.dt, averages ? diffusion_rows(matter, content) : std::vector<Row>(),
-              snapshots);
+      observe(static_cast<double>(step) * settings.dt,
+              averages ? diffusion_rows(matter, fields.physics()) : std::vector<Row>(), snapshots);
     if (last) break;
     for (const RungeKuttaStage& stage : settings.scheme.stages)
       fields.flow({.keep = stage.keep, .dt = settings.dt, .advance = stage.advance});

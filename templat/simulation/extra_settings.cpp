@@ -1,15 +1,16 @@
 // The keys that hold formulas: of the start, of friction and noise, and of observables.
 
-#include <filesystem>
 #include <set>
 
 #include "templat/core/errors.hpp"
 #include "templat/cosmology/extras/sector.hpp"
 #include "templat/cosmology/extras/site_formula.hpp"
 #include "templat/cosmology/spline.hpp"
-#include "templat/io/number_table.hpp"
+#include "templat/io/checksum.hpp"
 #include "templat/io/text.hpp"
+#include "templat/simulation/identity.hpp"
 #include "templat/simulation/settings.hpp"
+#include "templat/simulation/text_model.hpp"
 
 namespace templat::detail {
 namespace {
@@ -67,7 +68,11 @@ std::vector<std::pair<std::string, ExtraStart>> keys_of_fields(Parameters& param
 
 std::function<double(double)> read_spectrum_table(Parameters& parameters, const std::string& key,
                                                   const Communicator& ranks) {
-  const std::vector<Knot> knots = read_spline(parameters, key, ranks);
+  const std::vector<NumberRow> rows = read_sorted_table(parameters, key, {{"k"}, {"the variance"}}, ranks);
+  if (const auto row = std::find_if(rows.begin(), rows.end(), [](const NumberRow& each) { return each.values[1] < 0; });
+      row != rows.end())
+    parameters.reject(key, concat("has a negative variance in its line ", row->line, ". Correct it, or give 0."));
+  const std::vector<Knot> knots = spline_through(rows);
   return [knots](double k) {
     return k < knots.front().x || k > knots.back().x ? 0
                                                      : std::max(spline_at(knots.data(), std::ssize(knots) - 1, k), 0.0);
@@ -90,7 +95,8 @@ void read_starts(Parameters& parameters, Physics& physics, bool from_saved_state
                         const std::function<void(const std::string&, ExtraStart&)>& read) {
     for (auto& [key, extra] : keys_of_fields(parameters, physics, stem, derivatives)) {
       if (from_saved_state) {
-        parameters.text(key);
+        key.starts_with("startArray.") || key.starts_with("startSpectrumTable.") ? parameters.path(key)
+                                                                                 : parameters.text(key);
         parameters.warn_if_given(key, "has no effect on a saved state.");
         continue;
       }
@@ -118,11 +124,16 @@ void read_starts(Parameters& parameters, Physics& physics, bool from_saved_state
     read_bubbles(parameters, key, physics.geometry.dimensions, extra);
   });
   each("startArray", true, [&](const std::string& key, ExtraStart& extra) {
-    const std::string text = parameters.text(key);
+    const std::string text = parameters.path(key);
     const std::size_t colon = text.rfind(':');
     if (colon == std::string::npos) return parameters.reject(key, "must be FILE:DATASET.");
     extra.array_file = text.substr(0, colon);
     extra.array_name = text.substr(colon + 1);
+    try {
+      parameters.record_content(key, checksum_in_file(extra.array_file, extra.array_name, ranks));
+    } catch (const InputError& error) {
+      parameters.reject(key, concat("cannot be used: ", error.what()));
+    }
   });
 }
 
@@ -166,6 +177,9 @@ void read_observables(Parameters& parameters, RunSettings& settings) {
       if (takes_mask && parameters.given("mask." + each.name))
         each.mask = read_formula(parameters, "mask." + each.name, extras, at_sites);
       if (kind == Kind::mean) measured.push_back(each.name);
+      if (const std::string series = mean_series_key(each.name);
+          kind == Kind::mean && parameters.has_spelling(series) && parameters.source_of(series) == Source::saved)
+        each.mean_series = parameters.text(series);
       if (kind == Kind::extremes) measured.insert(measured.end(), {each.name + "_min", each.name + "_max"});
       if (kind == Kind::snapshot) settings.output.snapshot_labels.push_back(observable_label + each.name);
       std::set<std::string> arrays;
@@ -188,7 +202,40 @@ void read_observables(Parameters& parameters, RunSettings& settings) {
     parameters.reject("snapshotWhen", "has nothing to write. Give snapshots, or snapshot.NAME.");
 }
 
+/// For a formula that may hold the constants and `names`: the other names that have a meaning, with the reason.
+std::map<std::string, std::string> refused_names(const Extras& extras, const Names& names) {
+  const auto is_allowed = [&](const std::string& name) { return std::count(names.begin(), names.end(), name) > 0; };
+  Names elsewhere{"t", "a", "H", "k", "x", "y", "z", "rho_bath"};
+  for (const auto& [name, variable] : extras.variables) elsewhere.push_back(name);
+  const Names shown(names.begin(), names.begin() + std::min<std::ptrdiff_t>(std::ssize(names), 8));
+  const std::string reason = concat("has no value in this key, whose formula may hold only the model's constants and ",
+                                    join(shown, ", "), shown == names ? "" : ", ...", ". Write it in those");
+  std::map<std::string, std::string> refused;
+  for (const std::string& name : elsewhere)
+    if (!is_allowed(name) && !extras.constants.contains(name)) refused[name] = reason;
+  for (const std::string& name : extras.varying_definitions)
+    if (!is_allowed(name))
+      refused[name] = "is a `let` that changes during the run, which a key cannot use. Write it out";
+  for (const std::string& name : extras.ambiguous_names)
+    if (is_allowed(name) || name == "L")
+      refused[name] = "is a name of the model, and has a meaning of its own in this key too. Rename it in the model";
+  return refused;
+}
+
 }  // namespace
+
+void note_names_of_text_model(Physics& physics) {
+  if (!physics.facts.text_model) return;
+  const TextModel& model = *physics.facts.text_model;
+  Names own = model.fields;
+  for (const TextModel::Statement& parameter : model.parameters) own.push_back(parameter.name);
+  for (const TextModel::Statement& definition : model.definitions) {
+    own.push_back(definition.name);
+    if (!definition.constant) physics.extras.varying_definitions.push_back(definition.name);
+  }
+  for (const char* name : {"x", "y", "z", "k", "L", "V", "rho", "rho_bath"})
+    if (std::count(own.begin(), own.end(), name) > 0) physics.extras.ambiguous_names.emplace_back(name);
+}
 
 Formula read_formula(Parameters& parameters, const std::string& key, const Extras& extras,
                      const std::vector<std::string>& names) {
@@ -196,31 +243,11 @@ Formula read_formula(Parameters& parameters, const std::string& key, const Extra
     Formula formula = parse_formula(parameters.text(key));
     Names known = names;
     for (const auto& [name, value] : extras.constants) known.push_back(name);
-    require_known_names(formula, known);
+    require_known_names(formula, known, refused_names(extras, names));
     return formula;
   } catch (const FormulaError& error) {
     parameters.reject(key, concat("cannot be read at its character ", error.column + 1, ": ", error.what(), "."));
     return {};
-  }
-}
-
-std::vector<Knot> read_spline(Parameters& parameters, const std::string& key, const Communicator& ranks) {
-  std::vector<double> x;
-  std::vector<double> y;
-  try {
-    const std::string path = std::filesystem::absolute(parameters.text(key));
-    parameters.resolve(key, path);
-    for (const auto& [line, values] : read_number_table(path, 2, ranks)) {
-      if (!x.empty() && values[0] <= x.back())
-        throw InputError(path, ":", line, ": ", values[0], " is not above the row before. Sort the rows.");
-      x.push_back(values[0]);
-      y.push_back(values[1]);
-    }
-    if (x.size() < 2) throw InputError(path, " has one row. Give at least two.");
-    return spline_knots(x, y);
-  } catch (const InputError& error) {
-    parameters.reject(key, concat("cannot be used: ", error.what()));
-    return spline_knots({0, 1}, {1, 1});
   }
 }
 

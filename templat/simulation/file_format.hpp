@@ -5,12 +5,16 @@
 
 namespace templat::detail {
 
-/// Of every file that a run writes. Files of all earlier versions must stay readable.
-inline constexpr int format_version = 1;
+// Files of all earlier versions must stay readable. An attribute that older readers can pass over needs no new version.
 
-inline void stamp_format(Hdf5File& file, const std::string& format) {
+/// Of the results of a run.
+inline constexpr int format_version = 1;
+/// Since version 2, a checkpoint must have a digest of all that it holds.
+inline constexpr int checkpoint_version = 2;
+
+inline void stamp_format(Hdf5File& file, const std::string& format, int its_version = format_version) {
   file.set_attribute("/", "format", format);
-  file.set_attribute("/", "format_version", format_version);
+  file.set_attribute("/", "format_version", its_version);
   file.set_attribute("/", "templat_version", version());
 }
 

@@ -16,9 +16,7 @@ Workload workload_of(const RunSettings& settings, double t) {
 
 MeasurementSize measurement_size(const RunSettings& settings, Matter& matter, const Moment& moment) {
   MeasurementSize size;
-  Averages averages = matter.averages(moment);
-  for (Row& row : matter.diagnostics(averages, moment)) averages.rows.push_back(std::move(row));
-  for (const Row& row : all_rows(averages, settings.physics.expansion, 1, 0, 0)) {
+  for (const Row& row : sample_rows(matter, settings.physics, moment)) {
     size.numbers_in_averages += static_cast<double>(row.quantities.size()) + 1;
     ++size.series;
   }

@@ -16,6 +16,7 @@ const TextModelRun* TextModelRun::begin(ModelSetup& setup, PotentialTable* table
   setup.name_fields(model.fields);
   for (const auto& [key, value, line] : model.settings) setup.set(key, value, concat(model.path, ":", line));
   for (std::size_t f = 0; f < model.fields.size(); ++f) values[model.fields[f] + "_0"] = facts.amplitudes[f];
+  for (const std::string& key : model.run_keys) values[key] = setup.parameter(key, keys_for_models().at(key));
 
   // In the order of the file, since each may use those above it.
   std::vector<const TextModel::Statement*> statements;

@@ -42,6 +42,7 @@ void run_file::describe(GrowingFile& file, const RunSettings& settings, int rank
     h5.set_attribute("/", "backend", backend_name());
     h5.set_attribute("/", "device", device_name());
     h5.set_attribute("/", "ranks", ranks);
+    h5.remove("parameters");  // Those of an earlier run, which this one is appended to.
     h5.make_group("parameters");
     set_parameters(h5, "parameters", settings.resolved);
     const ProgramUnits& units = settings.physics.facts.units;

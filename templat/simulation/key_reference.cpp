@@ -15,8 +15,8 @@ const std::vector<KeyGroup>& key_reference() {
          "Or `float`. Sums, a and t stay in double. A run warns if its vacuum fluctuations are under 1000 roundings of "
          "the mean, as lphi4's are in float"},
         {"dt", "required",
-         "Refused if the fastest mode is unstable at the start. `RK2` always amplifies a little, and warns if that "
-         "comes to 1% by `tMax`"},
+         "Refused if the fastest mode is unstable at the start. A run warns if it becomes so, if a mass is too large "
+         "for it to be accurate, or if the small growth that `RK2` always has comes to 1% by `tMax`"},
         {"t0 tMax", "0, 10000 `dt`", "Start and end"},
         {"evolver", "`LF`",
          "Leapfrog; velocity Verlet `VV2`, `VV4`, `VV6`, `VV6_2`, `VV8`, `VV10`; position Verlet `PV2` to `PV10` "
@@ -44,12 +44,14 @@ const std::vector<KeyGroup>& key_reference() {
         {"ICtype_U1", "`Default`",
          "`RandomWithMatter`: only the electric field that the Gauss law demands; the default if anything is charged. "
          "`PlaneWavesZeroB` adds transverse vacuum modes to E, and `BunchDavisTransverseU1` to A too; complex scalars "
-         "then start homogeneous. The second is the default for an axion. Or `DefectsNetwork`, `DefectsWhiteNoise`"},
+         "then start homogeneous. The second is the default for an axion without charged fields. "
+         "`BunchDavisWithMatter` gives both A and the complex scalars their vacuum. Or `DefectsNetwork`, "
+         "`DefectsWhiteNoise`"},
         {"ICtype_SU2", "`Default`", "`RandomWithMatter`, as above, or `PlaneWavesZeroB`. The links start at 1"},
         {"ext_PS<i>", "`none`",
          "A file, of up to 16 MiB, that replaces that field's vacuum. Rows hold k in GeV, increasing, then 𝓕 in 1/GeV "
          "and 𝓖 in GeV, with ⟨δφ²⟩ = ∫ d³k 𝓕 / (2π)³ and likewise 𝓖 for the time derivative. A natural cubic spline "
-         "joins them"},
+         "joins them. A negative value is refused, and a range of k that does not cover the lattice is warned of"},
         {"load_file", "none", "Start from a saved state. `load_dir` works too"},
         {"seedBoxMultiple", "1",
          "In a box this many times larger, the modes that the smaller box has keep their random numbers"}}},
@@ -109,8 +111,9 @@ const std::vector<KeyGroup>& key_reference() {
        {{"outputfile", "`./`", "A directory, made if need be. If it ends in `_` or `-`, the start of each file name"},
         {"fn_verbosity", "0", "Adds to the names: 1 the model, 2 also N and kIR, 3 also dt and the evolver"},
         {"overwriteFiles appendToFiles", "false",
-         "With neither, existing output is an error. Appending needs the same lattice and bins, and replaces a "
-         "snapshot of the same time"},
+         "With neither, existing output is an error. Overwriting deletes the earlier run's outputs and checkpoints. "
+         "Appending needs the same model, units, lattice, bins and columns, and replaces a snapshot of the same time: "
+         "see [jobs](jobs.md#what-may-change)"},
         {"tOutputFreq tOutputInfreq tOutputRareFreq", "10, 100, 1000 `dt`",
          "Between averages, spectra and snapshots. All three are also taken at `tMax`"},
         {"progress tOutputVerb", "`auto`, 100 `dt`", "`bar`, `lines` or `off`; the time between lines"},
@@ -135,7 +138,8 @@ const std::vector<KeyGroup>& key_reference() {
          "`_G`, are the energies of complex scalars, doublets, U(1) and SU(2). `energy_snapshot` works too. `Snorm` is "
          "the norm of global defects"},
         {"snap_lowercoord snap_uppercoord snap_stepcoord", "0, N, 1",
-         "Their sub-box [lower, upper) and stride, a number for each axis"},
+         "Their sub-box [lower, upper) and stride, a number for each axis. As in CosmoLattice, an axis has (upper − "
+         "lower)/stride, rounded down, sites: a stride of 3 in [0, 8) gives the sites 0 and 3"},
         {"covariance", "false", "With the averages, the matrix ⟨δφ_i δφ_j⟩"},
         {"extremes", "false", "With the averages, each field's least and greatest value and their sites"},
         {"histogramBins", "0", "With the averages, each field's histogram between its extremes; up to 1000 bins"},
@@ -174,7 +178,11 @@ const std::vector<KeyGroup>& key_reference() {
         {"snapshotWhen stopWhen", "none",
          "Conditions on t, a, the means, and NAME_min and NAME_max of the extremes, tested with the averages"},
         {"modelFile modelHash", "recorded",
-         "The file of a model, and a digest of it. `resume` takes a new `modelFile` if it has moved"}}}};
+         "The file of a model, and a digest of it. `resume` takes a new `modelFile` if it has moved"},
+        {"hash.<key>", "recorded",
+         "A digest of what the file of that key holds, or as `hash.modelHeaders` of a C++ model's own headers. As "
+         "input it is ignored"},
+        {"meanSeries.<name>", "recorded", "The series of a mean that a resumed run has added beside earlier ones"}}}};
   return groups;
 }
 

@@ -6,7 +6,7 @@
 namespace templat::detail {
 
 struct KeyHelp {
-  /// Separated by blanks. A final `<i>` stands for any number, and `<field>` or `<name>` for any name.
+  /// Separated by blanks. A final `<i>` stands for any number, and `<field>`, `<name>` or `<key>` for any name.
   const char* keys;
   const char* fallback;
   const char* meaning;

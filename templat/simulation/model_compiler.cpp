@@ -1,31 +1,30 @@
 #include "templat/simulation/model_compiler.hpp"
 
 #include <dlfcn.h>
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/file.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <cstring>
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
-#include <set>
+#include <optional>
 
+#include "templat/core/environment.hpp"
 #include "templat/core/errors.hpp"
 #include "templat/core/hash.hpp"
+#include "templat/core/machine.hpp"
+#include "templat/io/file_lock.hpp"
 #include "templat/io/files.hpp"
+#include "templat/io/parameters.hpp"
 #include "templat/io/text.hpp"
-#include "templat/tuning/cache.hpp"
+#include "templat/simulation/compiler_process.hpp"
 
 namespace templat::detail {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t most_complaints = 3;
-constexpr std::size_t longest_complaint = 240;
+using Words = std::vector<std::string>;
 
 std::string contents_of(const fs::path& path) {
   std::ifstream file(path, std::ios::binary);
@@ -46,108 +45,133 @@ std::vector<std::string> compiler_command() {
   return words;
 }
 
-/// Continues `hash` with the files beside the model that `code` includes.
-std::uint64_t with_own_headers(const std::string& code, const fs::path& directory, std::uint64_t hash,
-                               std::set<fs::path>& seen) {
-  for (const std::string& line : split_lines(code)) {
-    const std::vector<std::string> parts = split(line, "\"");
-    if (parts.size() < 2 || join(split(parts[0], " \t"), "") != "#include") continue;
-    const fs::path header = fs::weakly_canonical(directory / parts[1]);
-    if (!fs::is_regular_file(header) || !seen.insert(header).second) continue;
-    const std::string text = contents_of(header);
-    hash = with_own_headers(text, header.parent_path(), hash_text(text, hash), seen);
-  }
-  return hash;
-}
-
-/// Holds a file locked, where the file system can.
-class Lock {
+/// One model's folder in the cache. It has a note for each kind of processor: the processor's features, then the user's
+/// headers that the compiler read, a line each. A library is named after its note and the content of those headers.
+class CachedModel {
  public:
-  explicit Lock(const std::string& path) : descriptor_(open(path.c_str(), O_CREAT | O_RDWR | O_CLOEXEC, 0666)) {
-    flock(descriptor_, LOCK_EX);
+  CachedModel(const ModelSource& source, Words command)
+      : source_(source), beside_(fs::absolute(source.path).parent_path()), command_(std::move(command)) {
+    if (cache_directory().empty())
+      throw InputError("there is no place for compiled models. Set TEMPLAT_CACHE to a directory.");
+    // A model must be compiled again for another build of the program.
+    const std::string program =
+        concat(fs::file_size(program_path()), " ", fs::last_write_time(program_path()).time_since_epoch().count());
+    const std::string flags = join(command_, "\n");
+    folder_ = fs::absolute(cache_directory()) / "models" / format_digest(hash_text(program + flags + source.code));
+    if (flags.find("=native") != std::string::npos) features_ = processor_features();
+    stem_ = folder_ / format_digest(hash_text(features_));
   }
-  Lock(const Lock&) = delete;
-  Lock& operator=(const Lock&) = delete;
-  ~Lock() { close(descriptor_); }
+
+  CompiledLibrary find_or_compile() {
+    if (const auto found = find(note())) return *found;
+    prepare_directory_for(stem_);
+    const FileLock lock(stem_ + ".lock", FileLock::IfHeld::wait);
+    try {
+      for (;; compile())
+        if (const auto found = find(note())) return *found;
+    } catch (const NoCompiler& failure) {
+      if (const auto found = find_for_lesser_processor()) return *found;
+      throw InputError(failure.cause, ". Run `templat build` on a machine that has it, shares this one's cache, and ",
+                       "has the same processor or an older one of its family.");
+    }
+  }
 
  private:
-  int descriptor_;
-};
+  [[nodiscard]] std::string note() const { return stem_ + ".txt"; }
 
-/// With no shell between. All that it prints goes to `log`.
-bool succeeds(std::vector<std::string> words, const std::string& log) {
-  std::vector<char*> arguments(words.size() + 1);
-  for (std::size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0666);
-  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  pid_t child = 0;
-  const int error = posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0)
-    throw InputError("cannot start the compiler ", words[0], ": ", std::strerror(error),
-                     ". Run `templat build` on a machine that has it and shares this one's cache.");
-  int status = 0;
-  return waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) == 0;
-}
-
-std::string replaced(std::string text, const std::string& from, const std::string& to) {
-  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
-    text.replace(at, from.size(), to);
-  return text;
-}
-
-/// The first errors, with our copy of the file and our number type under the names that the user knows.
-std::string complaints_in(const std::string& log, const std::string& copy, const std::string& path) {
-  std::vector<std::string> own;
-  std::vector<std::string> others;
-  for (std::string line : split_lines(contents_of(log))) {
-    if (line.find("error") == std::string::npos ||
-        (line.find("error:") == std::string::npos && line.find("error #") == std::string::npos))
-      continue;
-    for (std::size_t at = 0; (at = line.find("templat::detail::Dual<")) != std::string::npos;) {
-      std::size_t end = line.find('<', at) + 1;
-      for (int depth = 1; depth > 0 && end < line.size(); ++end)
-        depth += (line[end] == '<' ? 1 : 0) - (line[end] == '>' ? 1 : 0);
-      line.replace(at, end - at, "Real");
-    }
-    const bool is_own = line.starts_with(copy);
-    line = (is_own ? replaced(line, copy, path) : concat(path, ": ", line.substr(line.find("error"))))
-               .substr(0, longest_complaint + path.size());
-    std::vector<std::string>& list = is_own || line.find("a model") != std::string::npos ? own : others;
-    if (list.size() < most_complaints && std::count(list.begin(), list.end(), line) == 0) list.push_back(line);
+  [[nodiscard]] CompiledLibrary library_of(const std::string& note_text) const {
+    const Words lines = split_lines(note_text);
+    std::uint64_t digest = empty_hash;
+    for (std::size_t i = 1; i < lines.size(); ++i) digest = hash_text(contents_of(beside_ / lines[i]) + '\0', digest);
+    return {folder_ / (format_digest(hash_text(note_text, digest)) + ".so"),
+            lines.size() > 1 ? format_digest(digest) : ""};
   }
-  // A potential that does not compile also fails the check of its form.
-  if (own.size() > 1)
-    std::erase_if(own, [](const std::string& line) { return line.find("a model needs") != std::string::npos; });
-  if (!own.empty() && (own[0].find("Real") != std::string::npos || own[0].find("matches") != std::string::npos))
-    own.emplace_back(
-        "A field, of the type Real, takes only arithmetic and the functions of docs/models.md, without std::.");
-  return join(own.empty() ? others : own, "\n  ");
-}
 
-void compile(const ModelSource& source, std::vector<std::string> command, const std::string& stem) {
-  std::error_code ignored;
-  const std::string draft = concat(stem, "-", getpid(), "-", gethostid());
-  const std::string copy = draft + ".cpp";
-  TextFile(copy).write(source.code);
-  // Through links, because nvcc's wrapper is a script that would read the user's paths as words.
-  const std::string data = draft + "-data";
-  fs::create_directory_symlink(data_directory(), data, ignored);
-  for (std::string& word : command)
-    if (word.starts_with("@DATA@")) word.replace(0, 6, data);
-  const std::string beside = draft + "-beside";
-  if (!source.is_generated) fs::create_directory_symlink(fs::absolute(source.path).parent_path(), beside, ignored);
-  command.insert(command.end(), {"-isystem", beside, copy, "-o", draft + ".so"});
-  std::cerr << "Compiling " + source.path + "\n";
-  const bool compiled = succeeds(command, stem + ".log");
-  for (const std::string& path : {copy, beside, data}) fs::remove(path, ignored);
-  if (!compiled)
-    throw InputError(source.path, " does not compile:\n  ", complaints_in(stem + ".log", copy, source.path),
-                     "\nThe compiler's whole answer is in ", stem, ".log");
-  fs::rename(draft + ".so", stem + ".so");
-}
+  [[nodiscard]] std::optional<CompiledLibrary> find(const std::string& note_path) const {
+    const std::string text = contents_of(note_path);
+    const CompiledLibrary library = library_of(text);
+    return !text.empty() && fs::exists(library.path) ? std::optional(library) : std::nullopt;
+  }
+
+  /// A node without a compiler can use what a login node built, if it has all of that node's instructions.
+  [[nodiscard]] std::optional<CompiledLibrary> find_for_lesser_processor() const {
+    const Words own = split(features_, " ");
+    const auto is_own = [&](const std::string& feature) { return std::count(own.begin(), own.end(), feature) > 0; };
+    for (const fs::path& path : fs::directory_iterator(folder_)) {
+      if (path.extension() != ".txt") continue;
+      const std::string text = contents_of(path);
+      const Words needed = split(text.substr(0, text.find('\n')), " ");
+      if (const auto found = find(path); found && std::all_of(needed.begin(), needed.end(), is_own)) return found;
+    }
+    return std::nullopt;
+  }
+
+  /// Those beside the model are named from there, so that the model can move with them.
+  static Words own_headers(const std::string& rule, const Words& command, const std::string& copy,
+                           const std::string& beside) {
+    const auto is_ours = [&](const std::string& path) {
+      const std::string place = fs::weakly_canonical(path);
+      for (std::size_t i = 1; i < command.size(); ++i)
+        if (command[i - 1] == "-isystem" && place.starts_with((fs::weakly_canonical(command[i]) / "").string()))
+          return true;
+      return false;
+    };
+    Words headers;
+    for (const std::string& path : prerequisites_in(rule))
+      if (path.starts_with(beside + "/"))
+        headers.push_back(path.substr(beside.size() + 1));
+      else if (path != copy && !is_ours(path))  // nvcc lists some of the system's headers too.
+        headers.push_back(fs::absolute(path));
+    return headers;
+  }
+
+  /// Keeps nothing if a header was edited meanwhile, since it is then unknown which version the compiler saw.
+  void compile() const {
+    std::error_code ignored;
+    const std::string draft = concat(stem_, "-", getpid(), "-", gethostid());
+    const std::string copy = draft + ".cpp";
+    const std::string rule = draft + ".d";
+    const std::string log = stem_ + ".log";
+    // Through links, because nvcc's wrapper is a script that would read the user's paths as words.
+    const std::string data = draft + "-data";
+    const std::string beside = draft + "-beside";
+    const std::shared_ptr<void> clean_up(nullptr, [&](void* /*nothing*/) {
+      for (const std::string& path : {copy, rule, beside, data, draft + ".so"}) fs::remove(path, ignored);
+    });
+    TextFile(copy).write(source_.code);
+    const fs::file_time_type begun = fs::last_write_time(copy);
+    fs::create_directory_symlink(data_directory(), data, ignored);
+    Words command = command_;
+    for (std::string& word : command)
+      if (word.starts_with("@DATA@")) word.replace(0, 6, data);
+    if (!source_.is_generated) {
+      fs::create_directory_symlink(beside_, beside, ignored);
+      command.insert(command.end(), {"-I" + beside, "-MMD", "-MF", rule});
+    }
+    command.insert(command.end(), {copy, "-o", draft + ".so"});
+    std::cerr << "Compiling " + source_.path + "\n";
+    if (!compiler_succeeds(command, log))
+      throw InputError(source_.path, " does not compile:\n  ", complaints_in(contents_of(log), copy, source_.path),
+                       "\nThe compiler's whole answer is in ", log);
+
+    const Words headers = own_headers(contents_of(rule), command, copy, beside);
+    const std::string text = concat(features_, "\n", join(headers, "\n"));
+    const std::string library = library_of(text).path;
+    const fs::file_time_type ended = fs::last_write_time(draft + ".so");
+    for (const std::string& header : headers)
+      if (const auto edited = fs::last_write_time(beside_ / header, ignored); edited > begun && edited <= ended) return;
+    fs::rename(draft + ".so", library);
+    TextFile(draft + ".note").write(text);
+    fs::rename(draft + ".note", note());
+  }
+
+  const ModelSource& source_;
+  fs::path beside_;
+  Words command_;
+  std::string features_;  ///< Empty unless the flags ask for this machine's own instructions.
+  fs::path folder_;
+  std::string stem_;
+};
 
 }  // namespace
 
@@ -156,27 +180,18 @@ std::string data_directory() {
   return fs::exists(installed / "model-command.txt") ? installed.lexically_normal().string() : TEMPLAT_DATA;
 }
 
-std::string compile_model(const ModelSource& source, bool single_precision, const Communicator& ranks) {
-  std::string stem;
+CompiledLibrary compile_model(const ModelSource& source, bool single_precision, const Communicator& ranks) {
+  CompiledLibrary library;
   const Communicator node = ranks.node();
   ranks.together([&] {
-    std::vector<std::string> command = compiler_command();
+    if (node.rank() != 0) return;
+    Words command = compiler_command();
     command.push_back(concat("-DTEMPLAT_ONLY_PRECISION=", single_precision ? "float" : "double"));
-    // A model must be compiled again for another build of the program.
-    const std::string program =
-        concat(fs::file_size(program_path()), " ", fs::last_write_time(program_path()).time_since_epoch().count());
-    std::set<fs::path> seen;
-    const std::uint64_t hash = with_own_headers(source.code, fs::absolute(source.path).parent_path(),
-                                                hash_text(concat(program, join(command, "\n"), source.code)), seen);
-    if (cache_directory().empty())
-      throw InputError("there is no place for compiled models. Set TEMPLAT_CACHE to a directory.");
-    stem = concat(fs::absolute(cache_directory()).string(), "/models/", std::hex, hash);
-    if (node.rank() != 0 || fs::exists(stem + ".so")) return;
-    prepare_directory_for(stem);
-    const Lock lock(stem + ".lock");
-    if (!fs::exists(stem + ".so")) compile(source, command, stem);
+    library = CachedModel(source, command).find_or_compile();
   });
-  return stem + ".so";
+  node.broadcast(library.path);
+  ranks.broadcast(library.headers_digest);
+  return library;
 }
 
 void load_library(const std::string& path, const Communicator& ranks) {

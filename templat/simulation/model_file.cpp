@@ -45,24 +45,25 @@ std::string load_model_file(const std::string& path, bool single_precision, cons
   const std::string ending = fs::path(path).extension();
   std::shared_ptr<const TextModel> model;
   if (ending != ".cpp" && ending != ".cc" && ending != ".cxx") model = std::make_shared<TextModel>(text, path);
-  const std::string library =
+  const CompiledLibrary library =
       compile_model({path, model ? model->code() : text, model != nullptr}, single_precision, ranks);
-  auto [name, entry] = model_in(library, path, ranks);
+  auto [name, entry] = model_in(library.path, path, ranks);
   if (model) name = fs::path(path).stem();
   // The name goes into the names of files, and into a checkpoint's list of them.
   std::replace_if(
       name.begin(), name.end(), [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '-'; }, '_');
 
-  entry.make = [make = entry.make, model, file = fs::absolute(path).lexically_normal(),
-                hash = hash_text(model ? model->meaning() : text)](Parameters& parameters, ModelFacts& facts,
-                                                                   const Communicator& its_ranks) {
+  entry.make = [make = entry.make, model, headers = library.headers_digest,
+                file = fs::absolute(path).lexically_normal(), hash = hash_text(model ? model->meaning() : text)](
+                   Parameters& parameters, ModelFacts& facts, const Communicator& its_ranks) {
     parameters.given("modelFile");
     parameters.resolve("modelFile", file);
     facts.directory = file.parent_path();
     facts.text_model = model;
     auto made = make(parameters, facts, its_ranks);
     parameters.given("modelHash");
-    parameters.resolve("modelHash", concat("h", std::hex, hash_text(std::exchange(facts.table_values, {}), hash)));
+    parameters.resolve("modelHash", format_digest(hash_text(std::exchange(facts.table_values, {}), hash)));
+    parameters.resolve(content_key("modelHeaders"), headers);
     return made;
   };
   if (model)

@@ -25,7 +25,7 @@ Schedule read_schedule(Parameters& parameters, double dt) {
 
 /// A path is a directory, unless it ends like the start of a file name.
 std::string read_prefix(Parameters& parameters, const std::string& key, const std::string& fallback) {
-  std::string path = parameters.text(key, fallback);
+  std::string path = parameters.path(key, fallback);
   if (fallback.empty() && lower_case(path) == "none") path.clear();
   if (!path.empty() && std::string_view("/_-").find(path.back()) == std::string::npos) path += '/';
   parameters.resolve(key, path);
@@ -39,12 +39,8 @@ void read_paths(Parameters& parameters, RunSettings& settings) {
   output.backup_file = concat(backup_prefix.empty() ? prefix : backup_prefix, settings.model, "_backup.h5");
   output.save_prefix = read_prefix(parameters, "save_dir", "");
 
-  const Geometry& geometry = settings.physics.geometry;
-  const std::int64_t verbosity = parameters.integer("fn_verbosity", 0, 0, 1000);
-  output.prefix = prefix;
-  if (verbosity >= 1) output.prefix += settings.model + "_";
-  if (verbosity >= 2) output.prefix += concat("N_", geometry.side, "_kIR_", geometry.k_ir, "_");
-  if (verbosity >= 3) output.prefix += concat("dt_", settings.dt, "_evolver_", settings.scheme.name, "_");
+  parameters.integer("fn_verbosity", 0, 0, 1000);
+  output.prefix = prefix + name_start(settings.model, parameters.resolved());
 
   const bool append = parameters.boolean("appendToFiles", false);
   const bool overwrite = parameters.boolean("overwriteFiles", false);
@@ -96,6 +92,17 @@ Selection read_snapshot_sites(Parameters& parameters, const Geometry& geometry) 
 }
 
 }  // namespace
+
+std::string name_start(const std::string& model, const KeyValues& keys) {
+  const auto number = [&](const char* key) { return parse_number(value_of(keys, key)).value_or(0); };
+  const double side = number("lSide") > 0 ? number("lSide") : number("dx") * number("N");
+  const double k_ir = number("kIR") > 0 ? number("kIR") : 2 * std::numbers::pi / side;
+  std::string start;
+  if (number("fn_verbosity") >= 1) start += model + "_";
+  if (number("fn_verbosity") >= 2) start += concat("N_", std::llround(number("N")), "_kIR_", k_ir, "_");
+  if (number("fn_verbosity") >= 3) start += concat("dt_", number("dt"), "_evolver_", value_of(keys, "evolver"), "_");
+  return start;
+}
 
 std::int64_t read_interval(Parameters& parameters, const std::string& key, double default_steps, double dt) {
   const double steps = parameters.real(key, default_steps * dt, Sign::positive) / dt;

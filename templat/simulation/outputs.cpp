@@ -1,114 +1,131 @@
 #include "templat/simulation/outputs.hpp"
 
-#include <unistd.h>
-
+#include <algorithm>
 #include <filesystem>
 
 #include "templat/core/errors.hpp"
-#include "templat/io/journal.hpp"
 #include "templat/io/text.hpp"
+#include "templat/simulation/appending.hpp"
+#include "templat/simulation/background_rows.hpp"
 #include "templat/simulation/diffusion.hpp"
 #include "templat/simulation/file_format.hpp"
 #include "templat/simulation/hdf5_output.hpp"
-#include "templat/simulation/snapshots.hpp"
 #include "templat/simulation/text_output.hpp"
 
 namespace templat::detail {
 namespace {
 
-namespace fs = std::filesystem;
-
-constexpr const char* run_name = "run.h5";
-constexpr const char* times_name = "average_spectra_times.txt";
 constexpr double seconds_between_run_flushes = 2;
 
 std::string date_and_time() { return format_local_time("%Y-%m-%d %H:%M:%S"); }
 
+/// Series that began after a checkpoint go when it is resumed, so their columns may change.
+std::vector<Row> rows_in_ledger(std::vector<Row> rows, Ledger ledger) {
+  std::erase_if(rows, [&](const Row& row) {
+    return !ledger.tables[run_file_name].contains(concat("/averages/", row.series, "/t"));
+  });
+  return rows;
+}
+
 }  // namespace
 
-Outputs::Outputs(const RunSettings& settings, const std::vector<std::string>& series,
-                 const std::vector<SpectrumName>& spectra, Communicator ranks)
-    : settings_(settings), output_(settings.output), ranks_(std::move(ranks)), files_(output_.prefix) {
-  names_ = {run_name};
-  if (!output_.hdf5_averages) names_.insert(times_name);
-  for (const std::string& name : series) names_.insert(file_of(name));
-  for (const SpectrumName& name : spectra) names_.insert(file_of(name));
-  if (settings.diffusion)
-    for (const std::string& name : diffusion_series(settings.physics.facts.content)) names_.insert(file_of(name));
+Outputs::Outputs(Request& request, const RunSettings& settings, Matter& matter, KeptWarnings& warnings,
+                 Communicator ranks)
+    : request_(request),
+      settings_(settings),
+      output_(settings.output),
+      warnings_(warnings),
+      ranks_(std::move(ranks)),
+      files_(output_.prefix),
+      snapshots_(settings, settings.schedule.backups > 0 || request.resumes, ranks_) {
+  name_files(matter);
+  ranks_.on_root([&] { folder_ = std::make_unique<OutputFolder>(settings, names_); });
+  if (request.resumes && !request.continues_outputs)
+    request.continues_outputs = ranks_.root_finds([&] { return misfit(output_.prefix, saved_ledger()).empty(); });
+}
+
+void Outputs::name_files(const Matter& matter) {
+  names_ = {run_file_name};
+  if (!output_.hdf5_averages) names_.insert(spectra_times_name);
+  for (const std::string& name : all_series(matter, settings_.physics)) names_.insert(file_of(name));
+  for (const SpectrumName& name : matter.names().spectra) names_.insert(file_of(name));
+  if (settings_.diffusion)
+    for (const std::string& name : diffusion_series(settings_.physics.facts.content)) names_.insert(file_of(name));
   growing_names_ = names_;
-  if (settings.diffusion)
-    for (const std::string& label : settings.diffusion->snapshot_labels)
+  if (settings_.diffusion)
+    for (const std::string& label : settings_.diffusion->snapshot_labels)
       names_.insert(snapshot_file(label, diffusion_suffix));
-  names_.insert(settings.model + ".infos");
+  names_.insert(infos_name());
   for (const std::string& label : output_.snapshot_labels) names_.insert(snapshot_file(label));
 }
 
-std::string Outputs::file_of(const std::string& series) const {
-  return output_.hdf5_averages ? "average.h5" : concat("average_", series, ".txt");
-}
+std::string Outputs::file_of(const std::string& series) const { return series_file(series, output_.hdf5_averages); }
 
 std::string Outputs::file_of(const SpectrumName& spectrum) const {
-  if (spectrum.unbinned) return "unbinned_spectra.h5";
-  return output_.hdf5_spectra ? "spectra.h5" : concat("spectra_", spectrum.name, ".txt");
+  return spectrum_file(spectrum.name, output_.hdf5_spectra, spectrum.unbinned);
 }
 
-std::string Outputs::infos_path() const { return concat(output_.prefix, settings_.model, ".infos"); }
-
-void Outputs::check(bool outputs_are_new, bool backup_is_new) const {
-  const auto check_file = [&](const std::string& path, bool is_new, const char* key) {
-    if (!fs::exists(path)) return;
-    if (is_new && output_.if_files_exist == IfFilesExist::refuse)
-      throw InputError(path, " exists already. Choose another ", key,
-                       ", or set overwriteFiles = true or appendToFiles = true.");
-    if (fs::is_directory(path) || access(path.c_str(), W_OK) != 0)
-      throw InputError(path, " exists and cannot be written. Remove it, or choose another ", key, ".");
-  };
-  ranks_.on_root([&] {
-    prepare_directory_for(output_.prefix + run_name);
-    for (const std::string& name : names_) check_file(output_.prefix + name, outputs_are_new, "outputfile");
-    if (outputs_are_new && output_.if_files_exist == IfFilesExist::append) require_same_bins();
-    if (!output_.save_prefix.empty()) prepare_directory_for(output_.save_prefix + settings_.model);
-    prepare_directory_for(output_.backup_file);
-    if (settings_.schedule.backups > 0) check_file(output_.backup_file, backup_is_new, "backup_dir");
-  });
-}
-
-/// The rows of an HDF5 dataset share one list of bins.
-void Outputs::require_same_bins() const {
-  const std::string path = output_.prefix + run_name;
-  if (!fs::exists(path)) return;
-  const Hdf5File file(path, Hdf5File::Mode::read);
-  for (const char* key : {"N", "dimensions", "kIR", "lSide", "dx", "deltaKBin", "saveUnbinnedSpectra", "nFields"})
-    if (file.text_attribute("parameters", key).value_or("") != value_of(settings_.resolved, key))
-      throw InputError("cannot append to ", path, ": its run had another ", key, ". Choose another outputfile.");
-}
-
-bool Outputs::match(const std::string& ledger) const {
-  return ranks_.root_finds([&] { return files_.misfit(ledger).empty(); });
+Ledger Outputs::saved_ledger() const {
+  const Checkpoint& saved = request_.saved.value();
+  Ledger ledger = Ledger::from_text(saved.state.ledger);
+  if (ledger.appended || saved.state.evolver.clock.step == saved.state.first_step) return ledger;
+  // The first release did not list its snapshots, but it took some at its first step.
+  for (const std::string& name : snapshot_files_of(saved.parameters))
+    if (!name.ends_with(concat(diffusion_suffix, ".h5"))) ledger.last_snapshots[name] = "";
+  return ledger;
 }
 
 bool Outputs::are_finished() const {
-  const std::string path = output_.prefix + run_name;
-  return ranks_.root_finds([&] {
-    return fs::exists(path) && Hdf5File(path, Hdf5File::Mode::read).text_attribute("/", "status") == "finished";
+  return request_.continues_outputs &&
+         ranks_.root_finds([&] { return folder_->earlier() && folder_->earlier()->status == "finished"; });
+}
+
+void Outputs::check(Matter& matter) {
+  const bool continues = request_.continues_outputs;
+  const bool appends = !continues && output_.if_files_exist == IfFilesExist::append;
+  const std::vector<Row> rows = continues || appends ? sample_rows(matter, settings_.physics) : std::vector<Row>();
+  ranks_.on_root([&] {
+    if (continues) {
+      const Ledger ledger = saved_ledger();
+      folder_->require_own(request_.saved.value(), ledger);
+      snapshots_.require_intact(ledger);
+    } else {
+      folder_->require_room();
+    }
+    const std::optional<RunRecord>& earlier = folder_->earlier();
+    if (appends && earlier) require_appendable(*earlier, settings_, request_.saved.has_value());
+    require_same_columns(earlier, settings_, continues ? rows_in_ledger(rows, saved_ledger()) : rows);
+    if (settings_.schedule.backups > 0 || request_.continues_backups)
+      folder_->claim_checkpoint(request_.continues_backups);
   });
+}
+
+void Outputs::begin() {
+  if (std::exchange(has_begun_, true)) return;
+  ranks_.on_root([&] { request_.continues_outputs ? continue_earlier() : begin_new(); });
 }
 
 void Outputs::begin_new() {
-  ranks_.on_root([&] {
-    if (output_.if_files_exist == IfFilesExist::overwrite)
-      for (const std::string& name : names_)
-        for (const std::string& path : {journal_of(output_.prefix + name), output_.prefix + name}) fs::remove(path);
-    describe_run("started");
-  });
+  if (output_.if_files_exist == IfFilesExist::overwrite) {
+    std::vector<std::string> reads{request_.saved ? request_.saved->path : ""};
+    for (const ExtraStart& extra : settings_.physics.extras.starts) reads.push_back(extra.array_file);
+    folder_->clear(reads);
+  } else if (const std::optional<RunRecord>& earlier = folder_->earlier()) {
+    record_ = *earlier;
+    ++record_.appended;
+  }
+  describe_run("started");
 }
 
-void Outputs::continue_from(const std::string& ledger, double t) {
-  ranks_.on_root([&] {
-    files_.cut_back(ledger);
-    cut_back_snapshots(output_, t - settings_.dt / 2);
-    describe_run(concat("resumed from t = ", t));
-  });
+void Outputs::continue_earlier() {
+  const Ledger ledger = saved_ledger();
+  const double t = request_.saved.value().state.evolver.clock.time();
+  record_ = folder_->earlier().value();
+  if (!ledger.owned.empty()) record_.files = ledger.owned;
+  folder_->clear_since(ledger, growing_names_);
+  files_.cut_back(ledger);
+  snapshots_.cut_back(ledger, t - settings_.dt / 2);
+  describe_run(concat("resumed from t = ", t));
 }
 
 void Outputs::describe_run(const std::string& verb) {
@@ -119,10 +136,36 @@ void Outputs::describe_run(const std::string& verb) {
              "\nalpha = ", units.alpha, ", fStar = ", format_exactly(units.f_star),
              " GeV, omegaStar = ", format_exactly(units.omega_star), " GeV\n\n");
   for (const auto& [key, value] : settings_.resolved)
-    if (!value.empty()) text += concat(key, " = ", value, "\n");
-  TextFile(infos_path()).write(text + "\n");
-  run_file::describe(files_.hdf5(run_name), settings_, ranks_.size());
-  run_file::set_status(files_.hdf5(run_name), "running");
+    if (!value.empty()) text += concat(key, " = ", as_value(value), "\n");
+  // The list of the files is on disk before any of them.
+  record_.files.insert(names_.begin(), names_.end());
+  record_.backup_file = std::filesystem::absolute(output_.backup_file);
+  GrowingFile& run = files_.hdf5(run_file_name);
+  run_file::describe(run, settings_, ranks_.size());
+  run_file::set_status(run, "running");
+  record_.write(run);
+  run.flush();
+  TextFile(output_.prefix + infos_name()).write(text + "\n");
+  store_warnings();
+}
+
+void Outputs::store_warnings() {
+  std::string lines;
+  for (const std::string& warning : warnings_.take()) {
+    // A resumed run repeats some.
+    const std::string line = join(split_lines(warning), " ");
+    if (std::count(record_.warnings.begin(), record_.warnings.end(), line) > 0) continue;
+    record_.warnings.push_back(line);
+    lines += concat("warning: ", line, "\n");
+  }
+  if (lines.empty()) return;
+  record_.write(files_.hdf5(run_file_name));
+  files_.hdf5(run_file_name).flush();
+  TextFile(output_.prefix + infos_name()).write(lines);
+}
+
+void Outputs::keep_warnings() {
+  ranks_.on_root([&] { store_warnings(); });
 }
 
 void Outputs::write_text(const std::string& name, const std::string& header, const std::string& text) {
@@ -139,7 +182,9 @@ GrowingFile& Outputs::table_file(const std::string& name) {
 void Outputs::flush_when_due(const std::set<std::string>& tables) {
   for (const std::string& name : tables)
     if (++measurements_[name] % output_.hdf5_flush_every == 0) files_.hdf5(name).flush_if_cheap(0);
-  files_.hdf5(run_name).flush_if_cheap(seconds_between_run_flushes);
+  files_.hdf5(run_file_name).flush_if_cheap(seconds_between_run_flushes);
+  snapshots_.settle_if_cheap();
+  store_warnings();
 }
 
 void Outputs::record(double t, const std::vector<Row>& rows) {
@@ -152,8 +197,8 @@ void Outputs::record(double t, const std::vector<Row>& rows) {
         cosmolattice_file::append(table_file(*tables.insert(name).first), t, row);
       else
         write_text(name, header_line(row, "t"), row_line(t, row, digits));
-      run_file::append(files_.hdf5(run_name), t, row);
-      if (described_.insert("averages/" + row.series).second) run_file::describe(files_.hdf5(run_name), row);
+      run_file::append(files_.hdf5(run_file_name), t, row);
+      if (described_.insert("averages/" + row.series).second) run_file::describe(files_.hdf5(run_file_name), row);
     }
     flush_when_due(tables);
   });
@@ -172,33 +217,45 @@ void Outputs::record(double t, const std::vector<SpectrumSet>& sets) {
       } else {
         write_text(name, header_line(set, verbosity), spectrum_block(set, verbosity));
       }
-      run_file::append(files_.hdf5(run_name), t, set);
-      if (first) run_file::describe(files_.hdf5(run_name), set);
+      run_file::append(files_.hdf5(run_file_name), t, set);
+      if (first) run_file::describe(files_.hdf5(run_file_name), set);
     }
-    if (!output_.hdf5_averages) write_text(times_name, header_line(Row(), "tSpectra"), row_line(t, Row(), 15));
+    if (!output_.hdf5_averages) write_text(spectra_times_name, header_line(Row(), "tSpectra"), row_line(t, Row(), 15));
     flush_when_due(tables);
   });
 }
 
 std::string Outputs::ledger() {
-  std::string ledger;
+  Ledger ledger{.owned = record_.files, .appended = record_.appended};
+  snapshots_.enter_into(ledger);
   ranks_.on_root([&] {
     // Also the files that nothing has gone into yet, so that a resumed run empties them.
     for (const std::string& name : growing_names_)
       if (name.ends_with(".txt"))
         files_.text(name);
-      else if (name != run_name)
+      else if (name != run_file_name)
         table_file(name);
-    ledger = files_.ledger();
+    files_.enter_into(ledger);
   });
-  return ledger;
+  return ledger.text();
+}
+
+std::string Outputs::file_for_stop() {
+  std::string path;
+  ranks_.on_root([&] { path = folder_->file_for_stop(); });
+  ranks_.broadcast(path);
+  return path;
 }
 
 void Outputs::end(const std::string& status, const std::string& summary) {
   ranks_.on_root([&] {
-    run_file::set_status(files_.hdf5(run_name), status);
-    files_.ledger();
-    TextFile(infos_path()).write(concat(status, ": ", date_and_time(), "\n", summary, "\n\n"));
+    snapshots_.settle();
+    store_warnings();
+    // A run whose files are incomplete has not finished.
+    if (status != "failed") files_.flush();
+    run_file::set_status(files_.hdf5(run_file_name), status);
+    files_.hdf5(run_file_name).flush();
+    TextFile(output_.prefix + infos_name()).write(concat(status, ": ", date_and_time(), "\n", summary, "\n\n"));
   });
 }
 

@@ -2,54 +2,70 @@
 
 #include <set>
 
+#include "templat/core/log.hpp"
 #include "templat/cosmology/matter.hpp"
 #include "templat/simulation/file_set.hpp"
-#include "templat/simulation/settings.hpp"
+#include "templat/simulation/output_folder.hpp"
+#include "templat/simulation/snapshots.hpp"
 
 namespace templat::detail {
 
-/// Sends results to the files that the settings ask for. Rank 0 writes; every call is collective, so that all
-/// ranks learn of a failure.
+/// Sends results and warnings to the files that the settings ask for. Rank 0 writes; every call is collective, so that
+/// all ranks learn of a failure.
 class Outputs {
  public:
-  /// Touches no file.
-  Outputs(const RunSettings& settings, const std::vector<std::string>& series, const std::vector<SpectrumName>& spectra,
-          Communicator ranks);
+  /// Makes the directories and takes hold of them, but changes no file. Throws an InputError if another job has them.
+  /// If they hold the outputs of the run that is resumed, `request` learns that it continues those.
+  Outputs(Request& request, const RunSettings& settings, Matter& matter, KeptWarnings& warnings, Communicator ranks);
 
-  /// Makes the directories. Throws an InputError if one cannot be written, or if new outputs or a new backup
-  /// would replace or spoil files that they may not.
-  void check(bool outputs_are_new, bool backup_is_new) const;
-  /// Whether the files here are those that `ledger` records.
-  [[nodiscard]] bool match(const std::string& ledger) const;
-  /// Whether run.h5 says that its run reached the end.
+  /// Whether they are continued, and their run had reached its end.
   [[nodiscard]] bool are_finished() const;
-  void begin_new();
-  void continue_from(const std::string& ledger, double t);
+  /// Throws an InputError if writing would replace, spoil or mix with files that it may not.
+  void check(Matter& matter);
+  /// Starts new files, or cuts the old ones back to the checkpoint. Only the first call counts.
+  void begin();
 
   void record(double t, const std::vector<Row>& rows);
   void record(double t, const std::vector<SpectrumSet>& sets);
+  SnapshotFiles& snapshots() { return snapshots_; }
+  /// Stores the warnings that have been given since the last call.
+  void keep_warnings();
 
   /// Puts everything on disk and returns the ledger, on rank 0.
   std::string ledger();
+  /// Where a run that is stopped saves its state.
+  std::string file_for_stop();
   /// `status` is one word, for run.h5.
   void end(const std::string& status, const std::string& summary);
 
  private:
   [[nodiscard]] std::string file_of(const std::string& series) const;
   [[nodiscard]] std::string file_of(const SpectrumName& spectrum) const;
-  [[nodiscard]] std::string infos_path() const;
-  void require_same_bins() const;
+  [[nodiscard]] std::string infos_name() const { return settings_.model + ".infos"; }
+  void name_files(const Matter& matter);
+
+  // The rest are for rank 0.
+  [[nodiscard]] Ledger saved_ledger() const;
+  void begin_new();
+  void continue_earlier();
   void describe_run(const std::string& verb);
+  void store_warnings();
   void write_text(const std::string& name, const std::string& header, const std::string& text);
   GrowingFile& table_file(const std::string& name);
   void flush_when_due(const std::set<std::string>& tables);
 
+  const Request& request_;
   const RunSettings& settings_;
   const OutputSettings& output_;
+  KeptWarnings& warnings_;
   Communicator ranks_;
-  std::set<std::string> growing_names_;  ///< Of the files in the ledger.
+  std::set<std::string> growing_names_;  ///< Of the files whose lengths are in the ledger.
   std::set<std::string> names_;
+  bool has_begun_ = false;
+  std::unique_ptr<OutputFolder> folder_;  ///< It outlives the files.
+  RunRecord record_;
   FileSet files_;
+  SnapshotFiles snapshots_;
   std::set<std::string> described_;
   std::map<std::string, std::int64_t> measurements_;  ///< Of each HDF5 table.
 };

@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include "templat/core/errors.hpp"
-#include "templat/core/log.hpp"
 #include "templat/io/text.hpp"
+#include "templat/simulation/identity.hpp"
 #include "templat/simulation/model_file.hpp"
 #include "templat/simulation/registry.hpp"
 #include "templat/simulation/settings.hpp"
@@ -55,8 +55,21 @@ void adopt_saved_lattice(Parameters& parameters, const Checkpoint& checkpoint) {
   }
 }
 
-/// The saved paths, made to hold from the present directory. If the checkpoint has moved with its outputs, they
-/// are found beside it; otherwise they are where the run wrote them.
+/// A new column would move those of the file that the earlier means share, so new means get a series of their own.
+void give_new_means_a_series(Parameters& parameters, const Checkpoint& checkpoint) {
+  const std::string stem = "mean.";
+  std::set<std::string> series;
+  for (const auto& [key, value] : checkpoint.parameters)
+    if (key.starts_with(stem)) series.insert(checkpoint.parameter(mean_series_key(key.substr(stem.size()))));
+  for (const std::string& key : parameters.keys_starting_with(stem, Parameters::most_file_bytes))
+    if (!series.empty() && checkpoint.parameter(key).empty())
+      parameters.add_saved(
+          {{mean_series_key(key.substr(stem.size())), concat(first_mean_series, "_", series.size() + 1)}},
+          checkpoint.path);
+}
+
+}  // namespace
+
 KeyValues with_paths_from_here(const Checkpoint& checkpoint, const Communicator& ranks) {
   const auto rebased = [&](const fs::path& directory) {
     KeyValues parameters = inherited(checkpoint);
@@ -79,8 +92,6 @@ bool same_place(const std::string& first, const std::string& second) {
   return fs::weakly_canonical(fs::absolute(first + "/x")) == fs::weakly_canonical(fs::absolute(second + "/x"));
 }
 
-}  // namespace
-
 Request request_run(const std::string& model, const std::vector<std::string>& arguments, const Communicator& ranks) {
   Request request{model};
   for (const char* ending : {".model", ".cpp"})
@@ -98,19 +109,19 @@ Request request_run(const std::string& model, const std::vector<std::string>& ar
   if (!file.empty() && parameters.given("input"))
     parameters.reject("input", "is a second parameter file, after " + file + ". Give only one.");
   else
-    file = parameters.text("input", file);
+    file = parameters.path("input", file);
   if (!file.empty()) parameters.add_text(read_text(file, "parameter file", Parameters::most_file_bytes, ranks), file);
 
   parameters.alias("load_dir", "load_file");
-  if (const std::string saved = parameters.text("load_file", ""); !saved.empty() && lower_case(saved) != "none") {
+  if (const std::string saved = parameters.path("load_file", ""); !saved.empty() && lower_case(saved) != "none") {
     request.saved = read_checkpoint(saved, ranks);
-    if (!request.saved->model.empty() && request.saved->model != model && !is_model_file(model))
-      warn(concat(saved, " was saved by the model ", request.saved->model, ". Its fields are taken in the units of ",
-                  model, "."));
+    parameters.record_content("load_file", content_digest(*request.saved, ranks));
     adopt_saved_lattice(parameters, *request.saved);
     KeyValues kept = inherited(*request.saved);
     // The new run's backups must not replace the old run's.
-    std::erase_if(kept, [](const auto& pair) { return pair.first == "backup_dir"; });
+    std::erase_if(kept, [](const auto& pair) {
+      return pair.first == "backup_dir" || pair.first.starts_with(mean_series_key(""));
+    });
     parameters.add_saved(kept, saved);
   } else if (file.empty() && !is_model_file(model)) {
     parameters.add_text(model_named(model).example, "the example " + model + ".in", Source::example);
@@ -125,45 +136,26 @@ Request request_run(const std::string& model, const std::vector<std::string>& ar
 
 Request request_resume(const std::string& checkpoint, const std::vector<std::string>& arguments,
                        const Communicator& ranks) {
-  Request request{.saved = read_checkpoint(checkpoint, ranks), .resumes = true};
+  Request request{.arguments = arguments, .saved = read_checkpoint(checkpoint, ranks), .resumes = true};
   request.model = request.saved->model;
   if (request.model.empty())
-    throw InputError(checkpoint,
-                     " was saved by CosmoLattice. Start from it with: templat run MODEL load_file=", checkpoint);
+    throw InputError(checkpoint, " was saved by CosmoLattice. Start from it with: templat run MODEL load_file=",
+                     shell_word(checkpoint));
   const KeyValues saved = with_paths_from_here(*request.saved, ranks);
   request.parameters.add_arguments(arguments);
   request.parameters.add_saved(saved, checkpoint);
+  for (const char* key : {"input", "load_file"}) request.parameters.resolve(key, request.saved->parameter(key));
+  give_new_means_a_series(request.parameters, *request.saved);
   if (request.parameters.given("modelFile"))
-    request.model = load_model_file(request.parameters.text("modelFile"),
+    request.model = load_model_file(request.parameters.path("modelFile"),
                                     read_precision(request.parameters) == Precision::single, ranks);
-  request.continues_outputs = same_place(request.parameters.text("outputfile"), value_of(saved, "outputfile"));
+  request.continues_outputs = same_place(request.parameters.path("outputfile"), value_of(saved, "outputfile"));
   const std::string old_backups = value_of(saved, value_of(saved, "backup_dir").empty() ? "outputfile" : "backup_dir");
   const std::string new_backups =
-      request.parameters.text(request.parameters.given("backup_dir") ? "backup_dir" : "outputfile");
+      request.parameters.path(request.parameters.given("backup_dir") ? "backup_dir" : "outputfile");
   request.continues_backups =
       same_place(new_backups, old_backups) || same_place(new_backups, fs::absolute(checkpoint).parent_path());
   return request;
-}
-
-void require_same_run(Request& request) {
-  Parameters& parameters = request.parameters;
-  for (const auto& [key, value] : parameters.resolved()) {
-    const bool free = key.starts_with("tOutput") ||
-                      is_one_of(key, {"tMax", "tBackupFreq", "outputfile", "backup_dir", "save_dir", "overwriteFiles",
-                                      "appendToFiles", "hdf5FlushFreq", "maxWallTime", "unknownKeys", "modelFile",
-                                      "stopWhen", "progress", "tuning", "tuningPin"});
-    // A file that is read again can change a value that nobody typed.
-    const std::string saved = request.saved->parameter(key);
-    if (key == "modelHash" && value != saved)
-      throw InputError(value_of(parameters.resolved(), "modelFile"), ", or a table of it, has changed since ",
-                       request.saved->path, " was saved. Restore it, or start new outputs with load_file.");
-    if (!free && value != saved && (!saved.empty() || parameters.source_of(key) == Source::command_line))
-      parameters.reject(key, concat("differs from the run being resumed. To change it, start new outputs: templat run ",
-                                    parameters.has_spelling("modelFile") ? value_of(parameters.resolved(), "modelFile")
-                                                                         : request.model,
-                                    " load_file=", request.saved->path, " outputfile=... ", key, "=..."));
-  }
-  parameters.finish();
 }
 
 }  // namespace templat::detail

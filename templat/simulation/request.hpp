@@ -9,6 +9,7 @@ namespace templat::detail {
 struct Request {
   std::string model;
   Parameters parameters;
+  std::vector<std::string> arguments;  ///< Of `resume`, as they were typed.
   std::optional<Checkpoint> saved;
   /// The same run goes on, rather than a new one starting from `saved`.
   bool resumes = false;
@@ -24,7 +25,11 @@ Request request_run(const std::string& model, const std::vector<std::string>& ar
 Request request_resume(const std::string& checkpoint, const std::vector<std::string>& arguments,
                        const Communicator& ranks);
 
-/// Throws an InputError if a resumed run was given a value that would make it another run.
-void require_same_run(Request& request);
+/// The saved keys, with their paths made to hold from the present directory. If the checkpoint has moved with its
+/// outputs, they are found beside it; otherwise they are where the run wrote them. Collective.
+KeyValues with_paths_from_here(const Checkpoint& checkpoint, const Communicator& ranks);
+
+/// Whether two values of outputfile mean the same files.
+bool same_place(const std::string& first, const std::string& second);
 
 }  // namespace templat::detail

@@ -5,14 +5,22 @@
 
 #include "templat/core/errors.hpp"
 #include "templat/io/text.hpp"
+#include "templat/simulation/stability.hpp"
 
 namespace templat::detail {
 namespace {
 
-constexpr int wavenumbers = 240;
+/// Of ln k. The narrowest band that matters, that of a quartic potential, is 7% wide.
+constexpr double k_spacing = 0.02;
 constexpr int most_steps_followed = 30000;
 constexpr int most_fields = 8;
-constexpr double least_exponent = 8;
+// Logarithms of the occupation number: of a mode that counts as amplified, of a band that is named, and of one that the
+// lattice must not miss.
+constexpr double amplified_exponent = 2;
+constexpr double least_exponent = 4;
+constexpr double important_exponent = 8;
+/// The modes act back when they hold this share of the background's energy.
+constexpr double backreaction_share = 0.1;
 
 /// The homogeneous fields, or for charged ones their signed norms, under velocity Verlet.
 class Homogeneous {
@@ -41,6 +49,17 @@ class Homogeneous {
     for (std::size_t f = 0; f < physics_.facts.xis.size(); ++f)
       masses[f] += physics_.facts.xis[f] * physics_.expansion.ricci(sums(), a);
     return masses;
+  }
+
+  /// The magnitude of a'/a.
+  [[nodiscard]] double rate() const {
+    return std::abs(physics_.expansion.is_prescribed() ? physics_.expansion.prescribed_a_dot(t) : a_dot_) / a;
+  }
+
+  /// The kinetic energy and the magnitude of the potential.
+  [[nodiscard]] double energy() const {
+    const EnergySums now = sums();
+    return now.kinetic / std::pow(a, 6) + std::abs(now.potential);
   }
 
  private:
@@ -76,32 +95,102 @@ class Homogeneous {
   std::vector<double> pi;
 };
 
-/// Two solutions of x' = p / inertia and p' = -inertia omega^2 x, which start as the vacuum.
-struct Mode {
-  std::array<double, 2> x{};
-  std::array<double, 2> p{};
+/// The modes of one field. Each has two solutions of x' = p / inertia and p' = -inertia omega^2 x, which start as the
+/// vacuum. In program time, omega^2 = a^(2 alpha - 2) (k^2 + a^2 m^2 + chiral k).
+class Modes {
+ public:
+  Modes(const std::vector<double>& k, double alpha, bool is_vector, double a, double mass_squared)
+      : k_(k), alpha_(alpha), is_vector_(is_vector), typical_mass_squared_(std::abs(mass_squared)) {
+    for (std::size_t i = 0; i < k.size(); ++i) {
+      const double impedance = impedance_of(k[i], a, std::max(mass_squared, 0.0));
+      states_.push_back({1 / std::sqrt(impedance), 0, 0, std::sqrt(impedance)});
+      first_occupations_.push_back(occupation(i, a));
+    }
+  }
 
-  /// Exact for constant coefficients, so that a mode too fast for dt stays stable.
-  void step(double dt, double inertia, double omega_squared) {
-    const double angle = std::max(std::sqrt(std::abs(omega_squared)) * dt, 1e-100);
-    const double even = omega_squared >= 0 ? std::cos(angle) : std::cosh(angle);
-    const double odd = dt * (omega_squared >= 0 ? std::sin(angle) : std::sinh(angle)) / angle;
-    for (int s = 0; s < 2; ++s)
-      p[s] = even * p[s] - inertia * omega_squared * odd * std::exchange(x[s], even * x[s] + odd * p[s] / inertia);
+  /// Exact for constant coefficients, while |omega dt| is below 3.
+  void step(double dt, double a, double mass_squared, double chiral) {
+    const double inertia = inertia_at(a);
+    const double to_phase = std::pow(a, 2 * alpha_ - 2) * dt * dt;
+    for (std::size_t i = 0; i < k_.size(); ++i) {
+      const double phase_squared = to_phase * (k_[i] * (k_[i] + chiral) + a * a * mass_squared);
+      // The series of cos(phase) and sin(phase) / phase also hold for an unstable mode.
+      double even = 1;
+      double odd = 1;
+      TEMPLAT_UNROLL
+      for (int n = 22; n > 0; n -= 2) {
+        even = 1 - even * phase_squared * (1.0 / (n * (n - 1)));
+        odd = 1 - odd * phase_squared * (1.0 / (n * (n + 1)));
+      }
+      const double drift = odd * (dt / inertia);
+      const double kick = odd * phase_squared * (inertia / dt);
+      const auto [x0, p0, x1, p1] = states_[i];
+      states_[i] = {even * x0 + drift * p0, even * p0 - kick * x0, even * x1 + drift * p1, even * p1 - kick * x1};
+    }
+    // A mass that oscillates is averaged over about a period, so that the occupation numbers do not oscillate with it.
+    typical_mass_squared_ += (std::abs(mass_squared) - typical_mass_squared_) * std::min(dt / 6, 1.0);
   }
-  [[nodiscard]] double exponent(double impedance) const {
-    return std::log((impedance * (x[0] * x[0] + x[1] * x[1]) + (p[0] * p[0] + p[1] * p[1]) / impedance) / 4);
+
+  [[nodiscard]] double typical_mass_squared() const { return typical_mass_squared_; }
+
+  /// The logarithm of the occupation number, which is 1/2 at the start.
+  [[nodiscard]] double exponent(std::size_t i, double a) const {
+    return std::log(occupation(i, a) / first_occupations_[i] / 2);
   }
+  /// That a mode with this exponent holds per unit ln k, in units of omega_star^4.
+  [[nodiscard]] double energy(std::size_t i, double a, double its_exponent) const {
+    const double k = k_[i] / a;
+    return std::exp(its_exponent) * k * k * k * std::sqrt(k * k + typical_mass_squared_) /
+           (2 * std::pow(std::numbers::pi, 2));
+  }
+
+ private:
+  [[nodiscard]] double inertia_at(double a) const { return std::pow(a, (is_vector_ ? 1 : 3) - alpha_); }
+  [[nodiscard]] double impedance_of(double k, double a, double mass_squared) const {
+    return (is_vector_ ? 1 : a * a) * std::sqrt(k * k + a * a * mass_squared);
+  }
+  [[nodiscard]] double occupation(std::size_t i, double a) const {
+    const double impedance = impedance_of(k_[i], a, typical_mass_squared_);
+    const auto [x0, p0, x1, p1] = states_[i];
+    return (impedance * (x0 * x0 + x1 * x1) + (p0 * p0 + p1 * p1) / impedance) / 4;
+  }
+
+  const std::vector<double>& k_;
+  double alpha_;
+  bool is_vector_;
+  double typical_mass_squared_;
+  std::vector<std::array<double, 4>> states_;
+  std::vector<double> first_occupations_;
 };
+
+/// How far each mode of a field has grown. One that is not amplified has no energy.
+struct Growth {
+  std::vector<double> exponents;
+  std::vector<double> energies;
+  double total_energy = 0;
+};
+
+/// Outside the horizon the modes of a light field freeze, which raises their occupation number. That is no resonance,
+/// so the growth of `steady` modes, whose mass neither oscillates nor is tachyonic, does not count.
+Growth growth_of(const Modes& modes, const Modes& steady, std::size_t count, double a) {
+  Growth growth;
+  for (std::size_t i = 0; i < count; ++i) {
+    const double frozen = std::max(steady.exponent(i, a) + std::numbers::ln2, 0.0);
+    const double exponent = growth.exponents.emplace_back(modes.exponent(i, a) - frozen);
+    growth.energies.push_back(exponent > amplified_exponent ? modes.energy(i, a, exponent) : 0);
+    growth.total_energy += k_spacing * growth.energies.back();
+  }
+  return growth;
+}
 
 double highest_excited_k(const Physics& physics) {
   return std::min(physics.start.cutoff, std::numbers::pi / physics.geometry.dx);
 }
 
-bool is_on_lattice(double k, double spacing, const Physics& physics) {
+bool is_on_lattice(double k, const Physics& physics) {
   const double r = k / physics.geometry.k_ir;
   const double nearest = physics.geometry.dimensions == 1 ? std::round(r) : std::sqrt(std::round(r * r));
-  return nearest >= 1 && std::abs(std::log(r / nearest)) <= spacing && k <= highest_excited_k(physics);
+  return nearest >= 1 && std::abs(std::log(r / nearest)) <= k_spacing && k <= highest_excited_k(physics);
 }
 
 std::string field_name(const Content& content, int f) {
@@ -109,6 +198,73 @@ std::string field_name(const Content& content, int f) {
   if (f < content.singlets) return concat("scalar ", f);
   const int k = f - content.singlets;
   return k < content.complex_scalars ? concat("complex scalar ", k) : concat("doublet ", k - content.complex_scalars);
+}
+
+/// From well below the box to well above the lattice and the units, so that a band which those miss is found too.
+std::vector<double> wavenumbers_of(const RunSettings& settings) {
+  const Geometry& geometry = settings.physics.geometry;
+  const double greatest = std::max(2 * std::numbers::pi / geometry.dx, 8 * settings.a0);
+  std::vector<double> k{std::min(geometry.k_ir, settings.a0) / 16};
+  while (k.back() < greatest) k.push_back(k.back() * std::exp(k_spacing));
+  return k;
+}
+
+/// Follows the modes until tMax or until they act back, and returns each field's growth then.
+std::vector<Growth> follow_modes(const RunSettings& settings, const std::vector<double>& k, Homogeneous& background) {
+  const Physics& physics = settings.physics;
+  const Content& content = physics.facts.content;
+  const double alpha = physics.facts.units.alpha;
+  std::vector<double> masses = background.masses_squared();
+  std::vector<Modes> fields;
+  for (int f = 0; f < content.variables() + (content.u1_fields + content.su2_fields > 0 ? 1 : 0); ++f)
+    fields.emplace_back(k, alpha, f == content.variables(), background.a, masses[f]);
+  std::vector<Modes> steady = fields;
+  const auto growths = [&] {
+    std::vector<Growth> all;
+    for (int f = 0; f < std::ssize(fields); ++f) all.push_back(growth_of(fields[f], steady[f], k.size(), background.a));
+    return all;
+  };
+
+  const double first_velocity = content.axions > 0 ? physics.initial_pi(0, 1) : 0;
+  for (int step = 1; step <= most_steps_followed && background.t < settings.t_max - settings.dt / 2; ++step) {
+    const double a = background.a;
+    double heaviest = 0;
+    for (std::size_t f = 0; f < fields.size(); ++f)
+      heaviest = std::max({heaviest, std::abs(masses[f]), fields[f].typical_mass_squared()});
+    // Of an axion's two helicities, the one that is unstable at first.
+    const double chiral = content.axions == 0 ? 0
+                                              : (background.pi[0] * first_velocity < 0 ? 1 : -1) *
+                                                    std::abs(physics.facts.axion.coupling * background.pi[0]) / (a * a);
+    // The step suits the modes, and not the run: a small dt would use up the steps, and a large one alias.
+    const double to_program_time = std::pow(a, alpha);
+    const double dt = std::min(
+        {settings.t_max - background.t, 2 / (to_program_time * std::sqrt(k.back() * (k.back() + std::abs(chiral))) / a),
+         0.3 / (to_program_time * std::sqrt(heaviest)), 0.03 / background.rate(), std::max(settings.dt, 0.02)});
+    for (int f = 0; f < std::ssize(fields); ++f) {
+      steady[f].step(dt, a, fields[f].typical_mass_squared(), 0);
+      fields[f].step(dt, a, masses[f], f == content.variables() ? chiral : 0);
+    }
+    background.step(dt);
+    masses = background.masses_squared();
+    if (step % 32 != 0) continue;
+    double of_modes = 0;
+    for (const Growth& growth : growths()) of_modes += growth.total_energy;
+    // A field on a hilltop has about this much energy to release.
+    const double of_hilltop = std::max(-*std::min_element(masses.begin(), masses.end()), 0.0) / 4;
+    if (!(of_modes < backreaction_share * physics.beta() * (background.energy() + of_hilltop))) break;
+  }
+  return growths();
+}
+
+/// The even N at which a lattice with that kIR has `k` under 3/4 of its cutoff.
+double side_for(double k, double k_ir) { return 2 * std::ceil(k / 0.75 / k_ir); }
+
+/// What must go with a change to that lattice.
+std::string and_dt_for(double side, double k_ir, const RunSettings& settings) {
+  RunSettings changed = settings;
+  changed.physics.geometry.dx = 2 * std::numbers::pi / (side * k_ir);
+  const double limit = stable_step(changed, frequencies_at_start(changed));
+  return settings.dt < 0.7 * limit ? "." : concat(", with dt = ", rounded_down(0.7 * limit), ".");
 }
 
 }  // namespace
@@ -121,69 +277,53 @@ bool can_predict_resonance(const Physics& physics) {
 
 std::optional<Resonance> predict_resonance(const RunSettings& settings) {
   const Physics& physics = settings.physics;
-  const Content& content = physics.facts.content;
   if (!can_predict_resonance(physics)) return std::nullopt;
-  const double alpha = physics.facts.units.alpha;
-  const double least_k = physics.geometry.k_ir / 16;
-  const double spacing = std::log(4 * std::numbers::pi / physics.geometry.dx / least_k) / wavenumbers;
-  const auto k_of = [&](int i) { return least_k * std::exp(spacing * i); };
-  // Modes act back when their energy, n k^4 in units of omega_star, is that of the background.
-  const double last_exponent = std::max(std::log(physics.beta()) - 4, 1.5 * least_exponent);
-
+  const std::vector<double> k = wavenumbers_of(settings);
   Homogeneous background(settings);
-  const int fields = content.variables() + (content.u1_fields + content.su2_fields > 0 ? 1 : 0);
-  std::vector<Mode> modes(static_cast<std::size_t>(fields) * wavenumbers);
-  std::vector<double> exponents(modes.size());
-  for (int step = 0; step < most_steps_followed && background.t < settings.t_max; ++step) {
-    const std::vector<double> masses = background.masses_squared();
-    const double a = background.a;
-    for (int f = 0; f < fields; ++f) {
-      const bool vector = f == content.variables();
-      const double inertia = std::pow(a, (vector ? 1 : 3) - alpha);
-      const double to_program_time = std::pow(a, 2 * alpha - 2);
-      const double chiral =
-          vector && content.axions > 0 ? std::abs(physics.facts.axion.coupling * background.pi[0]) / (a * a) : 0;
-      for (int i = 0; i < wavenumbers; ++i) {
-        Mode& mode = modes[f * wavenumbers + i];
-        const double k = k_of(i);
-        const double impedance = inertia * std::sqrt(to_program_time * (k * k + a * a * std::max(masses[f], 0.0)));
-        if (step == 0) mode = {{1 / std::sqrt(impedance), 0}, {0, std::sqrt(impedance)}};
-        if (step % 16 == 0) exponents[f * wavenumbers + i] = mode.exponent(impedance);
-        // Of an axion's two helicities, the one that is unstable at first.
-        const double sign = content.axions > 0 && background.pi[0] * physics.initial_pi(0, 1) < 0 ? 1 : -1;
-        mode.step(settings.dt, inertia, to_program_time * (k * k + a * a * masses[f] + sign * chiral * k));
-      }
-    }
-    if (!(*std::max_element(exponents.begin(), exponents.end()) < last_exponent)) break;
-    background.step(settings.dt);
-  }
-
-  const auto peak = static_cast<int>(std::max_element(exponents.begin(), exponents.end()) - exponents.begin());
-  if (!(exponents[peak] > least_exponent) || !std::isfinite(exponents[peak])) return std::nullopt;
-  const int field = peak / wavenumbers;
-  Resonance found{field_name(content, field), background.t, k_of(peak % wavenumbers), exponents[peak], HUGE_VAL, 0, 0};
-  for (int i = 0; i < wavenumbers; ++i) {
-    const double exponent = exponents[field * wavenumbers + i];
-    if (is_on_lattice(k_of(i), spacing, physics)) found.best_on_lattice = std::max(found.best_on_lattice, exponent);
-    if (exponent < found.peak_exponent / 2) continue;
-    found.least_k = std::min(found.least_k, i == 0 ? 0 : k_of(i));
-    found.greatest_k = k_of(i);
+  const std::vector<Growth> growths = follow_modes(settings, k, background);
+  const auto most = std::max_element(growths.begin(), growths.end(), [](const Growth& one, const Growth& other) {
+    return one.total_energy < other.total_energy;
+  });
+  const auto peak = std::max_element(most->energies.begin(), most->energies.end()) - most->energies.begin();
+  const double exponent = most->exponents[peak];
+  if (!(exponent > least_exponent) || !std::isfinite(exponent)) return std::nullopt;
+  // An occupation number of sinh^2(rate t) tends to exp(2 rate t) / 4.
+  Resonance found{.field = field_name(physics.facts.content, static_cast<int>(most - growths.begin())),
+                  .until = background.t,
+                  .peak_k = k[peak],
+                  .peak_exponent = exponent,
+                  .peak_rate = (exponent + 2 * std::numbers::ln2) / (2 * (background.t - settings.t0)),
+                  .least_k = HUGE_VAL,
+                  .greatest_k = 0,
+                  .best_on_lattice = 0};
+  for (std::size_t i = 0; i < k.size(); ++i) {
+    if (most->exponents[i] < exponent / 2 || most->energies[i] < most->energies[peak] * std::exp(-exponent / 2))
+      continue;
+    found.least_k = std::min(found.least_k, i == 0 ? 0 : k[i]);
+    found.greatest_k = k[i];
+    if (is_on_lattice(k[i], physics)) found.best_on_lattice = std::max(found.best_on_lattice, most->exponents[i]);
   }
   return found;
 }
 
-std::optional<std::string> resonance_warning(const Resonance& resonance, const Physics& physics) {
-  const std::string band =
-      concat("the resonance of ", resonance.field, ", from k = ", format_number(resonance.least_k, 2), " to ",
-             format_number(resonance.greatest_k, 2));
-  const double highest = highest_excited_k(physics);
-  if (resonance.greatest_k > highest)
-    return concat(band, ", reaches past k = ", format_number(highest, 3),
-                  highest == physics.start.cutoff ? ", where the fluctuations end. Raise kCutOff."
-                                                  : ", where the lattice ends. Raise N or kIR.");
-  if (resonance.best_on_lattice < resonance.peak_exponent / 2)
-    return concat("the modes of this box miss ", band, ". Lower kIR.");
-  return std::nullopt;
+std::optional<std::string> resonance_warning(const Resonance& resonance, const RunSettings& settings) {
+  if (resonance.peak_exponent < important_exponent) return std::nullopt;
+  const Geometry& geometry = settings.physics.geometry;
+  const std::string band = concat("the resonance of ", resonance.field, ", from k = ", rounded(resonance.least_k, 2),
+                                  " to ", rounded(resonance.greatest_k, 2));
+  const double nyquist = std::numbers::pi / geometry.dx;
+  const double cutoff = settings.physics.start.cutoff;
+  if (const double side = side_for(resonance.greatest_k, geometry.k_ir); resonance.greatest_k > nyquist)
+    return concat(band, ", reaches past k = ", rounded(nyquist, 3), ", where the lattice ends. Raise N to ", side,
+                  " at the same kIR", and_dt_for(side, geometry.k_ir, settings));
+  if (resonance.greatest_k > cutoff)
+    return concat(band, ", reaches past k = ", rounded(cutoff, 3), ", where the fluctuations end. Raise kCutOff to ",
+                  rounded(1.1 * resonance.greatest_k, 2), ".");
+  if (resonance.best_on_lattice > 0) return std::nullopt;
+  const double k_ir = rounded_down(resonance.peak_k / (geometry.dimensions == 1 ? 16 : 4));
+  const double side = std::max(side_for(resonance.greatest_k, k_ir), static_cast<double>(geometry.side));
+  return concat("the modes of this box miss ", band, ". Lower kIR to ", k_ir,
+                side > static_cast<double>(geometry.side) ? concat(" and raise N to ", side) : "", ".");
 }
 
 }  // namespace templat::detail

@@ -8,23 +8,24 @@ namespace templat::detail {
 
 struct Resonance {
   std::string field;
-  double until;  ///< The time up to which it was followed: tMax, or less once the modes would act back.
-  double peak_k;
+  double until;          ///< The time up to which it was followed: tMax, or less once the modes would act back.
+  double peak_k;         ///< Where the amplified modes hold the most energy per unit ln k.
   double peak_exponent;  ///< The logarithm of the occupation number there.
-  // The wavenumbers whose exponent is at least half of that lie between these.
+  double peak_rate;      ///< The mean rate at which their amplitude grew.
+  // The wavenumbers whose exponent and energy are within half of that exponent of the peak's lie between these.
   double least_k;
   double greatest_k;
-  /// The largest exponent among the modes that the lattice has and that start with fluctuations.
+  /// The largest exponent among those of these modes that the lattice has and that start with fluctuations.
   double best_on_lattice;
 };
 
 /// Linear theory here has no friction, metric, defects or time-dependent potential, and few fields.
 bool can_predict_resonance(const Physics& physics);
 
-/// Of the field that grows most, if any grows by more than e^8. For a new run.
+/// Of the field whose modes gain the most energy, if any grow by more than e^4. For a new run.
 std::optional<Resonance> predict_resonance(const RunSettings& settings);
 
-/// What the lattice misses of it, if anything.
-std::optional<std::string> resonance_warning(const Resonance& resonance, const Physics& physics);
+/// What the lattice misses of a resonance that grows by more than e^8, if anything.
+std::optional<std::string> resonance_warning(const Resonance& resonance, const RunSettings& settings);
 
 }  // namespace templat::detail

@@ -52,28 +52,36 @@ void read_su2_coupling(Parameters& parameters, ModelFacts& facts) {
     parameters.reject("SU2DoubletSU2_charges", "must be the same for all doublets, since they share the links.");
 }
 
-void read_gauge_start(Parameters& parameters, Physics& physics) {
+void read_gauge_start(Parameters& parameters, Physics& physics, bool from_saved_state) {
   const Content& content = physics.facts.content;
   if (content.u1_fields > 0) {
-    enum { usual, with_matter, plane_waves, zero_b, bunch_davies, network, white_noise };
-    const int type = parameters.choice("ICtype_U1", {"Default", "RandomWithMatter", "PlaneWaves", "PlaneWavesZeroB",
-                                                     "BunchDavisTransverseU1", "DefectsNetwork", "DefectsWhiteNoise"});
+    enum { usual, with_matter, plane_waves, zero_b, bunch_davies, network, white_noise, both_vacua };
+    const int type = parameters.choice(
+        "ICtype_U1", {"Default", "RandomWithMatter", "PlaneWaves", "PlaneWavesZeroB", "BunchDavisTransverseU1",
+                      "DefectsNetwork", "DefectsWhiteNoise", "BunchDavisWithMatter"});
+    const bool is_network = type == network || type == white_noise;
     const std::vector<double>& couplings = physics.facts.u1_couplings;
     const bool has_charges =
         content.complex_scalars > 0 || std::any_of(couplings.begin(), couplings.end(), [](double e) { return e != 0; });
     if (type == plane_waves)
       parameters.reject("ICtype_U1",
                         "has no definition. Use PlaneWavesZeroB, or BunchDavisTransverseU1 to have B too.");
-    if (type >= network)
-      physics.start.complex_network = type == network ? NetworkStart::correlated : NetworkStart::white;
-    if (type >= network && content.complex_scalars == 0)
+    if (is_network) physics.start.complex_network = type == network ? NetworkStart::correlated : NetworkStart::white;
+    if (is_network && content.complex_scalars == 0)
       parameters.reject("ICtype_U1", "needs a complex scalar, which this model lacks. Use Default.");
-    physics.start.u1 = type == bunch_davies || (type == usual && !has_charges && content.axions > 0)
-                           ? GaugeModes::vacuum
-                       : type == zero_b || (type == usual && !has_charges) ? GaugeModes::electric_vacuum
-                                                                           : GaugeModes::none;
-    if (physics.start.u1 != GaugeModes::none && content.complex_scalars > 0)
-      parameters.warn_if_given("ICtype_U1", "leaves the complex scalars without fluctuations.");
+    physics.start.u1 =
+        type == bunch_davies || type == both_vacua || (type == usual && !has_charges && content.axions > 0)
+            ? GaugeModes::vacuum
+        : type == zero_b || (type == usual && !has_charges) ? GaugeModes::electric_vacuum
+                                                            : GaugeModes::none;
+    physics.start.homogeneous_complex = physics.start.u1 != GaugeModes::none && type != both_vacua;
+    const std::string for_both = " For the vacuum of both, set ICtype_U1 = BunchDavisWithMatter.";
+    if (!from_saved_state && physics.start.homogeneous_complex && content.complex_scalars > 0)
+      parameters.warn("ICtype_U1", "leaves the complex scalars without fluctuations." + for_both);
+    if (!from_saved_state && type == usual && has_charges && content.axions > 0)
+      parameters.warn(
+          "ICtype_U1",
+          "gives the charged fields their vacuum, and none to the gauge field that the axion amplifies." + for_both);
   }
   if (content.su2_fields > 0) {
     const int type = parameters.choice("ICtype_SU2", {"Default", "RandomWithMatter", "PlaneWaves", "PlaneWavesZeroB"});
@@ -100,10 +108,10 @@ LaterHistory read_later_history(Parameters& parameters) {
 
 }  // namespace
 
-void read_gauge_settings(Parameters& parameters, Physics& physics) {
+void read_gauge_settings(Parameters& parameters, Physics& physics, bool from_saved_state) {
   read_u1_couplings(parameters, physics.facts);
   read_su2_coupling(parameters, physics.facts);
-  read_gauge_start(parameters, physics);
+  read_gauge_start(parameters, physics, from_saved_state);
   if (!physics.facts.content.only_singlets() && physics.geometry.dimensions != 3)
     parameters.reject("dimensions", "must be 3 for a model with charged scalars or gauge fields.");
 }

@@ -6,8 +6,9 @@
 
 #include "templat/core/errors.hpp"
 #include "templat/core/log.hpp"
-#include "templat/io/number_table.hpp"
 #include "templat/io/text.hpp"
+#include "templat/simulation/identity.hpp"
+#include "templat/simulation/model_constants.hpp"
 #include "templat/simulation/registry.hpp"
 
 namespace templat::detail {
@@ -80,14 +81,9 @@ void name_things(Physics& physics) {
       for (int i = 0; i < count; ++i) facts.names.push_back(concat(stem, i));
   const Geometry& geometry = physics.geometry;
   const auto side = static_cast<double>(geometry.side);
-  physics.extras.constants = facts.constants;
-  physics.extras.constants.insert({{"N", side},
-                                   {"dx", geometry.dx},
-                                   {"kIR", geometry.k_ir},
-                                   {"L", side * geometry.dx},
-                                   {"m_p", planck_mass},
-                                   {"f_star", facts.units.f_star},
-                                   {"omega_star", facts.units.omega_star}});
+  physics.extras.constants = constants_of(facts);
+  physics.extras.constants.insert(
+      {{"N", side}, {"dx", geometry.dx}, {"kIR", geometry.k_ir}, {"L", side * geometry.dx}});
 }
 
 /// A potential that holds H, and the H that it causes, are brought to agree.
@@ -141,27 +137,14 @@ void read_expansion(Parameters& parameters, RunSettings& settings, const Communi
     }
   } else {
     for (const char* key : {"omegaEoS", "H0"})
-      parameters.warn_if_given(key, "has no effect without a fixed background.");
+      if (!parameters.was_read(key)) parameters.warn_if_given(key, "has no effect without a fixed background.");
   }
 
   const double a0 = parameters.real("a0", 1, Sign::positive);
   if (!expansion.is_prescribed())
     settings.a0 = a0;
-  else if (a0 != 1)
+  else if (a0 != 1 && !settings.physics.facts.constants.contains("a0"))
     parameters.warn_if_given("a0", "has no effect unless the expansion is self-consistent.");
-}
-
-ExternalSpectrum read_external_spectrum(const std::string& path, double omega_star, const Communicator& ranks) {
-  ExternalSpectrum spectrum;
-  for (const auto& [line, values] : read_number_table(path, 3, ranks)) {
-    if (!spectrum.k.empty() && values[0] / omega_star <= spectrum.k.back())
-      throw InputError(path, ":", line, ": k = ", values[0],
-                       " is not above that of the row before. Sort the rows by k.");
-    spectrum.k.push_back(values[0] / omega_star);
-    spectrum.field.push_back(values[1] * omega_star);
-    spectrum.derivative.push_back(values[2] / omega_star);
-  }
-  return spectrum;
 }
 
 void read_start(Parameters& parameters, Physics& physics, bool from_saved_state, const Communicator& ranks) {
@@ -182,24 +165,7 @@ void read_start(Parameters& parameters, Physics& physics, bool from_saved_state,
     parameters.warn_if_given("ICtype_S", "has no effect: this model has no real scalar.");
   physics.geometry.seed_multiple = static_cast<int>(parameters.integer("seedBoxMultiple", 1, 1, 1024));
   start.homogeneous_singlets = type == 4;
-
-  start.external.resize(physics.model->scalars());
-  for (std::size_t f = 0; f < start.external.size(); ++f) {
-    const std::string key = concat("ext_PS", f);
-    const std::string path = parameters.text(key, "none");
-    if (lower_case(path) == "none" || from_saved_state) continue;
-    if (physics.geometry.dimensions != 3) parameters.reject(key, "needs three dimensions. Remove it.");
-    if (type == 2 || type == 3 || (f == 0 && start.homogeneous_axion))
-      parameters.reject(key, "cannot be used with this start. Set ICtype_S = RandomWithMatter, or remove it.");
-    if (start.homogeneous_singlets || start.cutoff == 0)
-      parameters.warn_if_given(key, "has no effect with ICtype_S = Homogeneous or kCutOff = 0.");
-    if (!parameters.all_good()) continue;
-    try {
-      start.external[f] = read_external_spectrum(path, physics.facts.units.omega_star, ranks);
-    } catch (const InputError& error) {
-      parameters.reject(key, concat("cannot be used: ", error.what()));
-    }
-  }
+  read_external_spectra(parameters, physics, from_saved_state, ranks);
 }
 
 void read_spectra(Parameters& parameters, Physics& physics) {
@@ -256,6 +222,7 @@ RunSettings read_settings(const std::string& model, Parameters& parameters, bool
 
   for (const std::string& name : model_named(model).own_names) parameters.reserve(name);
 
+  ModelConstants constants(model_named(model), parameters, ranks);
   RunSettings settings{.model = model};
   Physics& physics = settings.physics;
   physics.geometry.dimensions = static_cast<int>(parameters.integer("dimensions", 3, 1, 3));
@@ -264,8 +231,10 @@ RunSettings read_settings(const std::string& model, Parameters& parameters, bool
   read_box(parameters, physics.geometry);
   read_times(parameters, settings);
   physics.model = model_named(model).make(parameters, physics.facts, ranks);
-  read_gauge_settings(parameters, physics);
+  constants.confirm(physics.facts);
+  read_gauge_settings(parameters, physics, from_saved_state);
   name_things(physics);
+  note_names_of_text_model(physics);
   read_expansion(parameters, settings, ranks);
   if (parameters.all_good()) set_first_time(settings);
   if (parameters.all_good()) check_model(parameters, settings);
@@ -295,12 +264,15 @@ RunSettings read_settings(const std::string& model, Parameters& parameters, bool
       parameters.warn_if_given(key, "has no effect without snapshots.");
   read_tuning(parameters, settings);
   read_inert_keys(parameters);
+  carry_recorded_keys(parameters);
 
   parameters.report_unknown();
   settings.known_keys = parameters.known_keys();
   for (const std::string& warning : parameters.warnings()) warn(warning);
   parameters.finish();
   settings.resolved = parameters.resolved();
+  for (const auto& [key, value] : settings.resolved)
+    if (parameters.given(key)) settings.given_keys.insert(key);
   return settings;
 }
 

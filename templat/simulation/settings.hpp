@@ -1,10 +1,13 @@
 #pragma once
 
+#include <set>
+
 #include "templat/cosmology/expansion.hpp"
 #include "templat/cosmology/scheme.hpp"
 #include "templat/cosmology/settings.hpp"
 #include "templat/cosmology/spline.hpp"
 #include "templat/io/hdf5.hpp"
+#include "templat/io/number_table.hpp"
 #include "templat/io/parameters.hpp"
 
 namespace templat::detail {
@@ -63,7 +66,10 @@ struct RunSettings {
   std::optional<bool> tuning;
   std::map<std::string, std::string> pins;                        ///< By kernel.
   double most_seconds = std::numeric_limits<double>::infinity();  ///< maxWallTime
+  std::vector<NumberRow> scale_factor_rows;                       ///< Of scaleFactorTable.
+  /// With the model's name, this is the identity of the run: see identity.hpp.
   KeyValues resolved;
+  std::set<std::string> given_keys;  ///< Those that are not at their defaults.
   std::vector<std::string> known_keys;
 };
 
@@ -72,17 +78,22 @@ struct RunSettings {
 RunSettings read_settings(const std::string& model, Parameters& parameters, bool from_saved_state,
                           const Communicator& ranks);
 
+/// What fn_verbosity puts before the names of the files of a run with these resolved keys.
+std::string name_start(const std::string& model, const KeyValues& keys);
+
 /// The keys of the schedule and the files. Needs the rest of `settings`.
 void read_output_settings(Parameters& parameters, RunSettings& settings);
 
 /// After the model, and after the expansion.
-void read_gauge_settings(Parameters& parameters, Physics& physics);
+void read_gauge_settings(Parameters& parameters, Physics& physics, bool from_saved_state);
 void read_wave_settings(Parameters& parameters, RunSettings& settings);
 /// The couplings to curvature and of the axion, and the stencil. After the expansion.
 void read_coupling_settings(Parameters& parameters, RunSettings& settings);
 /// After the start.
 void read_defect_settings(Parameters& parameters, RunSettings& settings);
 
+/// After the model, and before any formula.
+void note_names_of_text_model(Physics& physics);
 /// After the outputs.
 void read_extras(Parameters& parameters, RunSettings& settings, bool from_saved_state, const Communicator& ranks);
 /// Returns whether a formula, a table or stages give the expansion.
@@ -93,8 +104,15 @@ Precision read_precision(Parameters& parameters);
 /// Of the constants and of `names`.
 Formula read_formula(Parameters& parameters, const std::string& key, const Extras& extras,
                      const std::vector<std::string>& names);
-/// Through the rows of the file that `key` names.
-std::vector<Knot> read_spline(Parameters& parameters, const std::string& key, const Communicator& ranks);
+/// The rows of the file that `key` names, with a first column that increases. Records their digest.
+std::vector<NumberRow> read_sorted_table(Parameters& parameters, const std::string& key, const ColumnNames& columns,
+                                         const Communicator& ranks);
+/// Through one column of such rows, against the first.
+std::vector<Knot> spline_through(const std::vector<NumberRow>& rows, std::size_t column = 1);
+/// Of the rows that reach from `first` to `last` in the first column.
+std::uint64_t digest_of_span(const std::vector<NumberRow>& rows, double first, double last);
+/// After the start's other keys. An external spectrum takes the place of a field's vacuum.
+void read_external_spectra(Parameters& parameters, Physics& physics, bool from_saved_state, const Communicator& ranks);
 Scheme read_scheme(Parameters& parameters, const std::string& key, const std::string& fallback);
 /// In steps of `dt`.
 std::int64_t read_interval(Parameters& parameters, const std::string& key, double default_steps, double dt);

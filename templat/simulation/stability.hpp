@@ -7,19 +7,26 @@ namespace templat::detail {
 /// The largest eigenvalue of minus the Laplacian.
 double largest_k_squared(const Physics& physics);
 
-/// Of the lattice's fastest mode in program time, at scale factor `a` and these masses squared.
-double fastest_frequency(const Physics& physics, double a, const std::vector<double>& masses_squared);
+/// The oscillations that the step must follow, in program time.
+struct Frequencies {
+  double fastest = 0;   ///< Of any mode that the matter has.
+  double of_mass = 0;   ///< Of the longest modes of the heaviest field.
+  double of_waves = 0;  ///< The fastest of gravitational waves that take a leapfrog step of their own, or else 0.
+};
 
-/// The same at the start of a new run. Without fluctuations only the homogeneous fields that move count.
-double fastest_frequency_at_start(const RunSettings& settings);
+/// At scale factor `a` and these masses squared. A state that is not `inhomogeneous` has no other modes, nor any waves.
+Frequencies frequencies_of(const Physics& physics, double a, const std::vector<double>& masses_squared,
+                           bool inhomogeneous);
 
-/// The step past which an oscillation of that frequency grows. RK2 has none: it amplifies at any step.
-inline double stable_step(const RunSettings& settings, double frequency) {
-  return settings.scheme.stability_bound / frequency;
+/// The same at the start of a new run. In a homogeneous one, only the fields that move count.
+Frequencies frequencies_at_start(const RunSettings& settings);
+
+/// The step past which one of them grows. RK2 sets no such limit on the matter: it amplifies at any step.
+inline double stable_step(const RunSettings& settings, const Frequencies& frequencies) {
+  return std::min(settings.scheme.stability_bound / frequencies.fastest, 2 / frequencies.of_waves);
 }
 
-/// Throws an InputError that starts with `dt_origin` if dt is unstable at `t` and `a`. For RK2, warns of the growth
-/// from `t` to tMax.
-void require_stable(const RunSettings& settings, double frequency, double t, double a, const std::string& dt_origin);
+/// Throws an InputError that starts with `dt_origin` if dt is unstable.
+void require_stable(const RunSettings& settings, const Frequencies& frequencies, const std::string& dt_origin);
 
 }  // namespace templat::detail

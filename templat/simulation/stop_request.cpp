@@ -1,8 +1,12 @@
 #include "templat/simulation/stop_request.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
+#include <csignal>
 #include <utility>
+
+#include "templat/core/stopwatch.hpp"
 
 namespace templat::detail {
 namespace {
@@ -12,28 +16,34 @@ constexpr std::array signals{SIGTERM, SIGINT, SIGUSR1, SIGXFSZ};
 constexpr std::array reasons{"", "SIGTERM", "SIGINT", "SIGUSR1", "maxWallTime"};
 
 std::atomic<int> received{0};
+int nested = 0;
+std::array<struct sigaction, signals.size()> earlier{};
+Stopwatch since_start;
 
 void note_signal(int number) { received = number == SIGTERM ? 1 : number == SIGINT ? 2 : 3; }
 
 }  // namespace
 
-StopRequest::StopRequest() {
+StopSignals::StopSignals() {
+  if (nested++ > 0) return;
+  since_start = {};
   received = 0;
   for (std::size_t i = 0; i < signals.size(); ++i) {
     struct sigaction action {};
     action.sa_handler = signals[i] == SIGXFSZ ? SIG_IGN : note_signal;
     action.sa_flags = static_cast<int>(SA_RESTART | (signals[i] == SIGINT ? SA_RESETHAND : 0));
-    sigaction(signals[i], &action, &earlier_[i]);
+    sigaction(signals[i], &action, &earlier[i]);
   }
 }
 
-StopRequest::~StopRequest() {
+StopSignals::~StopSignals() {
+  if (--nested > 0) return;
   // Files are closed as late as the end of the program, so the last signal stays ignored.
-  for (std::size_t i = 0; i + 1 < signals.size(); ++i) sigaction(signals[i], &earlier_[i], nullptr);
+  for (std::size_t i = 0; i + 1 < signals.size(); ++i) sigaction(signals[i], &earlier[i], nullptr);
 }
 
 std::string StopRequest::reason(double most_seconds, const Communicator& ranks) {
-  const double now = since_start_.seconds();
+  const double now = since_start.seconds();
   if (const double before = std::exchange(last_asked_, now); before >= 0)
     longest_gap_ = std::max(longest_gap_, now - before);
   std::int64_t why = received != 0 ? received.load() : now + 2 * longest_gap_ >= most_seconds ? 4 : 0;

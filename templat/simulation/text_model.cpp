@@ -1,6 +1,7 @@
 #include "templat/simulation/text_model.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "templat/core/errors.hpp"
 #include "templat/io/text.hpp"
@@ -28,6 +29,15 @@ struct Line {
   std::string keyword;
   Names words;        ///< Between the keyword and any `=`.
   std::size_t value;  ///< Where what follows the `=` starts, if there is one.
+  std::string typed_value;
+
+  [[nodiscard]] bool declares() const {
+    return is_among({"real", "complex", "doublet", "parameter", "table", "let"}, keyword);
+  }
+  /// The words that it uses, as against those that it declares.
+  [[nodiscard]] Names used() const {
+    return split(declares() ? text.substr(std::min(value, text.size())) : text, " ,=+-*/^()<>|");
+  }
 };
 
 class Reader {
@@ -35,12 +45,14 @@ class Reader {
   explicit Reader(TextModel& model) : model_(model) {}
 
   void read(const std::vector<Line>& lines) {
+    offer_run_keys(lines);
     for (const char* kind : {"real", "complex", "doublet"})
       each(lines, [&](const Line& line) {
         if (line.keyword == kind) declare_fields(line);
       });
     each(lines, [&](const Line& line) { read_statement(line); });
-    if (model_.fields.empty()) problems_.push_back(model_.path + " has no field. Add a line like: real phi");
+    if (model_.fields.empty() && problems_.empty())
+      problems_.push_back(model_.path + " has no field. Add a line like: real phi");
     if (model_.terms.empty() && problems_.empty())
       problems_.push_back(model_.path + " has no potential. Add a line like: potential = 0");
     for (const char* unit : {"f_star", "omega_star"})
@@ -52,12 +64,32 @@ class Reader {
   }
 
  private:
+  /// A name that the model declares is its own, whichever key has it too.
+  void offer_run_keys(const std::vector<Line>& lines) {
+    for (const auto& entry : keys_for_models()) {
+      const std::string& key = entry.first;
+      if (std::any_of(lines.begin(), lines.end(),
+                      [&](const Line& line) { return line.declares() && is_among(line.words, key); }))
+        continue;
+      constants_.push_back(key);
+      if (std::any_of(lines.begin(), lines.end(), [&](const Line& line) {
+            return line.keyword != "set" && line.keyword != "table" && is_among(line.used(), key);
+          }))
+        model_.run_keys.push_back(key);
+    }
+  }
+
+  /// A line that fails leaves its names undefined. The lines that use them then fail too, and are not reported.
   void each(const std::vector<Line>& lines, const std::function<void(const Line&)>& work) {
     for (const Line& line : lines) {
       try {
         work(line);
       } catch (const FormulaError& error) {
-        problems_.push_back(concat(model_.path, ":", line.number, ":", error.column + 1, ": ", error.what(), "."));
+        const Names used = line.used();
+        if (std::none_of(used.begin(), used.end(), [&](const std::string& name) { return undefined_.contains(name); }))
+          problems_.push_back(concat(model_.path, ":", line.number, ":", error.column + 1, ": ", error.what(), "."));
+        if (is_among({"alpha", "f_star", "omega_star"}, line.keyword)) undefined_.insert(line.keyword);
+        for (const std::string& name : line.declares() ? line.words : Names()) undefined_.insert({name, name + "_0"});
       }
     }
   }
@@ -73,6 +105,11 @@ class Reader {
            concat(quote(name), " cannot be a name. Use ASCII letters, digits and _, and start with a letter"));
     if (is_among(taken_, name) || is_among(function_names(), name))
       fail(line, name, concat("the name ", name, " is taken. Choose another"));
+    if (line.keyword == "parameter" && keys_for_models().contains(name))
+      fail(line, name,
+           concat("the name ", name,
+                  " is taken by a key of the run, which formulas read as it is. Remove it here; `set ", name,
+                  " = ...` gives it a default"));
     if ((line.keyword == "parameter" || line.keyword == "table") && is_key_of_every_run(name))
       fail(line, name, concat("the name ", name, " is taken by a key of the run. Choose another"));
     taken_.push_back(name);
@@ -120,7 +157,15 @@ class Reader {
       Names known = constants_;
       if (!constant) known.insert(known.end(), varying_.begin(), varying_.end());
       if (!constant) known.insert(known.end(), model_.fields.begin(), model_.fields.end());
-      require_known_names(formula, known);
+      std::map<std::string, std::string> refused;
+      for (const Names* names : {&varying_, &model_.fields})
+        for (const std::string& each : constant ? *names : Names())
+          refused[each] = concat("changes during the run, and ", line.keyword, " must be constant. Use constants only");
+      for (const char* each : {"x", "y", "z", "N", "dx", "dt", "kIR", "lSide"})
+        if (!is_among(known, each))
+          refused.try_emplace(
+              each, "belongs to the lattice, which a model cannot depend on. Declare a parameter of another name");
+      require_known_names(formula, known, refused);
       require_norms(formula);
       return {name, formula, line.number, line.keyword == "physical_potential", constant};
     } catch (const FormulaError& error) {
@@ -168,6 +213,7 @@ class Reader {
             ++(group == "U1" ? content.u1_fields : content.su2_fields) > (group == "U1" ? 4 : 1))
           fail(line, group, "the gauge fields are up to four U1 and one SU2");
     } else if (keyword == "axion") {
+      if (line.words.size() > 1) fail(line, line.words[1], "a model has one axion. Name only the first real field");
       if (real_field(line, only_word(line)) != 0 || content.u1_fields == 0)
         fail(line, keyword, "the axion is the first real field, and needs `gauge U1` above it");
       content.axions = 1;
@@ -186,14 +232,17 @@ class Reader {
     } else if (keyword == "table") {
       claim(line, only_word(line));
       model_.tables.push_back(line.words[0]);
-      if (line.value != std::string::npos)
-        model_.settings.push_back({line.words[0], trim(line.text.substr(line.value)), line.number});
+      if (line.value != std::string::npos) model_.settings.push_back({line.words[0], line.typed_value, line.number});
     } else if (keyword == "let") {
       define(line);
     } else if (keyword == "set") {
       if (line.value == std::string::npos) fail(line, keyword, "write: set KEY = VALUE");
-      model_.settings.push_back({only_word(line), trim(line.text.substr(line.value)), line.number});
+      model_.settings.push_back({only_word(line), line.typed_value, line.number});
     } else if (keyword == "metric") {
+      if (line.words.size() > 1)
+        fail(line, line.words[1],
+             "the metric is diagonal, so it has no term between two fields. Name one field, or redefine the fields so "
+             "that their kinetic terms do not mix");
       real_field(line, only_word(line));
       if (!model_.metric.emplace(line.words[0], statement(line, line.words[0], false)).second)
         fail(line, keyword, "this field has a metric already");
@@ -210,21 +259,28 @@ class Reader {
   }
 
   TextModel& model_;
-  Names taken_{"t", "a",   "H",        "pi", "m_p", "x",  "y",     "z",      "k",         "L",
-               "V", "rho", "rho_bath", "N",  "dt",  "dx", "alpha", "f_star", "omega_star"};
+  Names taken_{"t", "a", "H", "pi", "m_p", "N", "dt", "dx", "alpha", "f_star", "omega_star"};
   Names constants_{"m_p"};
   Names varying_{"t", "a", "H"};
+  std::set<std::string> undefined_;
   Names problems_;
 };
 
 }  // namespace
 
+const std::map<std::string, std::optional<double>>& keys_for_models() {
+  static const std::map<std::string, std::optional<double>> keys{
+      {"H0", std::nullopt}, {"omegaEoS", 1.0 / 3}, {"a0", 1}, {"t0", 0}};
+  return keys;
+}
+
 TextModel::TextModel(const std::string& text, std::string its_path) : path(std::move(its_path)) {
   std::vector<Line> lines;
   int number = 0;
-  for (const std::string& whole : split_lines(plain_characters(text))) {
+  for (const std::string& whole : split_lines(text)) {
     ++number;
-    const std::string line = without_comment(whole);
+    const std::string typed = without_comment(whole);
+    const std::string line = plain_characters(typed);
     if (trim(line).empty()) continue;
     if (lines.size() == most_statements)
       throw InputError(path, ":", number, ": this is past the limit of ", most_statements,
@@ -232,8 +288,12 @@ TextModel::TextModel(const std::string& text, std::string its_path) : path(std::
     const std::size_t equals = line.find('=');
     Names words = split(line.substr(0, equals), " ,");
     words.resize(std::clamp<std::size_t>(words.size(), 1, 100));
-    lines.push_back(
-        {number, line, words[0], {words.begin() + 1, words.end()}, equals == std::string::npos ? equals : equals + 1});
+    lines.push_back({number,
+                     line,
+                     words[0],
+                     {words.begin() + 1, words.end()},
+                     equals == std::string::npos ? equals : equals + 1,
+                     typed.substr(typed.find('=') + 1)});
     meaning_ += join(split(line, " "), " ") + "\n";
   }
   Reader(*this).read(lines);

@@ -11,6 +11,9 @@
 
 namespace templat::detail {
 
+/// The keys of a run that a text model may read, with their defaults.
+const std::map<std::string, std::optional<double>>& keys_for_models();
+
 struct TextModel {
   static constexpr std::size_t most_fields = 16;
   static constexpr std::size_t most_statements = 500;
@@ -48,6 +51,7 @@ struct TextModel {
   std::map<std::string, Statement> metric;
   std::vector<int> coupled_to_curvature;
   std::vector<Setting> settings;
+  std::vector<std::string> run_keys;  ///< The keys of the run that its formulas read.
 
  private:
   std::string meaning_;

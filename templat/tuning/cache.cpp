@@ -8,6 +8,7 @@
 #include <fstream>
 #include <map>
 
+#include "templat/core/environment.hpp"
 #include "templat/core/errors.hpp"
 #include "templat/core/hash.hpp"
 #include "templat/core/machine.hpp"
@@ -43,13 +44,6 @@ std::map<std::string, std::string> read_entries(const std::string& path) {
 }
 
 }  // namespace
-
-std::string cache_directory() {
-  for (const auto& [variable, below] :
-       {std::pair{"TEMPLAT_CACHE", ""}, {"XDG_CACHE_HOME", "/templat"}, {"HOME", "/.cache/templat"}})
-    if (const char* root = std::getenv(variable); root != nullptr && *root != '\0') return concat(root, below);
-  return "";
-}
 
 std::string tuning_cache_path() {
   const std::string directory = cache_directory();

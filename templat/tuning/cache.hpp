@@ -9,9 +9,6 @@
 
 namespace templat::detail {
 
-/// Of everything that is kept between runs. Empty if the environment names no place.
-std::string cache_directory();
-
 /// In $TEMPLAT_CACHE, else in templat/ under $XDG_CACHE_HOME or ~/.cache. Empty if there is no such place.
 std::string tuning_cache_path();
 

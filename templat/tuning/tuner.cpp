@@ -1,9 +1,9 @@
 #include "templat/tuning/tuner.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <utility>
 
+#include "templat/core/environment.hpp"
 #include "templat/core/errors.hpp"
 #include "templat/core/kokkos.hpp"
 #include "templat/core/stopwatch.hpp"
@@ -41,7 +41,7 @@ struct Launch {
 };
 
 struct Tuner {
-  bool on = std::getenv("TEMPLAT_TUNING") == nullptr || std::string(std::getenv("TEMPLAT_TUNING")) != "off";
+  bool on = environment_variable("TEMPLAT_TUNING") != "off";
   Retune how = Retune::from_cache;
   std::map<std::string, Tuned> kernels;
   std::map<std::string, Setting> earlier_best;

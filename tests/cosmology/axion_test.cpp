@@ -1,6 +1,7 @@
 #include <numbers>
 
 #include "cosmology/laboratory.hpp"
+#include "templat/core/log.hpp"
 
 namespace templat::test {
 namespace {
@@ -53,6 +54,39 @@ TEST_CASE("the axion example starts as known, with a homogeneous axion and the g
   Laboratory both("axionU1_m2phi2", "N=8;baseSeed=1;ICtype_S=RandomWithMatter;Mass=1e18");
   CHECK(both.row("gauss_U1_0")[2] > 1);
   CHECK(both.row("gauss_U1_0")[0] < 1e-14);
+}
+
+TEST_CASE("an axion's gauge field and a charged scalar can both start in the vacuum, on the Gauss law") {
+  const std::string words =
+      "alpha=0;f_star=3.4e18;omega_star=1.5e13;N=16;kIR=2;kCutOff=15;evolver=RK3_4;dt=0.005;initial_amplitudes=3.4e18;"
+      "cmplx_field_initial_norm=0;cmplx_momentum_initial_norm=0;gU1s=0.3 0.3;baseSeed=1;ICtype_U1=";
+  KeptWarnings warnings;
+  Laboratory both("charged_axion", words + "BunchDavisWithMatter");
+  CHECK(warnings.take().empty());
+  Laboratory usual("charged_axion", words + "Default");
+  CHECK(contains(join(warnings.take(), " "), "ICtype_U1 = BunchDavisWithMatter"));
+  Laboratory gauge("charged_axion", words + "BunchDavisTransverseU1");
+  // The energies are the axion's two, the charged field's, and the first gauge field's.
+  CHECK(both.row("energies")[2] == usual.row("energies")[2]);
+  CHECK(both.row("energies")[5] == gauge.row("energies")[5]);
+  CHECK(both.row("energies")[2] == near(5.9e-9, 0.1));
+  CHECK(both.row("energies")[5] == near(5.1e-9, 0.1));
+  CHECK(both.row("gauss_U1_0")[2] > 1);
+  CHECK(both.row("gauss_U1_0")[0] < 1e-12);
+}
+
+TEST_CASE("in the linear regime, only the axion's own gauge field is left out of the expansion") {
+  const auto driving_energies = [](const char* field) {
+    Laboratory lab("charged_axion",
+                   "f_star=1e18;omega_star=1e18;N=4;dx=1;dt=0.01;evolver=RK2;kCutOff=0;initial_amplitudes=1e18;"
+                   "cmplx_field_initial_norm=0;cmplx_momentum_initial_norm=0;tNonLinearAxionU1=1");
+    lab.fill(concat("pi_U1_", field, "_3"), [](int, int, int) { return 2.0; });
+    lab.fill(concat("U1_", field, "_1"), [](int, int y, int) { return y % 2; });
+    const EnergySums sums = dynamic_cast<StagedDynamics&>(lab.matter->dynamics()).stage({.dt = 0.01});
+    return std::vector{sums.electric, sums.magnetic};
+  };
+  CHECK(driving_energies("0") == std::vector{0.0, 0.0});
+  CHECK(driving_energies("1") == std::vector{2.0, 0.5});
 }
 
 TEST_CASE("the axion's coupling conserves the energy and the Gauss law, to the order of the evolver") {

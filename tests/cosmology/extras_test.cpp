@@ -165,7 +165,7 @@ TEST_CASE("a run may start where inflation ends") {
 TEST_CASE("formulas and combinations that cannot work are refused with the reason") {
   for (const auto& [words, reason] : KeyValues{{"start.scalar_0=sin(w)", "character 5: the name 'w'"},
                                                {"start.scalar_1=x", "nearest is start.scalar_0"},
-                                               {"start.scalar_0=z;dimensions=2", "'z' is not known"},
+                                               {"start.scalar_0=z;dimensions=2", "z has no value in this key"},
                                                {"startSpectrum.scalar_0=1-k", "not negative"},
                                                {"startBubbles.scalar_0=2 1 1 1 0 0 0", "3 coordinates for each"},
                                                {"bath=true", "needs a friction"},

@@ -45,6 +45,22 @@ struct Ungauged {
   }
 };
 
+/// An axion with a charged field, beside a second U(1) field that it does not couple to.
+struct ChargedAxion {
+  static constexpr int scalars = 1;
+  static constexpr int complex_scalars = 1;
+  static constexpr int u1_fields = 2;
+  static constexpr bool axion = true;
+
+  explicit ChargedAxion(ModelSetup& setup) { setup.set_units(given_units(setup)); }
+
+  template <typename Real>
+  KOKKOS_INLINE_FUNCTION auto potential(const Array<Real, 2>& fields) const {
+    return terms(pow<2>(fields[0]) / 2, fields[1]);
+  }
+};
+
+const RegisterModel<ChargedAxion> charged_axion("charged_axion", "an axion among other fields, for tests");
 const RegisterModel<Mixed> mixed("mixed", "every kind of field, for tests");
 const RegisterModel<Ungauged> ungauged("ungauged", "free complex fields, for tests");
 

@@ -10,7 +10,8 @@ using namespace detail;
 using std::numbers::pi;
 
 double column_of(Laboratory& lab, const std::string& name) {
-  for (const Row& row : all_rows(lab.averages(), lab.plan.settings.physics.expansion, lab.a(), lab.a_dot(), 0))
+  for (const Row& row : all_rows({.moment = lab.evolver.moment(), .a_dot = lab.a_dot(), .averages = lab.averages()},
+                                 lab.plan.settings.physics, 0))
     for (const Quantity& quantity : row.quantities)
       if (quantity.name == name) return quantity.value;
   return std::nan("");

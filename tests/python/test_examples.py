@@ -80,6 +80,31 @@ def test_one_bubble_follows_a_hyperbola_and_only_two_radiate(results):
     assert two["energies_gws"]["rhoGW"][-1] > 30 * one["energies_gws"]["rhoGW"][-1]
 
 
+def test_where_the_energies_cancel_the_waves_are_written_without_the_ratio(results):
+    """Without its constant, the potential gives critical bubbles no energy at all."""
+    Path("zero.model").write_text((EXAMPLES / "bubbles.model").read_text().replace("(1 - phi^2 *", "(0 - phi^2 *"))
+    words = [EXAMPLES / "bubbles.in", "N=48", "tMax=4", "startBubbles.phi=2 8 1 1 14 24 24 34 24 24"]
+    cancelled, shifted = results("zero.model", *words), results(EXAMPLES / "bubbles.model", *words)
+    (warning,) = cancelled.warnings
+    assert "mean nothing" in warning and "rho_gws" in warning and not shifted.warnings
+    assert cancelled.series["energy_conservation"]["energy_cons"].max() < 0.002
+    assert_allclose(cancelled.spectra["rho_gws"]["drho_GW"][-1],
+                    shifted.spectra["energy_gws"]["Omega_GW"][-1] * shifted.series["energies"]["E_tot"][-1], rtol=1e-6)
+
+
+def test_bubbles_that_overlap_are_named(results):
+    words = [EXAMPLES / "bubbles.model", "N=48", "tMax=2", "dt=0.1", "withGWs=false"]
+    warnings = results(*words, "startBubbles.phi=2 8 1 1 2 9 9 42 9 9").warnings
+    assert "bubbles 1 and 2" in warnings[0] and "are 8 apart" in warnings[0] and "at least 16 apart" in warnings[0]
+    assert "Lower dt" not in "".join(warnings)
+    assert not results(*words, "startBubbles.phi=2 8 1 1 2 9 9 32 9 9").warnings
+
+
+@pytest.mark.parametrize("name", ["axion_walls", "kinetic_coupling", "my_model", "oscillon", "thermal"])
+def test_an_example_warns_of_nothing(results, name):
+    assert not results(EXAMPLES / f"{name}.model").warnings
+
+
 def test_the_manual_quotes_the_files():
     manual = (ROOT / "docs/models.md").read_text()
     quoted = re.findall(r"`(examples/[\w.]+)`[^`]*?:\n\n```\w*\n(.*?)```", manual, re.DOTALL)

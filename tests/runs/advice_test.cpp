@@ -3,10 +3,11 @@
 #include <set>
 
 #include "cosmology/laboratory.hpp"
+#include "templat/simulation/constraint_watch.hpp"
 #include "templat/simulation/forecast.hpp"
-#include "templat/simulation/health.hpp"
 #include "templat/simulation/key_reference.hpp"
 #include "templat/simulation/registry.hpp"
+#include "templat/simulation/resolution_watch.hpp"
 #include "templat/simulation/resonance.hpp"
 
 namespace templat::test {
@@ -27,11 +28,13 @@ TEST_CASE("the reference lists the keys that runs read, and no others") {
     for (const KeyHelp& row : group.rows)
       for (const std::string& key : split(row.keys, " ")) CHECK(listed.insert(key).second);
   // These are read only where they are given, or for a model file.
-  std::set<std::string> read{"mean.<name>",     "extremes.<name>", "histogram.<name>", "spectrum.<name>",
-                             "snapshot.<name>", "mask.<name>",     "modelFile",        "modelHash"};
+  std::set<std::string> read{"mean.<name>",     "extremes.<name>",  "histogram.<name>", "spectrum.<name>",
+                             "snapshot.<name>", "mask.<name>",      "modelFile",        "modelHash",
+                             "hash.<key>",      "meanSeries.<name>"};
   for (const auto& [model, entry] : registered_models()) {
     if (entry.example.empty()) continue;
     for (const std::string& key : settings_of(model, "withGWs=false").known_keys) {
+      if (key.starts_with("hash.")) continue;
       const std::string numbered = key.substr(0, key.find_last_not_of("0123456789") + 1) + "<i>";
       read.insert(contains(key, ".")          ? key.substr(0, key.find('.')) + ".<field>"
                   : listed.contains(numbered) ? numbered
@@ -50,37 +53,65 @@ TEST_CASE("the predicted resonance is the Lame equation's") {
   // n = sinh^2(mu t), which tends to exp(2 mu t) / 4.
   CHECK(band.peak_exponent == near(2 * 0.14699 * band.until - std::log(4.0), 0.03));
   CHECK(band.greatest_k == near(std::sqrt(0.5), 0.1));
-  CHECK(!resonance_warning(band, settings.physics));
+  CHECK(!resonance_warning(band, settings));
 
   for (const auto& [words, cure] :
        KeyValues{{"N=16;kIR=1", "Lower kIR"}, {"N=4;kIR=0.25", "Raise N"}, {"kIR=0.25;kCutOff=0.5", "Raise kCutOff"}}) {
     const RunSettings missing = settings_of("lphi4", concat(flat, "q=1;", words));
-    CHECK(contains(resonance_warning(predict_resonance(missing).value_or(Resonance()), missing.physics).value_or(""),
-                   cure));
+    CHECK(contains(resonance_warning(predict_resonance(missing).value_or(Resonance()), missing).value_or(""), cure));
   }
   CHECK(!predict_resonance(settings_of("lphi4", "q=0")));
+
+  // The inflaton's own band has 3/2 < k^2 < sqrt(3) and the rate 0.0359 (Greene et al., arXiv:hep-ph/9705347).
+  const Resonance own = predict_resonance(settings_of("lphi4", "expansion=false;initial_momenta=0 0;q=0;N=16;tMax=600"))
+                            .value_or(Resonance());
+  CHECK(own.field == "scalar 0");
+  CHECK(own.least_k == near(std::sqrt(1.5), 0.03));
+  CHECK(own.greatest_k == near(std::pow(3, 0.25), 0.03));
+  CHECK(own.peak_rate == near(0.0359, 0.05));
 }
 
-TEST_CASE("power near the cutoff or the box, and a broken constraint, are reported once") {
+TEST_CASE("modes that freeze outside the horizon are no resonance") {
+  CHECK(!predict_resonance(settings_of(
+      "nflation", "nFields=2;N=8;kIR=50;kCutOff=200;dt=0.001;tMax=0.6;fixedBackground=true;omegaEoS=-1;H0=3e14")));
+}
+
+TEST_CASE("power near the cutoff or the box is reported once") {
   Laboratory lab("lphi4", "N=16;baseSeed=1");
-  Health health(lab.plan.settings.physics);
+  ResolutionWatch watch(lab.plan.settings.physics);
   const auto warnings_with = [&](int mode) {
     lab.fill("scalar_1", [&](int x, int, int) { return 0.01 * std::cos(std::numbers::pi * mode * x / 8); });
-    return join(health.of_spectra(0, 1, lab.spectra()), "\n");
+    return join(watch.of_spectra({}, lab.spectra()), "\n");
   };
-  CHECK(health.of_spectra(0, 1, lab.spectra()).empty());
+  CHECK(watch.of_spectra({}, lab.spectra()).empty());
   CHECK(warnings_with(3).empty());
   CHECK(contains(warnings_with(7), "scalar_1 lies near the lattice cutoff"));
   CHECK(warnings_with(7).empty());
   CHECK(contains(warnings_with(1), "at the scale of the box"));
+}
 
-  const auto count = [&](double violation) {
-    return health.of_constraints(0, {{"energy_conservation", {{"", "", violation}}}}).size();
+TEST_CASE("a violation is judged against the sizes of the terms, and reported again when it has grown tenfold") {
+  const RunSettings settings = settings_of("lphi4", "expansion=false");
+  ConstraintWatch watch(settings.physics, false);
+  // The terms are 1/2 and -1/2, and their sum has moved from 1e-6 by that much.
+  const auto count = [&](double change) {
+    const Measured now{.energy = 1e-6 + change,
+                       .averages = {.energies = {{"", "", 0.5}}, .potential_terms = {{"", "", -0.5}}}};
+    return watch.look(now, 1e-6, {{"energy_conservation"}}).size();
   };
   CHECK(count(1e-4) == 0);
   CHECK(count(-5e-3) == 1);
   CHECK(count(1e-2) == 0);
   CHECK(count(0.1) == 1);
+}
+
+TEST_CASE("the error of an oscillation is that of the scheme's theory") {
+  // Verlet conserves p^2 + (1 - x^2 / 4) q^2, and RK3_3 has the factor 1 - x^4 / 12 + x^6 / 36 in each step.
+  for (const char* name : {"LF", "VV2", "PV2"})
+    CHECK(oscillation_error(scheme_named(name), 1, 10) == near(1.0 / 3, 1e-12));
+  CHECK(oscillation_error(scheme_named("RK3_3"), 1, 10) == near(1 - std::pow(17.0 / 18, 10), 1e-12));
+  CHECK(oscillation_error(scheme_named("VV4"), 0.02, 1) / oscillation_error(scheme_named("VV4"), 0.01, 1) ==
+        near(16, 0.01));
 }
 
 TEST_CASE("the predicted disk use is that of the run") {

@@ -118,7 +118,8 @@ TEST_SUITE("long") {
       if (step % 10 != 0) continue;
       const Averages averages = lab.matter->averages(evolver.moment());
       for (const Row& row :
-           all_rows(averages, settings.physics.expansion, evolver.moment().a, evolver.a_dot(averages.sums), 0))
+           all_rows({.moment = evolver.moment(), .a_dot = evolver.a_dot(averages.sums), .averages = averages},
+                    settings.physics, 0))
         add_row(row);
       if (step % 20 != 0) continue;
       add_row({"spectra_times"});

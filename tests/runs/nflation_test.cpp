@@ -79,7 +79,7 @@ TEST_CASE("an nflation run needs its matrix file only at the start, and refuses 
   run("nflation", concat(words, ";tMax=0.2;tBackupFreq=0.2;outputfile=", out.path("broken")));
   out.write("m.txt", matrix_text(false));
   CHECK(contains(error_of([&] { resume(out.path("broken/nflation_backup.h5"), "massMatrix=" + out.path("m.txt")); }),
-                 "differs"));
+                 "cannot resume"));
   out.write("m.txt", "1 2\n3 4\n");
   resume(out.path("broken/nflation_backup.h5"), "tMax=0.4");
   CHECK(contents(out.path("broken/average_covariance.txt")) == contents(out.path("whole/average_covariance.txt")));

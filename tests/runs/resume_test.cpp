@@ -139,7 +139,9 @@ TEST_CASE("a table of the scale factor may grow before a resume, but not change"
                         ";scaleFactorTable=", out.write("a.txt", rows(6, 0.5))));
     const std::string backup = out.path("lphi4_backup.h5");
     out.write("a.txt", rows(6, 0.6));
-    CHECK(contains(error_of([&] { resume(backup, "tMax=0.4"); }), "any table of it"));
+    CHECK(contains(error_of([&] { resume(backup, "tMax=0.4"); }), "scaleFactorTable has changed"));
+    out.write("a.txt", "0 1.2\n0.2 1.1\n1 1.5\n2 2\n");  // It has the same a at the checkpoint.
+    CHECK(contains(error_of([&] { resume(backup, "tMax=0.4"); }), "scaleFactorTable has changed"));
     out.write("a.txt", rows(9, 0.5));
     resume(backup, "tMax=0.4");
     CHECK(read_table(out.path("average_scale_factor.txt")).back()[1] == doctest::Approx(1.2));
@@ -153,7 +155,7 @@ TEST_CASE("a snapshot file that a kill has broken is repaired on resuming") {
   run("lphi4", concat(words, "tMax=0.4", into(whole.path())));
   run("lphi4", concat(words, "tMax=0.3;tBackupFreq=0.2;outputfile=", broken.path()));
   const std::string name = "snapshot_scalar_singlet.h5";
-  Communicator().on_root([&] { detail::begin_change(broken.path(name)); });
+  Communicator().on_root([&] { detail::Journal(broken.path(name), false).begin_change(); });
   broken.write(name, contents(broken.path(name)).replace(0, 900, 900, 'x') + "half an array");
   resume(broken.path("lphi4_backup.h5"), "tMax=0.4;save_dir=" + broken.path());
   check_same_outputs(broken.path(), whole.path());
@@ -227,7 +229,9 @@ TEST_CASE("resuming never splices, doubles or loses rows") {
   };
   const std::string in_hdf5 = "N=6;hdf5Averages=true;hdf5Spectra=true;outputfile=" + out.path("a");
   run("lphi4", in_hdf5 + ";tMax=0.4;tBackupFreq=0.4;baseSeed=1");
+  const std::string first_state = contents(out.path("a/lphi4_backup.h5"));
   run("lphi4", in_hdf5 + ";tMax=1;overwriteFiles=true;baseSeed=2");
+  out.write("a/lphi4_backup.h5", first_state);
   CHECK(contains(error_of([&] { resume(out.path("a/lphi4_backup.h5"), "tMax=2"); }), "not as the run left it"));
 
   // Saved before its first row.

@@ -27,7 +27,7 @@ class ExtrasSector final : public Sector {
   }
 
   void add_diagnostics(const Averages& /*averages*/, const Moment& moment, std::vector<Row>& rows) override {
-    Row means{"observables"};
+    std::map<std::string, Row> means;
     for (const Observable& each : physics_.extras.observables) {
       if (each.kind >= Kind::spectrum) continue;
       write(each, moment);
@@ -42,9 +42,10 @@ class ExtrasSector final : public Sector {
         write_formula(bench_, *each.mask, numbers_at(moment), &sectors_, moment);
         mean /= mean_of_sites();
       }
-      means.quantities.push_back({each.name, "", mean});
+      means.try_emplace(each.mean_series, Row{each.mean_series})
+          .first->second.quantities.push_back({each.name, "", mean});
     }
-    if (!means.quantities.empty()) rows.push_back(means);
+    for (const auto& [series, row] : means) rows.push_back(row);
   }
 
   void add_spectra(const Moment& moment, const Background& /*background*/, Spectra& spectra) override {
@@ -67,7 +68,7 @@ class ExtrasSector final : public Sector {
 
  private:
   static std::string series_of(const Observable& each) {
-    return each.kind == Kind::mean ? "observables"
+    return each.kind == Kind::mean ? each.mean_series
                                    : (each.kind == Kind::extremes    ? "extremes_"
                                       : each.kind == Kind::histogram ? "histogram_"
                                                                      : observable_label) +

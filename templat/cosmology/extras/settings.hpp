@@ -31,6 +31,9 @@ struct ExtraStart {
   std::vector<double> bubbles;
 };
 
+/// The means share this series. Those that a resumed run adds to them go to one with a number after this name.
+inline constexpr const char* first_mean_series = "observables";
+
 struct Observable {
   enum class Kind { mean, extremes, histogram, spectrum, snapshot };
 
@@ -38,11 +41,15 @@ struct Observable {
   std::string name;
   Formula formula;
   std::optional<Formula> mask;
+  std::string mean_series = first_mean_series;
 };
 
 struct Extras {
   std::map<std::string, double> constants;
   std::map<std::string, SiteVariable> variables;
+  std::vector<std::string> varying_definitions;  ///< Of a text model. The formulas of keys cannot hold them.
+  /// Names of a text model that some formulas of a run use for something else.
+  std::vector<std::string> ambiguous_names;
   std::vector<ExtraStart> starts;
 
   std::map<int, Formula> frictions;  ///< By real scalar.

@@ -1,3 +1,4 @@
+#include "templat/core/log.hpp"
 #include "templat/cosmology/extras/sector.hpp"
 #include "templat/cosmology/extras/site_formula.hpp"
 #include "templat/cosmology/scalars/diagnostics.hpp"
@@ -18,14 +19,18 @@ struct ListedMode {
   }
 };
 
+std::int64_t listed_amplitudes(const Geometry& geometry) {
+  const std::int64_t half = geometry.side / 2;
+  return (geometry.dimensions == 1 ? half : geometry.dimensions * half * half) + 1;
+}
+
 /// Leaves in the transform a Gaussian field with that variance per unit ln k, which kCutOff does not cut.
 void draw_spectrum(Workbench& bench, const std::string& name, const std::function<double(double)>& spectrum) {
   Physics physics = bench.physics;
   physics.start.cutoff = HUGE_VAL;
   const Geometry& geometry = physics.geometry;
   const int d = geometry.dimensions;
-  const std::int64_t half = geometry.side / 2;
-  std::vector<double> amplitudes((d == 1 ? half : d * half * half) + 1);
+  std::vector<double> amplitudes(listed_amplitudes(geometry));
   for (std::size_t i = 1; i < amplitudes.size(); ++i) {
     const double r = std::pow(static_cast<double>(i), d == 1 ? 1 : 0.5);
     const double variance = spectrum(geometry.k_ir * r);
@@ -35,6 +40,10 @@ void draw_spectrum(Workbench& bench, const std::string& name, const std::functio
     amplitudes[i] =
         geometry.sites() * std::sqrt(variance / (2 * (d == 1 ? 2 : 2 * (d - 1) * std::numbers::pi) * std::pow(r, d)));
   }
+  if (*std::max_element(amplitudes.begin(), amplitudes.end()) == 0)
+    warn(concat("the initial spectrum ", name, " is 0 for every mode of the lattice, from k = ", geometry.k_ir, " to ",
+                std::sqrt(d) * std::numbers::pi / geometry.dx,
+                ". Give it power there, with k in units of omega_star."));
   const Buffer listed = Buffer::from_host("start.amplitudes", amplitudes);
   draw_sites(bench.transform, physics, 1,
              ListedMode{listed.data<double>(), RandomStream(physics.start.seed, name), geometry});
@@ -81,12 +90,7 @@ void write_bubbles(Workbench& bench, const ExtraStart& extra) {
   const Geometry& geometry = bench.physics.geometry;
   const auto count = static_cast<int>(extra.bubbles[0]);
   const double length = geometry.dx * static_cast<double>(geometry.side);
-  const RandomStream random(bench.physics.start.seed, concat("bubbles_", extra.field));
-  std::vector<double> centres(3 * count);
-  for (int at = 0; at < count * geometry.dimensions; ++at)
-    centres[3 * (at / geometry.dimensions) + geometry.axis_of(at % geometry.dimensions)] =
-        extra.bubbles.size() > 4 ? extra.bubbles[4 + at] : length * random.uniform(Index<1>{at})[0];
-  const Buffer listed = Buffer::from_host("start.bubbles", centres);
+  const Buffer listed = Buffer::from_host("start.bubbles", bubble_centres(bench.physics, extra));
   const Bubbles bubbles{listed.data<double>(), count,
                         extra.bubbles[1],      extra.bubbles[2],
                         extra.bubbles[3],      to_index<3>(bench.lattice->origin),
@@ -101,6 +105,26 @@ void write_bubbles(Workbench& bench, const ExtraStart& extra) {
 }
 
 }  // namespace
+
+double start_bytes(const Physics& physics) {
+  const std::vector<ExtraStart>& starts = physics.extras.starts;
+  const bool lists_amplitudes = std::any_of(starts.begin(), starts.end(),
+                                            [](const ExtraStart& each) { return each.spectrum || each.temperature; });
+  // On a CPU, the list and the kernels' copy of it share one memory.
+  return lists_amplitudes ? (on_gpu ? 1.0 : 2.0) * sizeof(double) * listed_amplitudes(physics.geometry) : 0;
+}
+
+std::vector<double> bubble_centres(const Physics& physics, const ExtraStart& extra) {
+  const Geometry& geometry = physics.geometry;
+  const auto count = static_cast<int>(extra.bubbles[0]);
+  const double length = geometry.dx * static_cast<double>(geometry.side);
+  const RandomStream random(physics.start.seed, concat("bubbles_", extra.field));
+  std::vector<double> centres(3 * count);
+  for (int at = 0; at < count * geometry.dimensions; ++at)
+    centres[3 * (at / geometry.dimensions) + geometry.axis_of(at % geometry.dimensions)] =
+        extra.bubbles.size() > 4 ? extra.bubbles[4 + at] : length * random.uniform(Index<1>{at})[0];
+  return centres;
+}
 
 void add_to_start(Workbench& bench, Singlets& singlets, const ExtraStart& extra, double a) {
   const auto add = [&](bool derivative) {

@@ -11,6 +11,8 @@ struct AxionForces {
   using V = Lanes<T>;
 
   bool acts_back = false;
+  /// Of the coupled field's energy in the sums that drive the expansion. It is 0 until that field acts back.
+  T energy_weight = 1;
   T on_axion = 0;
   T of_velocity = 0;
   T of_gradient = 0;
@@ -22,6 +24,7 @@ struct AxionForces {
     const double c = physics.facts.axion.coupling / physics.geometry.dx;
     const double alpha = physics.facts.units.alpha;
     acts_back = !physics.facts.axion.is_linear(*pass.stage);
+    energy_weight = acts_back ? 1 : 0;
     on_axion = static_cast<T>(c / physics.beta() * std::pow(pass.a, alpha - 1));
     of_velocity = static_cast<T>(-c / 2 * std::pow(pass.a, alpha - 3));
     of_gradient = static_cast<T>(c / 4 * std::pow(pass.a, alpha - 1));

@@ -58,8 +58,7 @@ class ChargedSector final : public GaugeSector<T, ChargedQuantities<T, Which>> {
         first_(content_.charged_array(k_)) {}
 
   void start(double a, double a_dot) override {
-    // Transverse vacuum modes in U(1) come with homogeneous complex scalars.
-    const bool fluctuates = physics_.has_fluctuations() && (!complex || physics_.start.u1 == GaugeModes::none);
+    const bool fluctuates = physics_.has_fluctuations() && !(complex && physics_.start.homogeneous_complex);
     start_charged(bench_, fields_, k_, name(), fluctuates, a, a_dot);
     if (fluctuates) warn_if_lost_in_rounding(physics_, name(), this->measure({a, 0})[0]);
   }

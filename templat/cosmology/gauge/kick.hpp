@@ -71,7 +71,10 @@ class MatterKick {
                                                                  SlopesAndValue<Model, T>{model_});
     Forces forces;
     TEMPLAT_UNROLL
-    for (int g = 0; g != content.u1_fields; ++g) add_u1(content.u1_array(g), site, forces);
+    for (int g = 0; g != content.u1_fields; ++g) {
+      add_u1(content.u1_array(g), site, forces);
+      if (content.axions > 0 && g == 0) forces.magnetic = axion_.energy_weight * forces.magnetic;
+    }
     TEMPLAT_UNROLL
     for (int f = 0; f != content.singlets; ++f) add_singlet(f, slopes[f], site, forces);
     TEMPLAT_UNROLL
@@ -90,6 +93,7 @@ class MatterKick {
     for (int c = 0; c < arrays; ++c) {
       V& total = c < content.u1_array(0) ? kinetic : electric;
       total = multiply_add(c < content.singlets ? T(0.5) * momenta[c] : momenta[c], momenta[c], total);
+      if (content.axions > 0 && c == content.u1_array(0, 2)) electric = axion_.energy_weight * electric;
     }
     return {kinetic, per_area_ * forces.gradient, stretch_ * slopes[content.variables()], electric_weight_ * electric,
             magnetic_weight_ * forces.magnetic};

@@ -94,7 +94,10 @@ class VectorSector : public GaugeSector<T, Quantities> {
     const double violation = measured[Quantities::gauss_difference].mean;
     const double sum = measured[Quantities::gauss_sum].mean;
     const double terms = measured[Quantities::gauss_scale].mean;
-    const double scale = sum < 1e-3 * terms ? terms : sum;
+    // For transverse waves along the axes, those terms are rounding too, and the field itself sets the scale.
+    const double of_field = measured[Quantities::electric].mean / this->dx();
+    const bool are_rounding = terms < 100 * std::numeric_limits<T>::epsilon() * of_field;
+    const double scale = are_rounding ? of_field : sum < 1e-3 * terms ? terms : sum;
     averages.rows.push_back({"gauss_" + name(),
                              {{"av|LHS-RHS|_over_av|LHS+RHS|", "1", violation == 0 ? 0 : violation / scale},
                               {"av|LHS|", "omega_star^3", measured[Quantities::gauss_left].mean},

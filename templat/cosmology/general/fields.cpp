@@ -125,12 +125,11 @@ EnergySums GeneralFields::sweep(const Drifts& drifts, const Kick& whole) {
 
 EnergySums GeneralFields::stage(const Stage& stage) {
   const bool fused = !spare_fields_.empty();
-  EnergySums sums = kick({.a = stage.a, .stage = &stage, .fused = fused});
+  const EnergySums sums = kick({.a = stage.a, .stage = &stage, .fused = fused});
   if (!fused) {
     for (const auto& equations : equations_) equations->update(*this, stage);
     of_fields_ = of_momenta_ = Neighbours::in_rows;
   }
-  if (physics_.facts.content.axions > 0 && physics_.facts.axion.is_linear(stage)) sums.electric = sums.magnetic = 0;
   return sums;
 }
 

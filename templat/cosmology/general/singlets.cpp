@@ -18,6 +18,7 @@ struct SingletQuantities {
   Stencil<T> stencil;
   int field;
   ArraySet<T> metric;  ///< Null if it is 1.
+  Array<T, CentredWeights::most_radius> forward;
 
   KOKKOS_FORCEINLINE_FUNCTION Array<Lanes<T>, count> operator()(const Site& site) const {
     const Lanes<T> momentum = momenta(field, site.offset);
@@ -29,8 +30,21 @@ struct SingletQuantities {
       const Lanes<T> factor = metric(field, site.offset);
       return {fields(field, site.offset), momentum, factor * momentum * momentum, factor * squares};
     }
-    return {fields(field, site.offset), momentum, momentum * momentum,
-            stencil.differences(site, fields, field).gradient_squared};
+    return {fields(field, site.offset), momentum, momentum * momentum, forward_gradient_squared(site)};
+  }
+
+  /// It has the mean of the gradient energy that the evolution conserves, and unlike that one is nowhere negative.
+  KOKKOS_FORCEINLINE_FUNCTION Lanes<T> forward_gradient_squared(const Site& site) const {
+    Lanes<T> sum{};
+    TEMPLAT_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      Lanes<T> ahead{};
+      TEMPLAT_UNROLL
+      for (int r = 1; r <= CentredWeights::most_radius; ++r)
+        if (r <= stencil.weights.radius) ahead = add_scaled(forward[r - 1], difference(site, field, axis, r), ahead);
+      sum = multiply_add(ahead, ahead, sum);
+    }
+    return sum;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Lanes<T> difference(const Site& site, int f, int axis, int steps) const {
@@ -113,8 +127,10 @@ class GeneralSinglets final : public Singlets {
 
  private:
   [[nodiscard]] Quantities quantities(int field) const {
-    return {ArraySet<T>::of(fields_.fields()), ArraySet<T>::of(fields_.momenta()),
-            Stencil<T>(fields_.grid(), fields_.physics().radius), field, ArraySet<T>::of(fields_.metric())};
+    const Stencil<T> stencil(fields_.grid(), fields_.physics().radius);
+    const auto forward = stencil.weights.forward();
+    return {ArraySet<T>::of(fields_.fields()), ArraySet<T>::of(fields_.momenta()),           stencil, field,
+            ArraySet<T>::of(fields_.metric()), {T(forward[0]), T(forward[1]), T(forward[2])}};
   }
 
   GeneralFields& fields_;

@@ -242,8 +242,13 @@ class MassMatrixModel final : public ScalarModel {
     return potential;
   }
 
-  /// The largest eigenvalue, by power iteration on the matrix shifted to be positive.
   [[nodiscard]] double largest_mass_squared(const std::vector<double>& /*curvatures*/) const override {
+    if (std::isnan(largest_eigenvalue_)) largest_eigenvalue_ = find_largest_eigenvalue();
+    return largest_eigenvalue_;
+  }
+
+  /// By power iteration on the matrix shifted to be positive.
+  [[nodiscard]] double find_largest_eigenvalue() const {
     const double shift = std::sqrt(dot(matrix_, matrix_));
     if (shift == 0) return 0;
     std::vector<double> direction(fields_);
@@ -286,6 +291,7 @@ class MassMatrixModel final : public ScalarModel {
   int fields_;
   std::vector<double> matrix_;
   bool vendor_gemm_;
+  mutable double largest_eigenvalue_ = NAN;  ///< Until it is asked for.
 };
 
 }  // namespace

@@ -45,6 +45,7 @@ void WaveSector::add_names(OutputNames& names) const {
   names.series.emplace_back("energies_gws");
   names.spectra.push_back({"energy_gws", physics_.spectra.unbinned});
   names.spectra.push_back({"helicity_gws", physics_.spectra.unbinned});
+  names.spectra.push_back({"rho_gws", physics_.spectra.unbinned});
   if (physics_.waves->later) names.spectra.push_back({"today_gws", physics_.spectra.unbinned});
 }
 
@@ -69,6 +70,7 @@ void WaveSector::add_spectra(const Moment& moment, const Background& background,
        {{"rhoGW_over_rho", "1", to_energy * variance * to_share}, {"rhoGW", energy_unit, to_energy * variance}}});
   add("energy_gws", {named(scaled(energy, to_share), "Omega_GW", "1")});
   add("helicity_gws", helicity_spectra(bench_, to_energy * to_share, "1"));
+  add("rho_gws", {named(energy, "drho_GW", energy_unit)});
   if (!physics_.waves->later) return;
 
   const double critical =

@@ -1,0 +1,49 @@
+#include "templat/core/environment.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <vector>
+
+namespace templat::detail {
+
+std::string environment_variable(const char* name) {
+  const char* const value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+std::string cache_directory() {
+  for (const auto& [variable, below] :
+       {std::pair{"TEMPLAT_CACHE", ""}, {"XDG_CACHE_HOME", "/templat"}, {"HOME", "/.cache/templat"}})
+    if (const std::string root = environment_variable(variable); !root.empty()) return root + below;
+  return "";
+}
+
+void share_environment(const Communicator& ranks) {
+  const auto share = [&](const char* name, std::string value) {
+    ranks.broadcast(value);
+    value.empty() ? unsetenv(name) : setenv(name, value.c_str(), 1);
+  };
+  share("TEMPLAT_CACHE", cache_directory());
+  for (const char* name : {"TEMPLAT_TUNING", "TEMPLAT_GPU_AWARE_MPI", "OMP_NUM_THREADS", "KOKKOS_NUM_THREADS"})
+    share(name, environment_variable(name));
+}
+
+int own_share_of_cores(int cores, const Communicator& ranks) {
+  const Communicator node = ranks.node();
+  int sharing = node.size();
+#ifdef __linux__
+  cpu_set_t own{};
+  sched_getaffinity(0, sizeof(own), &own);
+  std::vector<cpu_set_t> all(node.size());
+  MPI_Allgather(&own, sizeof(own), MPI_BYTE, all.data(), sizeof(own), MPI_BYTE, node.handle());
+  sharing = static_cast<int>(std::count_if(all.begin(), all.end(), [&](cpu_set_t common) {
+    CPU_AND(&common, &common, &own);
+    return CPU_COUNT(&common) > 0;
+  }));
+#endif
+  return std::max(cores / std::max(sharing, 1), 1);
+}
+
+}  // namespace templat::detail

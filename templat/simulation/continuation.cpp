@@ -1,0 +1,139 @@
+#include "templat/simulation/continuation.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "templat/core/errors.hpp"
+#include "templat/core/log.hpp"
+#include "templat/io/text.hpp"
+#include "templat/simulation/identity.hpp"
+
+namespace templat::detail {
+namespace {
+
+const std::vector<std::string> keys_of_gauss_laws{
+    "gU1s",    "gSU2s", "CSU1_charges", "SU2DoubletU1_charges", "SU2DoubletSU2_charges", "alphaLambda_AxionU1",
+    "gAxionU1"};
+
+void require_same_units(const Checkpoint& saved, const ProgramUnits& units) {
+  if (saved.units && !same_units(*saved.units, units))
+    throw InputError(saved.path, " is in the units alpha = ", saved.units->alpha, ", f_star = ", saved.units->f_star,
+                     " and omega_star = ", saved.units->omega_star, " GeV, and this run has ", units.alpha, ", ",
+                     units.f_star, " and ", units.omega_star, ". Keep the parameters that set them.");
+}
+
+/// The rows of a table can change while the keys stay the same.
+void require_same_expansion(const Checkpoint& saved, const Expansion& expansion) {
+  if (!expansion.is_prescribed()) return;
+  const EvolverState& evolver = saved.state.evolver;
+  const double t = evolver.clock.time();
+  const double a = expansion.prescribed_a(t);
+  if (!(std::abs(a / evolver.a - 1) < 1e-4))
+    throw InputError(saved.path, " has a = ", evolver.a, " at t = ", t, ", where this run's expansion has a = ", a,
+                     ". Keep the expansion, ", expansion.given ? "and any table of it," : "H0, omegaEoS and t0",
+                     " of the saved run.");
+}
+
+/// CosmoLattice saves some values to six digits.
+bool differs_from_saved(const std::string& ours, const std::string& saved) {
+  const std::vector<std::string> first = split(ours, " ");
+  const std::vector<std::string> second = split(saved, " ");
+  for (std::size_t i = 0; i < std::min(first.size(), second.size()); ++i) {
+    const double value = parse_number(first[i]).value_or(0);
+    if (std::abs(value - parse_number(second[i]).value_or(value)) > 1e-5 * std::abs(value)) return true;
+  }
+  return false;
+}
+
+void require_same_bath(const Checkpoint& saved, const Physics& physics) {
+  if (saved.state.evolver.bath != 0 && !physics.extras.bath && !physics.expansion.is_prescribed())
+    throw InputError(saved.path, " has a bath, whose energy is part of its rate of expansion. Keep bath = true; a ",
+                     "friction of 0 stops feeding it.");
+}
+
+/// Whether a new run from the saved state would take that change as it is meant.
+bool can_load_with(const Change& change, const Checkpoint& saved, const RunSettings& settings) {
+  if (change.role == Role::lattice || change.role == Role::start ||
+      std::count(keys_of_gauss_laws.begin(), keys_of_gauss_laws.end(), change.key) > 0)
+    return false;
+  try {
+    require_fitting_state(saved, settings);
+  } catch (const InputError&) {
+    return false;
+  }
+  return true;
+}
+
+/// The command that starts new outputs from the checkpoint, with the arguments that `resume` was given.
+std::string load_command(const Request& request, const RunSettings& settings) {
+  const std::string file = value_of(settings.resolved, "modelFile");
+  std::string command = concat("templat run ", shell_word(file.empty() ? request.model : file), " ",
+                               shell_word("load_file=" + request.saved->path));
+  for (const std::string& argument : request.arguments)
+    if (!request.continues_outputs || !lower_case(argument).starts_with("outputfile="))
+      command += " " + shell_word(argument);
+  if (!request.continues_outputs) return command;
+  return concat(command, " ",
+                shell_word(concat("outputfile=", value_of(settings.resolved, "outputfile"), "continued")));
+}
+
+}  // namespace
+
+void require_fitting_state(const Checkpoint& saved, const RunSettings& settings) {
+  require_same_units(saved, settings.physics.facts.units);
+  require_same_expansion(saved, settings.physics.expansion);
+  require_same_bath(saved, settings.physics);
+}
+
+void require_same_run(Request& request, const RunSettings& settings) {
+  const Checkpoint& saved = *request.saved;
+  std::vector<std::string> refused;
+  bool can_load = true;
+  bool of_content = true;
+  for (const Change& change : changes_since(saved.parameters, settings)) {
+    if (change.role == Role::schedule || adds_measurement(change, saved.parameters)) continue;
+    refused.push_back(change.describe(settings));
+    can_load = can_load && can_load_with(change, saved, settings);
+    of_content = of_content && change.is_of_content();
+  }
+  if (refused.empty()) return;
+  refused.resize(std::min<std::size_t>(refused.size(), 5));
+  throw InputError("cannot resume, because the run has changed since ", saved.path, " was saved: ", join(refused, "; "),
+                   of_content ? ". Restore the file" : ". Resume without that change",
+                   can_load ? ", or start new outputs from this state: " + load_command(request, settings)
+                            : ", or make it in a new run from the beginning, since a saved state cannot take it.");
+}
+
+void warn_of_changes(Request& request, const RunSettings& settings) {
+  const Checkpoint& saved = *request.saved;
+  const auto ours = [&](const std::string& key) { return value_of(settings.resolved, key); };
+  if (!saved.model.empty() && saved.model != settings.model)
+    warn(concat(saved.path, " was saved by the model ", saved.model, ". Its fields are taken in the units of ",
+                settings.model, "."));
+  for (const Change& change : changes_since(saved.parameters, settings))
+    if (change.is_of_content() && change.role != Role::start && saved.model == settings.model)
+      warn(concat(change.describe(settings), " since ", saved.path,
+                  " was saved. The run goes on with it as it is now."));
+  for (const std::string& key : keys_of_gauss_laws)
+    if (differs_from_saved(ours(key), saved.parameter(key)))
+      warn(concat(key, " differs from that of ", saved.path, ", so the fields will not obey the Gauss law."));
+  if (differs_from_saved(ours("sRP"), saved.parameter("sRP")) ||
+      differs_from_saved(ours("tRP0"), saved.parameter("tRP0")) ||
+      (saved.units && ours("sRP").empty() != saved.parameter("sRP").empty()))
+    warn(concat("the resolution-preserving evolution differs from that of ", saved.path, ", so the couplings may jump.",
+                ours("tRPMax").empty() ? "" : concat(" It ends at tRPMax = ", ours("tRPMax"), ".")));
+
+  const int singlets = settings.physics.facts.content.singlets;
+  if (std::count(saved.arrays.begin(), saved.arrays.end(), concat("scalar_", singlets, "(x)")) > 0)
+    warn(concat(saved.path, " has more real scalars than the ", singlets, " of this run. The rest are left out."));
+
+  std::vector<std::string> of_start{"a0",         "kCutOff",     "ICtype_S", "ICtype_U1", "ICtype_SU2",      "lcorr",
+                                    "deltaNoise", "doDiffusion", "tmaxdiff", "dtdiff",    "diffusionevolver"};
+  for (int f = 0; f < singlets; ++f) of_start.push_back(concat("ext_PS", f));
+  // A file that repeats what the saved run was given is no surprise.
+  for (const std::string& key : of_start)
+    if (request.parameters.source_of(key).value_or(Source::saved) <= Source::file && ours(key) != saved.parameter(key))
+      warn(concat(request.parameters.origin_of(key), ": ", key, " has no effect on a saved state."));
+}
+
+}  // namespace templat::detail

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "templat/cosmology/matter.hpp"
+#include "templat/simulation/measured.hpp"
+#include "templat/simulation/stability.hpp"
+
+namespace templat::detail {
+
+/// Watches whether dt stays stable and accurate as the masses and the scale factor change. Each function returns new
+/// warnings, and each kind is reported once.
+class StepWatch {
+ public:
+  explicit StepWatch(const RunSettings& settings) : settings_(settings) {}
+
+  /// Takes a pass over the lattice for the mean masses. Throws a RunError once an instability has swamped the results.
+  /// Collective.
+  std::vector<std::string> look(const Measured& now, Matter& matter);
+  /// For frequencies that are known without a lattice. `rate` is a'/a.
+  std::vector<std::string> judge(const Frequencies& frequencies, double t, double rate);
+
+ private:
+  [[nodiscard]] Frequencies measure_frequencies(const Measured& now, Matter& matter) const;
+  void follow_instability(const Frequencies& frequencies, const Measured& now);
+  std::optional<std::string> of_amplification(const Frequencies& frequencies, double t, double rate);
+  [[nodiscard]] std::optional<std::string> of_accuracy(const Frequencies& frequencies, double t, double rate) const;
+  [[nodiscard]] std::optional<std::string> of_heavy_stresses(const Frequencies& frequencies) const;
+
+  const RunSettings& settings_;
+  std::set<std::string> reported_;
+  std::optional<double> last_t_;
+  double amplification_ = 0;  ///< The exponent by which RK2 has amplified the fastest mode.
+  // Since the step became unstable.
+  std::optional<double> size_at_onset_;
+  double wave_exponent_ = 0;
+};
+
+}  // namespace templat::detail
