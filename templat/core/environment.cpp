@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <vector>
 
 namespace templat::detail {
@@ -36,12 +37,16 @@ int own_share_of_cores(int cores, const Communicator& ranks) {
 #ifdef __linux__
   cpu_set_t own{};
   sched_getaffinity(0, sizeof(own), &own);
-  std::vector<cpu_set_t> all(node.size());
+  // As bytes, because nvcc 13.0 fails on a vector of cpu_set_t.
+  std::vector<char> all(node.size() * sizeof(own));
   MPI_Allgather(&own, sizeof(own), MPI_BYTE, all.data(), sizeof(own), MPI_BYTE, node.handle());
-  sharing = static_cast<int>(std::count_if(all.begin(), all.end(), [&](cpu_set_t common) {
+  sharing = 0;
+  for (std::size_t at = 0; at < all.size(); at += sizeof(own)) {
+    cpu_set_t common;
+    std::memcpy(&common, &all[at], sizeof(own));
     CPU_AND(&common, &common, &own);
-    return CPU_COUNT(&common) > 0;
-  }));
+    sharing += CPU_COUNT(&common) > 0 ? 1 : 0;
+  }
 #endif
   return std::max(cores / std::max(sharing, 1), 1);
 }

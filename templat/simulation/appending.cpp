@@ -34,16 +34,27 @@ std::size_t columns_in(const std::string& path) {
 
 }  // namespace
 
+KeyValues observables_of(const RunRecord& record) {
+  std::map<std::string, std::string> all(record.observables.begin(), record.observables.end());
+  for (const auto& [key, value] : record.parameters)
+    if (role_of(key) == Role::measurement && key.find('.') != std::string::npos) all[key] = value;
+  return {all.begin(), all.end()};
+}
+
 void require_appendable(const RunRecord& earlier, const RunSettings& settings, bool from_saved_state) {
   if (earlier.model != settings.model) refuse(settings, "they are of another model, ", earlier.model);
   std::vector<std::string> other_physics;
-  for (const Change& change : changes_since(earlier.parameters, settings)) {
+  KeyValues keys = earlier.parameters;
+  keys.insert(keys.end(), earlier.observables.begin(), earlier.observables.end());
+  for (const Change& change : changes_since(keys, settings)) {
     if (change.role == Role::model) refuse(settings, change.describe(settings), " since they were written");
-    if (change.role == Role::lattice || change.role == Role::layout ||
-        redefines_observable(change, earlier.parameters, settings))
+    if (change.role == Role::lattice || change.role == Role::layout || redefines_observable(change, keys, settings))
       refuse(settings, "their run had another ", change.key);
     if (change.role == Role::physics || (change.role == Role::start && !from_saved_state && change.key != "baseSeed"))
       other_physics.push_back(change.describe(settings));
+    if (change.key.starts_with("snap_") && !adds_measurement(change, keys) && !settings.output.snapshot_labels.empty())
+      warn(concat("the snapshots that are appended have another shape than those before them, since ",
+                  change.describe(settings), ". Choose another outputfile to keep them apart."));
   }
   if (!same_units(earlier.units, settings.physics.facts.units))
     refuse(settings, "they are in other units, with f_star = ", earlier.units.f_star,

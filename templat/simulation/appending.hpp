@@ -8,6 +8,9 @@
 
 namespace templat::detail {
 
+/// The keys that define the observables of all runs of the record.
+KeyValues observables_of(const RunRecord& record);
+
 /// For appendToFiles. Throws an InputError if the model, the units, the lattice, the bins or the meaning of a column
 /// differ from the earlier run's. Warns if its physics does.
 void require_appendable(const RunRecord& earlier, const RunSettings& settings, bool from_saved_state);

@@ -14,6 +14,13 @@ std::string cause_of_failure(const RunSettings& settings, const Evolver& evolver
   if (trail.lowest_potential < -runaway * first_size)
     return concat("The potential fell to ", format_number(trail.lowest_potential, 2),
                   " on the way, so it seems to have no minimum. Check the signs of its terms and couplings.");
+  const Extras& extras = settings.physics.extras;
+  const double a = trail.last_a;
+  const double hubble = evolver.state().a_dot / std::pow(a, 1 + settings.physics.facts.units.alpha);
+  for (const auto& [field, formula] : extras.frictions)
+    if (extras.value_of(formula, {{"t", evolver.clock().time()}, {"a", a}, {"H", hubble}, {"rho_bath", 0}}) < 0)
+      return concat("The friction of ", settings.physics.facts.names[field],
+                    " is negative, and feeds that field without ", "bound. Check its sign.");
   if (trail.last_size > runaway * first_size)
     return "The energy grew without bound, as it does when the step is unstable. Lower dt.";
 

@@ -9,6 +9,7 @@
 #include "templat/core/log.hpp"
 #include "templat/io/journal.hpp"
 #include "templat/simulation/file_set.hpp"
+#include "templat/simulation/identity.hpp"
 
 namespace templat::detail {
 namespace {
@@ -33,8 +34,8 @@ std::string numbered(const std::string& backup_file, int copy) {
 
 }  // namespace
 
-OutputFolder::OutputFolder(const RunSettings& settings, std::set<std::string> names)
-    : settings_(settings), output_(settings.output), names_(std::move(names)) {
+OutputFolder::OutputFolder(const Request& request, const RunSettings& settings, std::set<std::string> names)
+    : request_(request), settings_(settings), output_(settings.output), names_(std::move(names)) {
   const auto is_shorter = [](const std::string& one, const std::string& other) { return one.size() < other.size(); };
   prepare_directory_for(
       draft_of(journal_of(output_.prefix + *std::max_element(names_.begin(), names_.end(), is_shorter))));
@@ -64,20 +65,39 @@ void OutputFolder::require_room() const {
   }
 }
 
-void OutputFolder::require_own(const Checkpoint& saved, const Ledger& ledger) const {
+std::string OutputFolder::difference() const {
+  if (!earlier_ || earlier_->model != settings_.model) return "the model";
+  // In a record of the first release, the keys of earlier runs linger after an append.
+  const bool has_stale_keys = earlier_->backup_file.empty();
+  for (const Change& change : changes_since(earlier_->parameters, settings_))
+    if (change.role != Role::schedule && change.role != Role::measurement && !(has_stale_keys && change.now.empty()))
+      return change.key;
+  return "";
+}
+
+bool OutputFolder::holds_same_run(const Ledger& ledger) const {
+  const auto is_known = [&](const std::string& name) { return ledger.owned.contains(name) || names_.contains(name); };
+  return earlier_ && difference().empty() && misfit(output_.prefix, ledger).empty() &&
+         (ledger.owned.empty() || std::all_of(earlier_->files.begin(), earlier_->files.end(), is_known));
+}
+
+void OutputFolder::require_own(const Ledger& ledger) const {
+  const Checkpoint& saved = request_.saved.value();
   const char* const or_elsewhere = "give a new outputfile to write only the rest of the run there.";
   if (const std::string path = misfit(output_.prefix, ledger); !path.empty() || !earlier_)
     throw InputError(path.empty() ? output_.prefix + run_file_name : path,
                      " is missing, or is not as the run left it at the checkpoint. Restore it, or ", or_elsewhere);
-  const auto differs = [&](const char* key) { return value_of(earlier_->parameters, key) != saved.parameter(key); };
-  // The first release did not count the appended runs, but such a run has left its keys here.
-  const bool is_followed = ledger.appended
-                               ? ledger.appended != earlier_->appended
-                               : earlier_->appended > 0 || differs("baseSeed") ||
-                                     (differs("appendToFiles") && saved.parameter("appendToFiles") != "true");
+  // The first release did not count the appended runs, but the last of them has left its keys here.
+  const bool is_followed =
+      ledger.appended
+          ? ledger.appended != earlier_->appended
+          : earlier_->appended > 0 || (value_of(earlier_->parameters, "appendToFiles") == "true" &&
+                                       (saved.parameter("appendToFiles") != "true" || !difference().empty()));
   if (is_followed)
     throw InputError("another run was appended to ", output_.prefix, " after ", saved.path,
                      " was saved, and resuming would delete its rows. Instead, ", or_elsewhere);
+  if (const std::string key = difference(); !key.empty())
+    throw InputError(output_.prefix, " now holds another run, which differs in ", key, ". To keep it, ", or_elsewhere);
   for (const std::string& name : names_) {
     const std::string path = output_.prefix + name;
     const bool is_known = earlier_->files.contains(name) || ledger.texts.contains(name) || ledger.tables.contains(name);
@@ -103,14 +123,29 @@ bool OutputFolder::was_saved_from_here(const std::string& checkpoint) const {
   return prefix && same_place(*prefix, output_.prefix);
 }
 
-void OutputFolder::claim_checkpoint(bool its_own) {
+bool OutputFolder::is_continued(const std::string& checkpoint) const {
+  if (!request_.continues_backups) return false;
+  // One that cannot be read is damaged, and the run is resumed from a copy of it.
+  const std::optional<std::string> prefix = outputs_of(checkpoint);
+  return !prefix || same_place(*prefix, outputs_of(request_.saved.value().path).value_or(output_.prefix));
+}
+
+bool OutputFolder::is_read(const std::string& path) const {
+  std::error_code absent;
+  const std::vector<ExtraStart>& starts = settings_.physics.extras.starts;
+  return (request_.saved && fs::equivalent(request_.saved->path, path, absent)) ||
+         std::any_of(starts.begin(), starts.end(),
+                     [&](const ExtraStart& each) { return fs::equivalent(each.array_file, path, absent); });
+}
+
+void OutputFolder::claim_checkpoint() {
   const std::string& path = output_.backup_file;
   checkpoint_lock_ = lock_for(path);
   if (checkpoint_lock_->is_held_by_another())
     throw InputError("another job keeps its checkpoint in ", path,
                      ". Wait until it has ended, or choose another backup_dir.");
   require_writable(path, "backup_dir");
-  if (its_own || !fs::exists(path)) return;
+  if (!fs::exists(path) || is_continued(path)) return;
   if (output_.if_files_exist == IfFilesExist::refuse)
     throw InputError(path, " exists already. Choose another backup_dir, or remove it.");
   const std::optional<std::string> prefix = outputs_of(path);
@@ -125,9 +160,9 @@ std::string OutputFolder::file_for_stop() {
   for (int copy = 1;; ++copy) {
     std::string path = numbered(output_.backup_file, copy);
     checkpoint_lock_ = lock_for(path);
+    if (checkpoint_lock_->is_held_by_another()) continue;
     const bool may_replace = output_.if_files_exist != IfFilesExist::refuse;
-    if (!checkpoint_lock_->is_held_by_another() && (!fs::exists(path) || (may_replace && was_saved_from_here(path))))
-      return path;
+    if (!fs::exists(path) || is_continued(path) || (may_replace && was_saved_from_here(path))) return path;
   }
 }
 
@@ -136,12 +171,7 @@ void OutputFolder::remove(const std::string& name) const {
   for (const std::string& each : {draft_of(journal_of(path)), journal_of(path), draft_of(path), path}) fs::remove(each);
 }
 
-void OutputFolder::clear(const std::vector<std::string>& reads) const {
-  const auto is_read = [&](const std::string& path) {
-    std::error_code absent;
-    return std::any_of(reads.begin(), reads.end(),
-                       [&](const std::string& each) { return fs::equivalent(each, path, absent); });
-  };
+void OutputFolder::clear() const {
   std::set<std::string> names = names_;
   if (earlier_) {
     const std::string ending = earlier_->model + "_backup.h5";

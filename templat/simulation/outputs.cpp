@@ -39,9 +39,9 @@ Outputs::Outputs(Request& request, const RunSettings& settings, Matter& matter, 
       files_(output_.prefix),
       snapshots_(settings, settings.schedule.backups > 0 || request.resumes, ranks_) {
   name_files(matter);
-  ranks_.on_root([&] { folder_ = std::make_unique<OutputFolder>(settings, names_); });
+  ranks_.on_root([&] { folder_ = std::make_unique<OutputFolder>(request, settings, names_); });
   if (request.resumes && !request.continues_outputs)
-    request.continues_outputs = ranks_.root_finds([&] { return misfit(output_.prefix, saved_ledger()).empty(); });
+    request.continues_outputs = ranks_.root_finds([&] { return folder_->holds_same_run(saved_ledger()); });
 }
 
 void Outputs::name_files(const Matter& matter) {
@@ -87,7 +87,7 @@ void Outputs::check(Matter& matter) {
   ranks_.on_root([&] {
     if (continues) {
       const Ledger ledger = saved_ledger();
-      folder_->require_own(request_.saved.value(), ledger);
+      folder_->require_own(ledger);
       snapshots_.require_intact(ledger);
     } else {
       folder_->require_room();
@@ -95,8 +95,10 @@ void Outputs::check(Matter& matter) {
     const std::optional<RunRecord>& earlier = folder_->earlier();
     if (appends && earlier) require_appendable(*earlier, settings_, request_.saved.has_value());
     require_same_columns(earlier, settings_, continues ? rows_in_ledger(rows, saved_ledger()) : rows);
-    if (settings_.schedule.backups > 0 || request_.continues_backups)
-      folder_->claim_checkpoint(request_.continues_backups);
+    if (appends)
+      snapshots_.warn_of_overlap(request_.saved ? request_.saved->state.evolver.clock.time() + settings_.dt / 2
+                                                : -HUGE_VAL);
+    if (settings_.schedule.backups > 0) folder_->claim_checkpoint();
   });
 }
 
@@ -107,12 +109,11 @@ void Outputs::begin() {
 
 void Outputs::begin_new() {
   if (output_.if_files_exist == IfFilesExist::overwrite) {
-    std::vector<std::string> reads{request_.saved ? request_.saved->path : ""};
-    for (const ExtraStart& extra : settings_.physics.extras.starts) reads.push_back(extra.array_file);
-    folder_->clear(reads);
+    folder_->clear();
   } else if (const std::optional<RunRecord>& earlier = folder_->earlier()) {
     record_ = *earlier;
     ++record_.appended;
+    record_.observables = observables_of(*earlier);
   }
   describe_run("started");
 }
@@ -124,7 +125,9 @@ void Outputs::continue_earlier() {
   if (!ledger.owned.empty()) record_.files = ledger.owned;
   folder_->clear_since(ledger, growing_names_);
   files_.cut_back(ledger);
-  snapshots_.cut_back(ledger, t - settings_.dt / 2);
+  // Later snapshots may be those of a run that this one was appended to. Its own are replaced as it gets there.
+  const bool was_appended = record_.appended > 0 || request_.saved.value().parameter("appendToFiles") == "true";
+  snapshots_.cut_back(ledger, was_appended ? HUGE_VAL : t - settings_.dt / 2);
   describe_run(concat("resumed from t = ", t));
 }
 

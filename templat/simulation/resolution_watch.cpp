@@ -39,22 +39,42 @@ std::optional<std::string> ResolutionWatch::of_axion(const Measured& now) const 
   if (!(share > highest_axion_k)) return std::nullopt;
   return concat("at t = ", now.moment.t, " the axion's instability reaches k = ", format_number(k, 3), ", which is ",
                 format_percent(share), " of pi/dx. The lattice gives such modes too little growth. ",
-                raise_n(physics_.geometry, 2 * share / highest_axion_k), ", or raise kIR.");
+                raise_n(physics_.geometry, 2 * share / highest_axion_k), "; more if the axion is yet to speed up.");
 }
 
 std::optional<std::string> ResolutionWatch::of_cores(const Measured& now) const {
   if (!physics_.facts.content.has_defects()) return std::nullopt;
-  const double a = now.moment.a;
-  const double mass_squared =
-      physics_.defects.stretch(a, a) * physics_.model->largest_mass_squared(physics_.initial_masses_squared());
-  const double narrowness = std::sqrt(mass_squared) * a * physics_.geometry.dx;
-  if (!(narrowness > narrowest_core)) return std::nullopt;
-  return concat("at t = ", now.moment.t,
-                " the cores of the defects are too narrow for the lattice: their mass times a dx is ",
-                format_number(narrowness, 2), ". ", raise_n(physics_.geometry, narrowness),
-                physics_.expansion.kind == Expansion::Kind::fixed && physics_.defects.stretch.last_a != HUGE_VAL
-                    ? ", or keep their width with doResolutionPreserving = true and sRP = 0, without tRPMax."
-                    : ".");
+  const double mass = std::sqrt(physics_.model->largest_mass_squared(physics_.initial_masses_squared()));
+  const auto narrowness = [&](double a) {
+    return mass * std::sqrt(physics_.defects.stretch(a, a)) * a * physics_.geometry.dx;
+  };
+  const double at_present = narrowness(now.moment.a);
+  if (!(at_present > narrowest_core)) return std::nullopt;
+  const Expansion& expansion = physics_.expansion;
+  const double worst =
+      std::max(at_present, expansion.is_prescribed() ? narrowness(expansion.prescribed_a(settings_.t_max)) : 0);
+  const bool can_keep_width = expansion.kind == Expansion::Kind::fixed && narrowness(settings_.a0) <= narrowest_core;
+  return concat(
+      "at t = ", now.moment.t, " the cores of the defects are too narrow for the lattice: their mass times a dx is ",
+      format_number(at_present, 2), ". ", raise_n(physics_.geometry, worst / (0.75 * narrowest_core)),
+      can_keep_width ? ", or keep their width with doResolutionPreserving = true and sRP = 0, without tRP0 or tRPMax."
+                     : ".");
+}
+
+std::optional<std::string> ResolutionWatch::of_observables(const Measured& now) const {
+  for (const Observable& each : physics_.extras.observables)
+    for (const Row& row : now.averages.rows)
+      for (const Quantity& quantity : row.quantities) {
+        // A mean over no site is not a number, and is meant to be.
+        const bool is_its_own = each.kind == Observable::Kind::mean
+                                    ? !each.mask && row.series == each.mean_series && quantity.name == each.name
+                                    : row.series == "extremes_" + each.name || row.series == "histogram_" + each.name;
+        if (is_its_own && !std::isfinite(quantity.value))
+          return concat("at t = ", now.moment.t, " the observable ", each.name,
+                        " is not finite, since its formula has no ",
+                        "value at some sites. Guard it with a comparison, as in (phi > 0) * log(phi).");
+      }
+  return std::nullopt;
 }
 
 /// In inflation a H grows, and the modes below it have left the horizon.
@@ -73,6 +93,7 @@ std::vector<std::string> ResolutionWatch::of_averages(const Measured& now) {
   std::vector<std::string> warnings;
   report("axion", of_axion(now), warnings);
   report("cores", of_cores(now), warnings);
+  report("observables", of_observables(now), warnings);
   report("inflation", of_inflation(now), warnings);
   return warnings;
 }

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "templat/simulation/measured.hpp"
+#include "templat/simulation/settings.hpp"
 
 namespace templat::detail {
 
@@ -11,7 +12,7 @@ namespace templat::detail {
 /// kind is reported once.
 class ResolutionWatch {
  public:
-  explicit ResolutionWatch(const Physics& physics) : physics_(physics) {}
+  explicit ResolutionWatch(const RunSettings& settings) : settings_(settings), physics_(settings.physics) {}
 
   std::vector<std::string> of_averages(const Measured& now);
   std::vector<std::string> of_spectra(const Measured& now, const std::vector<SpectrumSet>& sets);
@@ -27,9 +28,11 @@ class ResolutionWatch {
   [[nodiscard]] Power power_of(const SpectrumSet& set, const Spectrum& spectrum, double a) const;
   [[nodiscard]] std::optional<std::string> of_axion(const Measured& now) const;
   [[nodiscard]] std::optional<std::string> of_cores(const Measured& now) const;
+  [[nodiscard]] std::optional<std::string> of_observables(const Measured& now) const;
   std::optional<std::string> of_inflation(const Measured& now);
   void report(const std::string& kind, const std::optional<std::string>& warning, std::vector<std::string>& warnings);
 
+  const RunSettings& settings_;
   const Physics& physics_;
   std::set<std::string> reported_;
   std::map<std::string, double> first_longest_;  ///< Of each spectrum, times a^2.

@@ -13,7 +13,8 @@
 namespace templat::detail {
 namespace {
 
-/// Judging the step takes a pass over the lattice, so between the spectra it is done only this seldom.
+/// Judging the step takes a pass over the lattice, so unless there are spectra or a mass peaks, it is done only this
+/// seldom.
 constexpr std::int64_t steps_between_looks = 200;
 
 /// With a number added rather than replacing a file.
@@ -37,7 +38,7 @@ RunLoop::RunLoop(const Request& request, const RunSettings& settings, Matter& ma
       outputs_(outputs),
       time_(time),
       constraints_(settings.physics, request.saved.has_value()),
-      resolution_(settings.physics),
+      resolution_(settings),
       step_watch_(settings),
       state_(state),
       evolver_(matter.dynamics(), settings.physics.expansion, settings.scheme, state.evolver, matter.follower(),
@@ -144,7 +145,7 @@ void RunLoop::measure() {
   add_bath(now, settings_.physics, evolver_.state().bath);
   now.energy = settings_.physics.expansion.total_energy(now.averages.sums, now.moment.a, now.a_dot);
   if (!std::isfinite(now.energy)) throw NotFinite("the energy is not finite at t = ", now.moment.t, ".");
-  if (step >= next_look_ || due(schedule.spectra, step)) {
+  if (step_watch_.has_new_peak(now) || step >= next_look_ || due(schedule.spectra, step)) {
     next_look_ = step + steps_between_looks;
     report(step_watch_.look(now, matter_));
   }
@@ -176,7 +177,8 @@ void RunLoop::record_spectra(const Measured& now) {
       now.moment, {now.a_dot, now.energy, settings_.physics.expansion.planck_factor(now.averages.sums)});
   outputs_.record(now.moment.t, spectra.sets);
   if (!spectra.rows.empty()) outputs_.record(now.moment.t, spectra.rows);
-  report(resolution_.of_spectra(now, spectra.sets));
+  // Another lattice would not mend power that the step has made.
+  if (!step_watch_.has_reported_growth()) report(resolution_.of_spectra(now, spectra.sets));
   time_.book(TimeLedger::spectra);
 }
 

@@ -52,6 +52,10 @@ std::optional<RunRecord> RunRecord::read(const std::string& prefix) {
                    .status = text("status")};
   for (const std::string& key : file.attribute_names("parameters"))
     record.parameters.emplace_back(key, file.text_attribute("parameters", key).value_or(""));
+  for (const std::string& line : split_lines(text("observables")))
+    record.observables.emplace_back(line.substr(0, line.find('=')), line.substr(line.find('=') + 1));
+  if (const char* times = "averages/energies/t"; file.has(times) && file.extents(times).at(0) > 0)
+    record.last_time = file.numbers(times).back();
   const auto unit = [&](const char* name) { return file.number_attribute("units", name).value_or(0); };
   record.units = {.alpha = unit("alpha"), .f_star = unit("f_star_GeV"), .omega_star = unit("omega_star_GeV")};
   for (const std::string& series : members_if_any(file, "averages"))
@@ -65,12 +69,15 @@ std::optional<RunRecord> RunRecord::read(const std::string& prefix) {
 }
 
 void RunRecord::write(GrowingFile& file) const {
+  std::string definitions;
+  for (const auto& [key, value] : observables) definitions += concat(key, "=", value, "\n");
   file.at_next_flush([names = join({files.begin(), files.end()}, "\n"), lines = join(warnings, "\n"),
-                      backup = backup_file, count = appended](Hdf5File& h5) {
+                      backup = backup_file, count = appended, definitions](Hdf5File& h5) {
     h5.set_attribute("/", "files", names);
     h5.set_attribute("/", "backup_file", backup);
     h5.set_attribute("/", "warnings", lines);
     h5.set_attribute("/", "appended", static_cast<double>(count));
+    if (!definitions.empty()) h5.set_attribute("/", "observables", definitions);
   });
 }
 

@@ -19,17 +19,19 @@ struct RunRecord {
   std::string backup_file;      ///< An absolute path, if the record is recent enough to have it.
   std::vector<std::string> warnings;
   std::int64_t appended = 0;
+  KeyValues observables;  ///< The keys that define those of the runs before the last.
 
   // These are of the last of those runs. A run reads them from here, and writes them from its settings.
   std::string model;
   std::string status;
   KeyValues parameters;
   ProgramUnits units;
+  std::optional<double> last_time;
   std::map<std::string, std::vector<std::string>> columns;  ///< Of each series, with t, in the order of the alphabet.
 
   /// Nothing if there is no run.h5. Throws an InputError if that is not ours, or cannot be read. On one rank.
   static std::optional<RunRecord> read(const std::string& prefix);
-  /// Of the first four members, at the next flush.
+  /// Of the first five members, at the next flush.
   void write(GrowingFile& file) const;
 };
 

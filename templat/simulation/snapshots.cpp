@@ -122,6 +122,20 @@ void SnapshotFiles::require_intact(const Ledger& ledger) const {
   }
 }
 
+void SnapshotFiles::warn_of_overlap(double t) const {
+  for (const std::string& label : settings_.output.snapshot_labels) {
+    const std::string path = path_of(snapshot_file(label));
+    if (!fs::exists(path) || fs::exists(journal_of(path))) continue;
+    const Hdf5File file(path, Hdf5File::Mode::read);
+    for (const std::string& group : file.members("/"))
+      for (const std::string& member : file.members(group))
+        if (const std::optional<double> its_t = parse_number(member); its_t > t && its_t >= settings_.t0)
+          return warn(concat(path,
+                             " has snapshots of the times that this run passes through. Its own go among them, and ",
+                             "replace those of the same time. Choose another outputfile to keep them apart."));
+  }
+}
+
 void SnapshotFiles::cut_back(const Ledger& ledger, double t) {
   std::set<std::string> names;
   for (const std::string& label : settings_.output.snapshot_labels) names.insert(snapshot_file(label));

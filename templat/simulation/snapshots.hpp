@@ -31,6 +31,8 @@ class SnapshotFiles {
 
   /// Throws an InputError if a file that the run still writes has lost snapshots from before the checkpoint.
   void require_intact(const Ledger& ledger) const;
+  /// For a run that is appended: warns if a file has snapshots after `t`, among which its own would fall.
+  void warn_of_overlap(double t) const;
   /// Removes the snapshots from time `t` on.
   void cut_back(const Ledger& ledger, double t);
   /// Removes the journals of the changes that are whole, or only of those that have been open for long enough.

@@ -4,7 +4,10 @@
 
 #include "templat/core/errors.hpp"
 #include "templat/core/log.hpp"
+#include "templat/io/text.hpp"
 #include "templat/simulation/continuation.hpp"
+#include "templat/simulation/ledger.hpp"
+#include "templat/simulation/run_record.hpp"
 #include "templat/simulation/stability.hpp"
 #include "templat/tuning/tuner.hpp"
 
@@ -77,9 +80,21 @@ RunState loaded_state(Request& request, const RunSettings& settings, Matter& mat
   return {evolver, evolver.clock.step};
 }
 
+/// The first release did not record that stopWhen held. But then its run has finished before tMax, at the checkpoint.
+bool has_finished_early(const Checkpoint& saved, const RunSettings& settings) {
+  const Clock& clock = saved.state.evolver.clock;
+  if (saved.parameter("stopWhen").empty() || Ledger::from_text(saved.state.ledger).appended ||
+      parse_number(saved.parameter("tMax")) < clock.time() + clock.dt / 2)
+    return false;
+  const std::optional<RunRecord> record = RunRecord::read(settings.output.prefix);
+  return record && record->status == "finished" && record->last_time == clock.time();
+}
+
 /// A run that stopWhen has ended stays ended, unless it is given another condition.
-bool keep_stop(Request& request, RunSettings& settings) {
+bool keep_stop(Request& request, RunSettings& settings, const Communicator& ranks) {
   RunState& state = request.saved->state;
+  if (request.continues_outputs && ranks.root_finds([&] { return has_finished_early(*request.saved, settings); }))
+    state.stop_step = state.evolver.clock.step;
   if (!request.resumes || value_of(settings.resolved, "stopWhen") != request.saved->parameter("stopWhen"))
     state.stop_step = 0;
   if (state.stop_step > 0) settings.t_max = std::min(settings.t_max, state.evolver.clock.time_at(state.stop_step));
@@ -95,7 +110,7 @@ Plan plan_run(Request& request, const Communicator& ranks) {
   bool at_the_end = false;
   if (request.saved) {
     require_fitting_state(*request.saved, settings);
-    const bool has_stopped = keep_stop(request, settings);
+    const bool has_stopped = keep_stop(request, settings, ranks);
     const double t = request.saved->state.evolver.clock.time();
     if (settings.t_max < t - settings.dt / 2)
       throw InputError(parameters.origin_of("tMax"), ": tMax = ", settings.t_max, " is before t = ", t, " of ",

@@ -38,6 +38,22 @@ Frequencies StepWatch::measure_frequencies(const Measured& now, Matter& matter) 
   return frequencies_of(physics, a, masses, inhomogeneous);
 }
 
+bool StepWatch::has_new_peak(const Measured& now) {
+  const Physics& physics = settings_.physics;
+  std::vector<double> variables;
+  for (const Row& row : now.averages.rows) {
+    // The columns are the mean of the field, that of its derivative, and its mean square.
+    if (row.series.starts_with("scalar_"))
+      variables.push_back(std::copysign(std::sqrt(row.quantities[2].value), row.quantities[0].value));
+    if (row.series.starts_with("norm_cmplx_scalar_") || row.series.starts_with("norm_SU2Doublet_"))
+      variables.push_back(row.quantities[2].value);
+  }
+  const double frequency = frequencies_of(physics, now.moment.a, physics.masses_squared(variables), false).of_mass;
+  if (!(frequency > 1.02 * peak_frequency_)) return false;
+  peak_frequency_ = frequency;
+  return true;
+}
+
 void StepWatch::follow_instability(const Frequencies& frequencies, const Measured& now) {
   const double dt = settings_.dt;
   if (const double phase = dt * frequencies.of_waves; phase > 2 && size_at_onset_)
@@ -67,7 +83,7 @@ std::optional<std::string> StepWatch::of_amplification(const Frequencies& freque
   const double exponent =
       amplification_ + per_time * std::min(settings_.t_max - t, slowing > 0 ? 1 / slowing : HUGE_VAL);
   if (!(exponent > harmless_growth)) return std::nullopt;
-  return concat(settings_.scheme.name, " amplifies every oscillation. As seen at t = ", t,
+  return concat("with dt = ", dt, ", ", settings_.scheme.name, " amplifies every oscillation. As seen at t = ", t,
                 ", the fastest grows by a factor ", format_number(std::exp(exponent), 3), " by tMax. ",
                 lower_dt_to(dt * std::cbrt(harmless_growth / 2 / exponent)), ", or use RK3_4 or RK4_5.");
 }
@@ -110,7 +126,7 @@ std::vector<std::string> StepWatch::judge(const Frequencies& frequencies, double
   else if (std::isfinite(settings_.scheme.stability_bound))
     report("accuracy", of_accuracy(frequencies, t, rate));
   else
-    report("accuracy", of_amplification(frequencies, t, rate));
+    report("amplification", of_amplification(frequencies, t, rate));
   report("stresses", of_heavy_stresses(frequencies));
   last_t_ = t;
   return warnings;

@@ -12,11 +12,17 @@ class StepWatch {
  public:
   explicit StepWatch(const RunSettings& settings) : settings_(settings) {}
 
+  /// Whether the masses at the fields' root mean squares have risen to a new peak, which a look should not miss.
+  bool has_new_peak(const Measured& now);
   /// Takes a pass over the lattice for the mean masses. Throws a RunError once an instability has swamped the results.
   /// Collective.
   std::vector<std::string> look(const Measured& now, Matter& matter);
   /// For frequencies that are known without a lattice. `rate` is a'/a.
   std::vector<std::string> judge(const Frequencies& frequencies, double t, double rate);
+  /// Whether it has warned that the step itself makes short modes grow.
+  [[nodiscard]] bool has_reported_growth() const {
+    return reported_.contains("stability") || reported_.contains("amplification");
+  }
 
  private:
   [[nodiscard]] Frequencies measure_frequencies(const Measured& now, Matter& matter) const;
@@ -28,6 +34,7 @@ class StepWatch {
   const RunSettings& settings_;
   std::set<std::string> reported_;
   std::optional<double> last_t_;
+  double peak_frequency_ = 0;
   double amplification_ = 0;  ///< The exponent by which RK2 has amplified the fastest mode.
   // Since the step became unstable.
   std::optional<double> size_at_onset_;

@@ -56,6 +56,17 @@ def test_a_mass_that_grows_in_flat_space_is_watched(program):
     assert "unstable" not in program(*words, "dt=" + named("become unstable.*Lower dt to {}", said))
 
 
+def test_the_peak_of_a_mass_between_two_spectra_is_not_missed(program):
+    said = program("run", "lphi4", "N=8", "fixedBackground=true", "H0=1e9", "initial_momenta=3e32 0", "dt=0.018",
+                   "tMax=3.4", "tOutputInfreq=4", "tOutputFreq=0.018")
+    assert "become unstable" in said
+
+
+def test_an_observable_without_a_value_is_named(results):
+    only(results("lphi4", "N=4", "tMax=0", "mean.r=log(chi)").warnings, "observable r is not finite")
+    assert not results("lphi4", "N=4", "tMax=0", "mean.r=(chi>0)*log(chi)").warnings
+
+
 def test_a_stable_but_inaccurate_step_is_named_with_an_accurate_one(results):
     words = ["tanh2", "N=16", "kIR=1", "kCutOff=-1", "tMax=1", "tOutputFreq=1", "Lambda4=1.8e65", "q=39000",
              "initial_amplitudes=2.4e18 0", "initial_momenta=-2e31 0"]
@@ -122,6 +133,7 @@ def test_a_failure_names_its_cause(program):
     program(*inflating, "precision=double")
     said = program("run", "lphi4", "N=8", "q=-3000", "expansion=false", "outputfile=negative", code=3)
     assert "no minimum" in said.split("error:")[1] and "Lower dt" not in said.split("error:")[1]
+    assert "is negative" in program("run", "lphi4", "N=8", "friction.phi=-50", "outputfile=fed", code=3)
 
 
 def test_a_resolved_network_warns_of_nothing_and_narrow_cores_are_named(results):
@@ -132,6 +144,7 @@ def test_a_resolved_network_warns_of_nothing_and_narrow_cores_are_named(results)
     finer = [word for word in NETWORK[:-1] if not word.startswith(("N=", "dtdiff", "tRP0"))]
     assert not results(*finer, "tMax=7", "doResolutionPreserving=false", "dtdiff=0.003",
                        "N=" + named("Raise N to {}", warning)).warnings
+    assert "sRP = 0" in warning and not results(*NETWORK[:-1], "tMax=7", "sRP=0").warnings
 
 
 def test_an_external_spectrum_must_cover_the_lattice_and_be_positive(program):

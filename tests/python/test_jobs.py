@@ -74,10 +74,26 @@ def test_a_live_job_keeps_others_from_its_outputs_and_checkpoint_and_a_killed_on
 
 
 def test_two_runs_that_are_stopped_keep_a_checkpoint_each(program):
+    commands = {}
     for q in (100, 200):
         said = program(*RUN, f"q={q}", "maxWallTime=1e-9", f"outputfile=a b/{q}", "backup_dir=a b", code=4)
-        program(*shlex.split(re.search("To go on: templat (.*)", said)[1]), "maxWallTime=none", "tMax=1")
-        assert templat.load(f"a b/{q}").series["energies"].t[-1] == 1
+        commands[q] = shlex.split(re.search("To go on: templat (.*)", said)[1])
+    program(*commands[200], code=4)
+    assert "Choose another backup_dir" in program(*commands[200], "tBackupFreq=1", code=2)
+    for q, command in commands.items():
+        program(*command, "maxWallTime=none", "tMax=1")
+        run = templat.load(f"a b/{q}")
+        assert run.series["energies"].t[-1] == 1 and run.parameters["q"] == str(q)
+
+
+def test_resuming_does_not_take_over_a_run_that_began_alike(program):
+    program(*RUN, "tMax=0.2", "save_dir=saved", "outputfile=out")
+    (state,) = Path("saved").iterdir()
+    for folder, more in (("waves", "withGWs=true"), ("snapshots", "snapshots=S"), ("out", "withGWs=true")):
+        program(*RUN, "tMax=1", more, f"outputfile={folder}", "overwriteFiles=true")
+        before = texts_in(folder)
+        program("resume", state, "tMax=0.4", f"outputfile={folder}", code=2)
+        assert texts_in(folder) == before
 
 
 @pytest.mark.parametrize("listed", [True, False], ids=["listed", "as the first release wrote it"])
@@ -127,6 +143,15 @@ def test_appending_other_physics_is_recorded_and_ends_the_first_run(program):
     assert_allclose(templat.load("rest").series["energies"].t, [0.2, 0.4])
 
 
+def test_an_appended_run_leaves_the_earlier_snapshots_and_names(program):
+    words = ["snapshots=S", "tOutputRareFreq=0.2", "outputfile=out"]
+    program(*RUN, "tMax=1", "mean.m=phi", *words)
+    assert "snapshots of the times" in program(*RUN, "tMax=0.2", "tBackupFreq=0.2", "appendToFiles=true", *words)
+    program("resume", BACKUP, "tMax=0.4")
+    assert_allclose(templat.load("out").snapshots["S_0"].t, np.arange(6) * 0.2)
+    assert "another mean.m" in program(*RUN, "tMax=0.2", "mean.m=chi", "appendToFiles=true", *words, code=2)
+
+
 def test_a_changed_number_or_parameter_of_a_checkpoint_is_damage(program):
     program(*RUN, "tMax=0.2", "tBackupFreq=0.2", "outputfile=out")
     for name in ("aI", "Parameters", "dt", "step"):
@@ -158,8 +183,14 @@ def test_outputs_that_are_deleted_during_a_run_end_it(name):
         assert "deleted" in job.communicate()[0] and job.returncode == 3
 
 
-def test_a_run_that_stop_when_has_ended_stays_ended(program):
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_run_that_stop_when_has_ended_stays_ended(program, version):
     program(*RUN, "tMax=3", "stopWhen=(t>0.5)*(t<0.7)", "tBackupFreq=0.01", "outputfile=out")
+    if version == 1:
+        with h5py.File(BACKUP, "r+") as file:
+            del file.attrs["digest"], file.attrs["stop_step"]
+            ledger = re.sub("(?m)^(appended|owned) .*\n", "", file.attrs["outputs"].decode())
+            file.attrs.update(format_version=1.0, outputs=ledger)
     ended = texts_in("out")
     assert "Give stopWhen=0" in program("resume", BACKUP)
     assert texts_in("out") == ended

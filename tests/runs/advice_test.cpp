@@ -78,7 +78,7 @@ TEST_CASE("modes that freeze outside the horizon are no resonance") {
 
 TEST_CASE("power near the cutoff or the box is reported once") {
   Laboratory lab("lphi4", "N=16;baseSeed=1");
-  ResolutionWatch watch(lab.plan.settings.physics);
+  ResolutionWatch watch(lab.plan.settings);
   const auto warnings_with = [&](int mode) {
     lab.fill("scalar_1", [&](int x, int, int) { return 0.01 * std::cos(std::numbers::pi * mode * x / 8); });
     return join(watch.of_spectra({}, lab.spectra()), "\n");
