@@ -58,5 +58,7 @@ templat_add_layer(simulation BELOW cosmology SOURCES
   text_model.cpp text_output.cpp text_translation.cpp)
 target_link_libraries(templat_simulation PRIVATE ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH data_from_bin /prefix/${CMAKE_INSTALL_BINDIR} /prefix/${TEMPLAT_DATA_DIRECTORY})
-set_source_files_properties(simulation/model_compiler.cpp PROPERTIES COMPILE_DEFINITIONS
-  "TEMPLAT_DATA_FROM_BIN=\"${data_from_bin}\";TEMPLAT_DATA=\"${PROJECT_BINARY_DIR}/share/templat\"")
+list(JOIN CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES : system_headers)
+set_property(SOURCE simulation/model_compiler.cpp PROPERTY COMPILE_DEFINITIONS
+  TEMPLAT_DATA_FROM_BIN="${data_from_bin}" TEMPLAT_DATA="${PROJECT_BINARY_DIR}/share/templat"
+  TEMPLAT_SYSTEM_HEADERS="${system_headers}")

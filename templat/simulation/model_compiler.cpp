@@ -109,18 +109,20 @@ class CachedModel {
   /// Those beside the model are named from there, so that the model can move with them.
   static Words own_headers(const std::string& rule, const Words& command, const std::string& copy,
                            const std::string& beside) {
-    const auto is_ours = [&](const std::string& path) {
+    Words system_folders = split(TEMPLAT_SYSTEM_HEADERS, ":");
+    for (std::size_t i = 1; i < command.size(); ++i)
+      if (command[i - 1] == "-isystem") system_folders.push_back(command[i]);
+    for (std::string& folder : system_folders) folder = fs::weakly_canonical(folder) / "";
+    const auto is_system = [&](const std::string& path) {
       const std::string place = fs::weakly_canonical(path);
-      for (std::size_t i = 1; i < command.size(); ++i)
-        if (command[i - 1] == "-isystem" && place.starts_with((fs::weakly_canonical(command[i]) / "").string()))
-          return true;
-      return false;
+      return std::any_of(system_folders.begin(), system_folders.end(),
+                         [&](const std::string& folder) { return place.starts_with(folder); });
     };
     Words headers;
     for (const std::string& path : prerequisites_in(rule))
       if (path.starts_with(beside + "/"))
         headers.push_back(path.substr(beside.size() + 1));
-      else if (path != copy && !is_ours(path))  // nvcc lists some of the system's headers too.
+      else if (path != copy && !is_system(path))  // nvcc lists some of the system's headers too.
         headers.push_back(fs::absolute(path));
     return headers;
   }
