@@ -8,6 +8,8 @@ namespace {
 
 /// The vacuum fills the lattice up to its cutoff, so only power this far above it, or above the start's, counts.
 constexpr double amplified = 100;
+/// Power this far above the vacuum counts in the total, so that the first bin to be amplified is not all of it.
+constexpr double growing = 10;
 constexpr double near_cutoff = 0.75;
 constexpr double most_near_cutoff = 0.1;
 constexpr double most_in_longest = 0.5;
@@ -113,13 +115,15 @@ ResolutionWatch::Power ResolutionWatch::power_of(const SpectrumSet& set, const S
   for (std::size_t bin = 0; bin < spectrum.value.size(); ++bin) {
     const double k = set.bins.k_mean[bin];
     const double density = spectrum.value[bin] * (magnetic ? 1 : k * k);
-    const bool stands_out = is_filled ? density > amplified * vacuum * std::pow(k, 4) : spectrum.value[bin] > rounding;
+    const auto stands_out = [&](double factor) {
+      return is_filled ? density > factor * vacuum * std::pow(k, 4) : spectrum.value[bin] > rounding;
+    };
     // Type 2 counts the modes of a whole sphere, where the corners of the lattice have fewer.
     const double energy = physics_.spectra.type == 1
                               ? density / k
                               : density * set.bins.multiplicity[bin] / std::pow(k, geometry.dimensions);
-    if (stands_out || is_thermal) power.total += energy;
-    if (!stands_out) continue;
+    if (stands_out(growing) || is_thermal) power.total += energy;
+    if (!stands_out(amplified)) continue;
     if (k > near_cutoff * std::numbers::pi / geometry.dx) power.near_cutoff += energy;
     if (k < 1.5 * geometry.k_ir) power.longest += energy;
   }

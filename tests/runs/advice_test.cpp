@@ -90,6 +90,21 @@ TEST_CASE("power near the cutoff or the box is reported once") {
   CHECK(contains(warnings_with(1), "at the scale of the box"));
 }
 
+TEST_CASE("the longest modes are not blamed for being the first to stand out") {
+  Laboratory lab("lphi4", "N=16;baseSeed=1");
+  ResolutionWatch watch(lab.plan.settings);
+  const double vacuum = 1 / (lab.plan.settings.physics.beta() * std::pow(2 * std::numbers::pi, 2));
+  // The second bin has five times the energy of the first for the same multiple of the vacuum.
+  const auto warnings_with = [&](std::array<double, 2> multiples) {
+    std::vector<SpectrumSet> sets = lab.spectra();
+    for (std::size_t bin = 0; bin < multiples.size(); ++bin)
+      sets[0].spectra[0].value[bin] = multiples[bin] * vacuum * std::pow(sets[0].bins.k_mean[bin], 2);
+    return join(watch.of_spectra({}, sets), "\n");
+  };
+  CHECK(warnings_with({200, 80}).empty());
+  CHECK(contains(warnings_with({800, 80}), "at the scale of the box"));
+}
+
 TEST_CASE("a violation is judged against the sizes of the terms, and reported again when it has grown tenfold") {
   const RunSettings settings = settings_of("lphi4", "expansion=false");
   ConstraintWatch watch(settings.physics, false);
