@@ -20,7 +20,8 @@ import templat
 
 EXAMPLES = Path(__file__).resolve().parent.parent.parent / "examples"
 RUN = ["run", "lphi4", "N=8", "baseSeed=1", "tuning=off"]
-ENDLESS = [*RUN, "tMax=1e6", "progress=off"]
+# The wall time only ends a job that a failing test has left behind.
+ENDLESS = [*RUN, "tMax=1e6", "progress=off", "maxWallTime=200"]
 BACKUP = "out/lphi4_backup.h5"
 
 
@@ -312,8 +313,15 @@ def test_no_reader_ends_a_live_run():
             size = path.stat().st_size
             until(lambda: path.stat().st_size > size + 30_000, job)
         job.send_signal(signal.SIGUSR1)
-        job.communicate()
-    assert job.returncode == 4
+        assert "Stopped by SIGUSR1" in job.communicate()[0] and job.returncode == 4
+
+
+@pytest.mark.parametrize("number", [signal.SIGUSR1, signal.SIGTERM], ids=lambda number: number.name)
+def test_a_signal_that_the_launcher_has_blocked_stops_the_run(number):
+    with start(*ENDLESS, preexec_fn=lambda: signal.pthread_sigmask(signal.SIG_BLOCK, [number])) as job:
+        until(Path("run.h5").exists, job)
+        job.send_signal(number)
+        assert f"Stopped by {number.name}" in job.communicate()[0] and job.returncode == 4
 
 
 def test_the_first_ranks_variables_hold_for_all():
