@@ -27,6 +27,10 @@ foreach(ranks 1 2 3 4)
   templat_add_test(ranks_${ranks} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
     $<TARGET_FILE:templat_tests> --test-suite-exclude=long)
   set_tests_properties(ranks_${ranks} PROPERTIES PROCESSORS ${ranks})
+  # Several ranks would hold all cores while one waits for the disk, so they keep their files in memory.
+  if(ranks GREATER 1 AND IS_DIRECTORY /dev/shm)
+    set_property(TEST ranks_${ranks} APPEND PROPERTY ENVIRONMENT TMPDIR=/dev/shm)
+  endif()
 endforeach()
 templat_add_test(long $<TARGET_FILE:templat_tests> --test-suite=long)
 templat_add_test(command bash runs/command_test.sh $<TARGET_FILE:templat> ${MPIEXEC_EXECUTABLE})
