@@ -101,7 +101,7 @@ class CachedModel {
       if (path.extension() != ".txt") continue;
       const std::string text = contents_of(path);
       const Words needed = split(text.substr(0, text.find('\n')), " ");
-      if (const auto found = find(path); found && std::all_of(needed.begin(), needed.end(), is_own)) return found;
+      if (auto found = find(path); found && std::all_of(needed.begin(), needed.end(), is_own)) return found;
     }
     return std::nullopt;
   }

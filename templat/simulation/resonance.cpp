@@ -215,13 +215,15 @@ std::vector<Growth> follow_modes(const RunSettings& settings, const std::vector<
   const Content& content = physics.facts.content;
   const double alpha = physics.facts.units.alpha;
   std::vector<double> masses = background.masses_squared();
+  const int count = content.variables() + (content.u1_fields + content.su2_fields > 0 ? 1 : 0);
   std::vector<Modes> fields;
-  for (int f = 0; f < content.variables() + (content.u1_fields + content.su2_fields > 0 ? 1 : 0); ++f)
-    fields.emplace_back(k, alpha, f == content.variables(), background.a, masses[f]);
+  fields.reserve(count);
+  for (int f = 0; f < count; ++f) fields.emplace_back(k, alpha, f == content.variables(), background.a, masses[f]);
   std::vector<Modes> steady = fields;
   const auto growths = [&] {
     std::vector<Growth> all;
-    for (int f = 0; f < std::ssize(fields); ++f) all.push_back(growth_of(fields[f], steady[f], k.size(), background.a));
+    all.reserve(count);
+    for (int f = 0; f < count; ++f) all.push_back(growth_of(fields[f], steady[f], k.size(), background.a));
     return all;
   };
 
