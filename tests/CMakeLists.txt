@@ -13,7 +13,8 @@ target_compile_options(templat_tests PRIVATE $<$<AND:$<CONFIG:Release>,$<NOT:$<B
 
 # Open MPI must be allowed more ranks than cores, and to run as root in a container. The tests start the program
 # thousands of times on one node, and pml=ob1 spares each start the search for a network, which takes 0.2 s.
-set(mpi_environment OMPI_MCA_pml=ob1
+# OpenBLAS would start threads each time, which spin on the other test's core.
+set(mpi_environment OMPI_MCA_pml=ob1 OPENBLAS_NUM_THREADS=1
   OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMP_PROC_BIND=false OMP_WAIT_POLICY=passive)

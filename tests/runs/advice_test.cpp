@@ -44,7 +44,7 @@ TEST_CASE("the reference lists the keys that runs read, and no others") {
   CHECK(join({read.begin(), read.end()}, " ") == join({listed.begin(), listed.end()}, " "));
 }
 
-TEST_CASE("the predicted resonance is the Lame equation's") {
+TEST_CASE("the predicted resonance is the Lame equation's" * doctest::test_suite("long")) {
   const std::string flat = "expansion=false;initial_momenta=0 0;tMax=150;";
   const RunSettings settings = settings_of("lphi4", flat + "q=1;N=16;kIR=0.25");
   const Resonance band = predict_resonance(settings).value_or(Resonance());

@@ -63,7 +63,8 @@ TEST_CASE("a text model means the same however it is typed") {
   CHECK(translate(typed, {}).coefficients == translate(clean, {}).coefficients);
 }
 
-TEST_CASE("none of the user's words or numbers reach the generated code, however the file is damaged") {
+TEST_CASE("none of the user's words or numbers reach the generated code, however the file is damaged" *
+          doctest::test_suite("long")) {
   const std::string good =
       "real QQa QQb\ncomplex QQc\nparameter QQd = 777\nf_star = QQd\nomega_star = 1\ntable QQe = \"QQ;\n"
       "let QQf = 777 * QQa * t\npotential = QQe(QQf) + abs(QQc)^2.777 # QQ\nset QQg = \"); QQ\n";
