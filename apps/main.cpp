@@ -82,7 +82,9 @@ int main(int argc, char** argv) {
   const bool without_kernels =
       std::set<std::string>{"", "build", "new", "keys", "models", "--version"}.contains(command) ||
       std::any_of(argv + 1, argv + argc, [](std::string_view word) { return word == "--help" || word == "-h"; });
+  if (signals) detail::StopSignals::hold();
   const Runtime runtime(argc, argv, without_kernels ? detail::Kernels::no : detail::Kernels::yes);
+  if (signals) detail::StopSignals::listen();
   try {
     return dispatch(argc, argv);
   } catch (const app::StoppedEarly&) {

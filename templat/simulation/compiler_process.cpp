@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <csignal>
 #include <cstring>
 
@@ -42,7 +43,9 @@ bool compiler_succeeds(std::vector<std::string> words, const std::string& log) {
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw NoCompiler{concat("cannot start the compiler ", words[0], ": ", std::strerror(error))};
   int status = 0;
-  return waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) == 0;
+  while (waitpid(child, &status, 0) != child)
+    if (errno != EINTR) return false;
+  return WIFEXITED(status) && WEXITSTATUS(status) == 0;
 }
 
 std::string complaints_in(const std::string& answer, const std::string& copy, const std::string& path) {

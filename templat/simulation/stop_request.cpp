@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <csignal>
+#include <span>
 #include <utility>
 
 #include "templat/core/stopwatch.hpp"
@@ -23,26 +24,41 @@ Stopwatch since_start;
 
 void note_signal(int number) { received = number == SIGTERM ? 1 : number == SIGINT ? 2 : 3; }
 
+sigset_t set_of(std::span<const int> numbers) {
+  sigset_t set;
+  sigemptyset(&set);
+  for (const int number : numbers) sigaddset(&set, number);
+  return set;
+}
+
 }  // namespace
 
 StopSignals::StopSignals() {
-  const bool is_outermost = nested++ == 0;
-  if (is_outermost) {
+  if (nested++ == 0) {
     since_start = {};
     received = 0;
+    for (std::size_t i = 0; i < signals.size(); ++i) sigaction(signals[i], nullptr, &earlier[i]);
+    pthread_sigmask(SIG_BLOCK, nullptr, &earlier_blocked);
   }
-  // An inner one sets the handlers again, since MPI or a GPU's driver may have set its own while it started.
-  sigset_t handled;
-  sigemptyset(&handled);
-  for (std::size_t i = 0; i < signals.size(); ++i) {
+  listen();
+}
+
+void StopSignals::hold() {
+  // SIGINT is left out, so that a start that hangs can be interrupted.
+  const sigset_t held = set_of(std::array{SIGTERM, SIGUSR1});
+  pthread_sigmask(SIG_BLOCK, &held, nullptr);
+}
+
+void StopSignals::listen() {
+  for (const int number : signals) {
     struct sigaction action {};
-    action.sa_handler = signals[i] == SIGXFSZ ? SIG_IGN : note_signal;
-    action.sa_flags = static_cast<int>(SA_RESTART | (signals[i] == SIGINT ? SA_RESETHAND : 0));
-    sigaction(signals[i], &action, is_outermost ? &earlier[i] : nullptr);
-    sigaddset(&handled, signals[i]);
+    action.sa_handler = number == SIGXFSZ ? SIG_IGN : note_signal;
+    action.sa_flags = static_cast<int>(SA_RESTART | (number == SIGINT ? SA_RESETHAND : 0));
+    sigaction(number, &action, nullptr);
   }
-  // A signal that the launcher has blocked stays blocked here, and would never arrive.
-  pthread_sigmask(SIG_UNBLOCK, &handled, is_outermost ? &earlier_blocked : nullptr);
+  // The launcher may have blocked some too.
+  const sigset_t handled = set_of(signals);
+  pthread_sigmask(SIG_UNBLOCK, &handled, nullptr);
 }
 
 StopSignals::~StopSignals() {

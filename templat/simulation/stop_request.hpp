@@ -12,6 +12,12 @@ class StopSignals {
   StopSignals(const StopSignals&) = delete;
   StopSignals& operator=(const StopSignals&) = delete;
   ~StopSignals();
+
+  /// Keeps requests waiting until `listen`. The libraries that MPI or a GPU's driver loads may set handlers of their
+  /// own, which would swallow them.
+  static void hold();
+  /// Sets our handlers again, and lets requests in.
+  static void listen();
 };
 
 /// Tells a run when a signal or the end of its time asks it to stop.

@@ -324,6 +324,26 @@ def test_a_signal_that_the_launcher_has_blocked_stops_the_run(number):
         assert f"Stopped by {number.name}" in job.communicate()[0] and job.returncode == 4
 
 
+SWALLOWS_SIGNALS = """#include <signal.h>
+#include <unistd.h>
+int PMPI_Init_thread(void*, void*, int, int*);
+static void swallow(int number) {}
+int MPI_Init_thread(void* argc, void* argv, int wanted, int* given) {
+  signal(NUMBER, swallow);
+  kill(getpid(), NUMBER);
+  return PMPI_Init_thread(argc, argv, wanted, given);
+}
+"""
+
+
+@pytest.mark.parametrize("number", [signal.SIGUSR1, signal.SIGTERM], ids=lambda number: number.name)
+def test_a_library_that_sets_its_own_handler_while_mpi_starts_swallows_no_request(number):
+    subprocess.run(["cc", "-shared", "-fPIC", f"-DNUMBER={number.value}", "-o", "swallow.so", "-xc", "-"],
+                   input=SWALLOWS_SIGNALS, text=True, check=True)
+    with start(*RUN, "tMax=1", env=os.environ | {"LD_PRELOAD": "./swallow.so"}) as job:
+        assert f"Stopped by {number.name}" in job.communicate()[0] and job.returncode == 4
+
+
 def test_the_first_ranks_variables_hold_for_all():
     words = [os.environ["TEMPLAT_PROGRAM"], "run", "lphi4", "N=48", "tMax=0.3", "overwriteFiles=true"]
     for first, second in (("off", "on"), ("on", "off")):
