@@ -35,16 +35,15 @@ struct SingletQuantities {
 
   /// It has the mean of the gradient energy that the evolution conserves, and unlike that one is nowhere negative.
   KOKKOS_FORCEINLINE_FUNCTION Lanes<T> forward_gradient_squared(const Site& site) const {
-    Lanes<T> sum{};
+    Array<Lanes<T>, 3> ahead{};
     TEMPLAT_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      Lanes<T> ahead{};
+    for (int r = 1; r <= CentredWeights::most_radius; ++r) {
+      if (r > 1 && r > stencil.weights.radius) break;
       TEMPLAT_UNROLL
-      for (int r = 1; r <= CentredWeights::most_radius; ++r)
-        if (r <= stencil.weights.radius) ahead = add_scaled(forward[r - 1], difference(site, field, axis, r), ahead);
-      sum = multiply_add(ahead, ahead, sum);
+      for (int axis = 0; axis < 3; ++axis)
+        ahead[axis] = add_scaled(forward[r - 1], difference(site, field, axis, r), ahead[axis]);
     }
-    return sum;
+    return multiply_add(ahead[2], ahead[2], multiply_add(ahead[1], ahead[1], ahead[0] * ahead[0]));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Lanes<T> difference(const Site& site, int f, int axis, int steps) const {
