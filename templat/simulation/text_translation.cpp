@@ -193,6 +193,7 @@ Translation translate(const TextModel& model, const std::map<std::string, double
 
   Translation result = std::move(translator.result);
   result.code = concat(
+      "#include \"templat/simulation/model.hpp\"\n",  // First, since it may be precompiled.
       "#include \"templat/simulation/generated_model.hpp\"\n\nnamespace {\n\nusing namespace templat;\n\n",
       "struct Generated : detail::GeneratedModel<", result.coefficients.size(), ", ", model.tables.size(), "> {\n",
       "  using GeneratedModel::GeneratedModel;\n  static constexpr int scalars = ", content.singlets,
