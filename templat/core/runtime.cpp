@@ -8,6 +8,7 @@
 
 #include "templat/core/communicator.hpp"
 #include "templat/core/environment.hpp"
+#include "templat/core/errors.hpp"
 #include "templat/core/kokkos.hpp"
 
 #ifdef KOKKOS_ENABLE_OPENMP
@@ -16,6 +17,18 @@
 
 namespace templat {
 namespace {
+
+/// For a program that was started without a launcher.
+void prepare_lone_open_mpi() {
+  // Open MPI would start a daemon, which is slow and needs ssh.
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  for (const char* from_launcher : {"PMIX_RANK", "PMI_RANK", "SLURM_STEP_ID", "ALPS_APP_PE"})
+    if (std::getenv(from_launcher) != nullptr) return;
+  // All such programs would share one temporary folder, and one that ends may remove it under one that starts.
+  const std::string temporary = detail::environment_variable("TMPDIR");
+  const std::string own = detail::concat(temporary.empty() ? "/tmp" : temporary, "/templat.", getuid(), ".", getpid());
+  setenv("OMPI_MCA_orte_top_session_dir", own.c_str(), 0);
+}
 
 /// Left alone, each rank of a node would start a thread for every core.
 void choose_threads() {
@@ -51,8 +64,7 @@ Runtime::Runtime(int& argc, char**& argv, detail::Kernels kernels) {
   int mpi_running = 0;
   MPI_Initialized(&mpi_running);
   if (mpi_running == 0) {
-    // Without mpirun, Open MPI would start a daemon, which is slow and needs ssh.
-    setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+    prepare_lone_open_mpi();
     int thread_support = 0;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &thread_support);
     started_mpi_ = true;

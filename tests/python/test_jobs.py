@@ -344,6 +344,16 @@ def test_a_library_that_sets_its_own_handler_while_mpi_starts_swallows_no_reques
         assert f"Stopped by {number.name}" in job.communicate()[0] and job.returncode == 4
 
 
+def test_jobs_do_not_rely_on_the_temporary_folder_that_open_mpi_shares_between_them(program, monkeypatch, tmp_path):
+    """A job that ends removes that folder, even while another starts. Here a file stands in its way for good."""
+    Path(f"ompi.{os.uname().nodename.split('.')[0]}.{os.getuid()}").touch()
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    assert "Done" in program(*RUN, "tMax=0.1", "outputfile=alone")
+    program("scan", *RUN[1:], "tMax=0.1", "--seeds", 2, "--jobs", 2, "--ranks", 2, "--no-report", "--launcher",
+            os.environ["TEMPLAT_TEST_MPIEXEC"])
+    assert templat.load("scan/ensemble").status == "mean of 2" and not list(tmp_path.glob("templat.*"))
+
+
 def test_the_first_ranks_variables_hold_for_all():
     words = [os.environ["TEMPLAT_PROGRAM"], "run", "lphi4", "N=48", "tMax=0.3", "overwriteFiles=true"]
     for first, second in (("off", "on"), ("on", "off")):

@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from tempfile import TemporaryFile
+from tempfile import TemporaryFile, gettempdir
 
 from ._errors import Exit, InputError
 from ._signals import POLL_SECONDS, handling_stops
@@ -159,7 +159,9 @@ def find_program(jobs: int | None, ranks: int, launcher: str) -> Program:
     if count > 1:  # Runs know nothing of each other, so all would bind to the first cores.
         defaults |= {"OMP_PROC_BIND": "false", "OMPI_MCA_hwloc_base_binding_policy": "none",
                      "PRTE_MCA_hwloc_default_binding_policy": "none"}
-    slots = [defaults | dict(os.environ) for _ in range(count)]
+    # Open MPI's launchers would share one temporary folder, and one that ends may remove it under one that starts.
+    folder = os.path.join(gettempdir(), f"templat.{os.getuid()}.{os.getpid()}")
+    slots = [defaults | {"OMPI_MCA_orte_top_session_dir": f"{folder}.{i}"} | dict(os.environ) for i in range(count)]
     for i, slot in enumerate(slots if gpus and not launcher.startswith("srun") else []):  # Slurm hands out its own.
         slot["CUDA_VISIBLE_DEVICES"] = ",".join(dict.fromkeys(gpus[(i * ranks + r) % len(gpus)] for r in range(ranks)))
     return Program(command, slots)
