@@ -50,5 +50,10 @@ for prefix in "${prefixes[@]}"; do
   cd ..
 done
 
+# Kokkos's nvcc_wrapper splits its arguments at blanks.
+if [[ $compiler == */nvcc_wrapper ]]; then
+  mv "${prefixes[0]}" moved
+  prefixes[0]=$scratch/moved
+fi
 heat found -DCMAKE_PREFIX_PATH="${prefixes[0]}"
 if [[ ${3:-} == fetch ]]; then heat fetched -DTEMPLAT_GIT="file://$source"; fi
