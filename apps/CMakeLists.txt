@@ -5,6 +5,7 @@ target_include_directories(templat PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(templat SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})
 target_link_libraries(templat PRIVATE templat_models)
 templat_precompile(templat)
+set_target_properties(templat PROPERTIES UNITY_BUILD OFF)
 # A compiled model file finds the library in the program, which must therefore hold all of it.
 get_property(layers GLOBAL PROPERTY templat_layers)
 foreach(layer IN LISTS layers)

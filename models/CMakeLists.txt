@@ -21,6 +21,7 @@ configure_file(${PROJECT_SOURCE_DIR}/cmake/examples.cpp.in examples.cpp @ONLY)
 add_library(templat_models OBJECT ${model_files} ${CMAKE_CURRENT_BINARY_DIR}/examples.cpp)
 target_link_libraries(templat_models PUBLIC templat::simulation)
 templat_precompile(templat_models)
+set_target_properties(templat_models PROPERTIES UNITY_BUILD OFF)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT TEMPLAT_CUDA)
   # A site is one long chain of dependent operations. This interleaves neighbouring sites' chains.
   target_compile_options(templat_models PRIVATE -fschedule-insns -fsched-pressure)

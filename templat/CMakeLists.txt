@@ -62,3 +62,8 @@ list(JOIN CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES : system_headers)
 set_property(SOURCE simulation/model_compiler.cpp PROPERTY COMPILE_DEFINITIONS
   TEMPLAT_DATA_FROM_BIN="${data_from_bin}" TEMPLAT_DATA="${PROJECT_BINARY_DIR}/share/templat"
   TEMPLAT_SYSTEM_HEADERS="${system_headers}")
+
+# The default preset compiles files in batches, which halves the time for host code. Kernels keep to their own files,
+# since the compiler inlines less in a large one.
+set_target_properties(templat_parallel templat_linalg templat_lattice templat_spectral templat_cosmology
+  PROPERTIES UNITY_BUILD OFF)

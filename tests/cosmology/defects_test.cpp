@@ -10,7 +10,7 @@ namespace {
 using namespace detail;
 using std::numbers::pi;
 
-const std::string flat =
+const std::string flat_network =
     "doDiffusion=false;doResolutionPreserving=false;expansion=false;fixedBackground=false;baseSeed=1;";
 
 double structure(Laboratory& lab) { return lab.row("defects").back(); }
@@ -29,7 +29,7 @@ void set_strings(const Laboratory& lab, const std::string& real, const std::stri
 }  // namespace
 
 TEST_CASE("a wall is static, with its tension and its weighted energies") {
-  Laboratory lab("defects_ONGlobal", flat + "dimensions=1;N=400;lSide=40;laplacianOrder=6;evolver=VV2");
+  Laboratory lab("defects_ONGlobal", flat_network + "dimensions=1;N=400;lSide=40;laplacianOrder=6;evolver=VV2");
   std::vector<double> walls(400);
   for (int x = 0; x < 400; ++x)
     walls[x] = std::tanh((0.1 * x - 10) / std::sqrt(2)) * std::tanh((30 - 0.1 * x) / std::sqrt(2));
@@ -44,7 +44,7 @@ TEST_CASE("a wall is static, with its tension and its weighted energies") {
 }
 
 TEST_CASE("the area of flat walls is right for any slant, and the norm has a positive variance") {
-  Laboratory lab("defects_ONGlobal", flat + "N=32;lSide=16");
+  Laboratory lab("defects_ONGlobal", flat_network + "N=32;lSide=16");
   for (const std::array<int, 3>& m : {std::array{1, 0, 0}, {1, 1, 0}, {1, -1, 0}, {1, 1, 1}}) {
     lab.fill("scalar_0",
              [&](int x, int y, int z) { return std::sin(2 * pi * (m[0] * x + m[1] * y + m[2] * z + 0.3) / 32); });
@@ -54,11 +54,11 @@ TEST_CASE("the area of flat walls is right for any slant, and the norm has a pos
 }
 
 TEST_CASE("straight strings and a lattice of monopoles are counted exactly, in any gauge") {
-  Laboratory global("defects_ONGlobal", flat + "N=10;lSide=5;nFields=2");
+  Laboratory global("defects_ONGlobal", flat_network + "N=10;lSide=5;nFields=2");
   set_strings(global, "scalar_0", "scalar_1");
   CHECK(structure(global) == near(4 * 5 * 2.0 / 3, 1e-14));
 
-  Laboratory local("defects_U1LocalStrings", flat + "N=10;lSide=5;gU1s=0.8");
+  Laboratory local("defects_U1LocalStrings", flat_network + "N=10;lSide=5;gU1s=0.8");
   set_strings(local, "Re_cmplx_scalar_0", "Im_cmplx_scalar_0");
   CHECK(structure(local) == near(4 * 5 * 2.0 / 3, 1e-14));
   const std::vector<double> before = local.row("defects");
@@ -75,7 +75,7 @@ TEST_CASE("straight strings and a lattice of monopoles are counted exactly, in a
     });
   CHECK(relative_difference(local.row("defects"), before) < 1e-13);
 
-  Laboratory monopoles("defects_ONGlobal", flat + "N=10;lSide=5;nFields=3");
+  Laboratory monopoles("defects_ONGlobal", flat_network + "N=10;lSide=5;nFields=3");
   for (int c = 0; c < 3; ++c)
     monopoles.fill(concat("scalar_", c), [&](int x, int y, int z) {
       return std::sin(pi * (std::array{x, y, z}[c] + 0.3 + 0.17 * c) / 5);
@@ -84,7 +84,7 @@ TEST_CASE("straight strings and a lattice of monopoles are counted exactly, in a
 }
 
 TEST_CASE("masked spectra leave out the cores") {
-  Laboratory lab("defects_ONGlobal", flat + "N=8;lSide=4;nFields=2;maskDefectCores=true");
+  Laboratory lab("defects_ONGlobal", flat_network + "N=8;lSide=4;nFields=2;maskDefectCores=true");
   // In the vacuum nothing is masked. At the top of the potential everything is.
   lab.fill("scalar_0", [](int x, int, int) { return std::cos(pi * x / 4); });
   lab.fill("scalar_1", [](int x, int, int) { return std::sin(pi * x / 4); });
@@ -98,7 +98,7 @@ TEST_CASE("masked spectra leave out the cores") {
 
 TEST_CASE("diffusion never raises the energy, takes as many steps as asked, and ends at rest") {
   for (const char* model : {"defects_ONGlobal", "defects_U1LocalStrings"}) {
-    Laboratory lab(model, flat + "N=8;lSide=4;lcorr=0.7");
+    Laboratory lab(model, flat_network + "N=8;lSide=4;lcorr=0.7");
     std::vector<double> times;
     double energy = HUGE_VAL;
     relax(lab, 0.02, 30, [&](double s, const std::vector<Row>& rows, bool /*snapshots*/) {
@@ -174,7 +174,7 @@ TEST_CASE("the bias acts on walls unstretched, and defects can drive their own e
 
 TEST_SUITE("long") {
   TEST_CASE("the starts have their variances, and the densities of defects that Gaussian fields have") {
-    const std::string box = flat + "N=96;lSide=48;lcorr=2;";
+    const std::string box = flat_network + "N=96;lSide=48;lcorr=2;";
     const double volume = 48 * 48 * 48;
     Laboratory walls("defects_ONGlobal", box + "nFields=1");
     CHECK(walls.row("norm")[1] == near(1, 0.1));
@@ -188,7 +188,7 @@ TEST_SUITE("long") {
     CHECK(local.row("norm_cmplx_scalar_0")[2] == near(0.5, 0.1));
     CHECK(structure(local) / volume == near(1 / (4 * pi), 0.05));
 
-    const std::string white = flat + "N=32;lSide=16;lambda=0.5;deltaNoise=0.1;";
+    const std::string white = flat_network + "N=32;lSide=16;lambda=0.5;deltaNoise=0.1;";
     CHECK(Laboratory("defects_ONGlobal", white + "nFields=2;ICtype_S=DefectsWhiteNoise").row("norm")[1] ==
           near(0.02, 0.02));
     CHECK(Laboratory("defects_U1LocalStrings", white + "ICtype_U1=DefectsWhiteNoise").row("norm_cmplx_scalar_0")[2] ==
@@ -196,7 +196,7 @@ TEST_SUITE("long") {
   }
 
   TEST_CASE("a spherical wall shrinks by its curvature") {
-    Laboratory lab("defects_ONGlobal", flat + "N=64;lSide=32");
+    Laboratory lab("defects_ONGlobal", flat_network + "N=64;lSide=32");
     lab.fill("scalar_0", [](int x, int y, int z) {
       return std::tanh((0.5 * std::hypot(x - 32, y - 32, z - 32) - 12) / std::sqrt(2));
     });
@@ -205,7 +205,7 @@ TEST_SUITE("long") {
   }
 
   TEST_CASE("relaxed critical strings have the Bogomolny tension and one quantum of flux") {
-    Laboratory lab("defects_U1LocalStrings", flat + "N=48;lSide=24;lambda=2;gU1s=2");
+    Laboratory lab("defects_U1LocalStrings", flat_network + "N=48;lSide=24;lambda=2;gU1s=2");
     set_strings(lab, "Re_cmplx_scalar_0", "Im_cmplx_scalar_0");
     relax(lab, 0.03, 600);
     CHECK(lab.energy() * 24 * 24 / 4 == near(pi, 0.015));

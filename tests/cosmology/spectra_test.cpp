@@ -7,7 +7,7 @@ namespace {
 
 using namespace detail;
 
-constexpr double pi = std::numbers::pi;
+using std::numbers::pi;
 const std::string empty_box = "kCutOff=0;initial_amplitudes=0;expansion=false;kIR=0.6;dt=0.01;";
 
 /// Of a single cosine of amplitude 3 along an axis, with r = 4.
