@@ -26,9 +26,11 @@ if(TARGET templat_precompiled)
   # A second #include looks for the header itself, beside the precompiled one.
   file(CONFIGURE OUTPUT ${folder}/templat/simulation/model.hpp CONTENT "#include_next <templat/simulation/model.hpp>\n")
   file(CONFIGURE OUTPUT ${folder}/source.hpp CONTENT "#include <templat/simulation/model.hpp>\n")
-  add_custom_command(OUTPUT ${result} DEPFILE ${folder}/source.d COMMAND_EXPAND_LISTS VERBATIM
-    COMMAND ${model_command} ${own_headers} -DTEMPLAT_ONLY_PRECISION=double -x c++-header -c ${folder}/source.hpp
-      -MD -MF ${folder}/source.d -o ${result}
+  # Through a file, because a custom command would drop the flags that are for C++ alone, such as OpenMP's.
+  templat_write_model_command(precompiled_model ${own_headers} -DTEMPLAT_ONLY_PRECISION=double
+    -x c++-header -c ${folder}/source.hpp -MD -MF ${folder}/source.d -o ${result})
+  add_custom_command(OUTPUT ${result} DEPENDS ${folder}/model-command.txt DEPFILE ${folder}/source.d VERBATIM
+    COMMAND xargs -a ${folder}/model-command.txt -d "\\n" env
     COMMENT "Precompiling the header of model files")
   add_custom_target(templat_precompiled_model DEPENDS ${result})
   add_dependencies(templat templat_precompiled_model)
