@@ -28,6 +28,11 @@ foreach(ranks 1 2 3 4)
   templat_add_test(ranks_${ranks} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
     $<TARGET_FILE:templat_tests> --test-suite-exclude=long)
   set_tests_properties(ranks_${ranks} PROPERTIES PROCESSORS ${ranks})
+  # Ranks that share one GPU take turns on it, so each of them adds to the time.
+  if(TEMPLAT_CUDA)
+    math(EXPR seconds "300 + 300 * ${ranks}")
+    set_tests_properties(ranks_${ranks} PROPERTIES TIMEOUT ${seconds})
+  endif()
   # Several ranks would hold all cores while one waits for the disk, so they keep their files in memory.
   if(ranks GREATER 1 AND IS_DIRECTORY /dev/shm)
     set_property(TEST ranks_${ranks} APPEND PROPERTY ENVIRONMENT TMPDIR=/dev/shm)
