@@ -31,6 +31,8 @@ include(cmake/Layers.cmake)
 
 add_subdirectory(templat)
 add_subdirectory(models)
+set(public_layers core parallel tuning linalg lattice spectral io cosmology simulation)
+include(cmake/Library.cmake)
 add_subdirectory(apps)
 include(cmake/ModelCommand.cmake)
 include(cmake/Install.cmake)

@@ -3,8 +3,8 @@
 #include "templat/core/errors.hpp"
 #include "templat/core/log.hpp"
 #include "templat/io/text.hpp"
-#include "templat/simulation/model_file.hpp"
-#include "templat/simulation/registry.hpp"
+#include "templat/model/model_file.hpp"
+#include "templat/model/registry.hpp"
 
 namespace templat::app {
 namespace {

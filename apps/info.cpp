@@ -1,7 +1,7 @@
 #include "commands.hpp"
 #include "templat/core/errors.hpp"
 #include "templat/core/log.hpp"
-#include "templat/simulation/file_format.hpp"
+#include "templat/simulation/output/file_format.hpp"
 #include "templat/tuning/cache.hpp"
 
 namespace templat::app {

@@ -5,10 +5,10 @@
 #include <set>
 
 #include "commands.hpp"
+#include "stop_signals.hpp"
 #include "templat/core/errors.hpp"
 #include "templat/core/machine.hpp"
 #include "templat/core/runtime.hpp"
-#include "templat/simulation/stop_request.hpp"
 
 namespace {
 
@@ -49,7 +49,8 @@ int dispatch(int argc, char** argv) {
   add("new", app::new_model, "Write a model and its parameter file to start from", "NAME",
       "NAME for C++, or NAME.model for text");
   add("build", app::build, "Compile a model file ahead of its runs", "MODEL", "A model file");
-  add("keys", app::keys, "List every parameter");
+  add("keys", app::keys, "List every parameter")
+      ->add_option("MODEL", arguments.subject, "Only those that this model and its sectors declare");
   add("models", app::models, "List the models");
   add("info", app::info, "Show the version, back end and device");
 
@@ -76,15 +77,15 @@ int main(int argc, char** argv) {
   if (argc > 1 && app::is_python_command(argv[1])) return app::run_python(argv);
   const std::string command = argc > 1 ? argv[1] : "";
   // A request to stop may come at any time, also while MPI starts or a model compiles.
-  std::optional<detail::StopSignals> signals;
+  std::optional<app::StopSignals> signals;
   if (command == "run" || command == "resume") signals.emplace();
   // These also work on a login node that has no GPU. Kokkos would answer --help with its own options.
   const bool without_kernels =
       std::set<std::string>{"", "build", "new", "keys", "models", "--version"}.contains(command) ||
       std::any_of(argv + 1, argv + argc, [](std::string_view word) { return word == "--help" || word == "-h"; });
-  if (signals) detail::StopSignals::hold();
+  if (signals) app::StopSignals::hold();
   const Runtime runtime(argc, argv, without_kernels ? detail::Kernels::no : detail::Kernels::yes);
-  if (signals) detail::StopSignals::listen();
+  if (signals) app::StopSignals::listen();
   try {
     return dispatch(argc, argv);
   } catch (const app::StoppedEarly&) {

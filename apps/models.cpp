@@ -3,7 +3,7 @@
 #include "commands.hpp"
 #include "templat/core/errors.hpp"
 #include "templat/core/log.hpp"
-#include "templat/simulation/registry.hpp"
+#include "templat/model/registry.hpp"
 
 namespace templat::app {
 

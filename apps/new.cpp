@@ -8,9 +8,9 @@
 #include "templat/io/files.hpp"
 #include "templat/io/formula.hpp"
 #include "templat/io/text.hpp"
-#include "templat/simulation/model_compiler.hpp"
-#include "templat/simulation/model_file.hpp"
-#include "templat/simulation/request.hpp"
+#include "templat/model/model_compiler.hpp"
+#include "templat/model/model_file.hpp"
+#include "templat/simulation/input/request.hpp"
 
 namespace templat::app {
 

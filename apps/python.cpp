@@ -7,7 +7,7 @@
 #include <iostream>
 
 #include "commands.hpp"
-#include "templat/simulation/model_compiler.hpp"
+#include "templat/model/model_compiler.hpp"
 
 namespace templat::app {
 

@@ -1,43 +1,47 @@
 #include "scratch_run.hpp"
 
-#include <cmath>
-
-#include "templat/simulation/stability.hpp"
+#include "templat/simulation/advice/stability.hpp"
 
 namespace templat::app {
-namespace {
 
 using namespace detail;
 
-RunSettings settings_for(Request& request, const Communicator& ranks) {
-  RunSettings settings = read_settings(request.model, request.parameters, request.saved.has_value(), ranks);
-  // The example's step suits its own lattice only.
-  const Frequencies frequencies = frequencies_at_start(settings);
+namespace {
+
+Simulation trial_of(const std::function<Request()>& make_request, const SimulationOptions& options,
+                    const std::function<void(Request&, RunSettings&)>& change) {
+  return Simulation(std::make_unique<Run>(make_request, options, [&](Request& request) {
+    RunSettings settings = read_settings(request, options.ranks);
+    settings.matter->diffusion.reset();
+    change(request, settings);
+    const Footprint footprint = settings.matter->plan_footprint(options.ranks, request.parameters.origin_of("N"));
+    return Plan{settings, footprint, false};
+  }));
+}
+
+/// The example's step suits its own lattice only.
+void choose_step(Request& request, RunSettings& settings) {
+  Universe& universe = settings.universe();
+  const Frequencies frequencies = frequencies_at_start(*settings.matter);
   // RK2 amplifies at any step, and tuning takes thousands of them.
-  const double phase = std::isfinite(settings.scheme.stability_bound) ? 1 : 0.01;
+  const double phase = std::isfinite(universe.scheme.stability_bound) ? 1 : 0.01;
   if (request.parameters.source_of("dt") == Source::example)
-    settings.dt = std::min(settings.dt, std::min(stable_step(settings, frequencies) / 2, phase / frequencies.fastest));
-  settings.diffusion.reset();
-  require_stable(settings, frequencies, request.parameters.origin_of("dt"));
-  apply_tuning(settings);
-  return settings;
+    universe.dt = std::min({universe.dt, stable_step(universe.scheme, frequencies) / 2, phase / frequencies.fastest});
+  require_stable(universe, frequencies, request.parameters.origin_of("dt"));
 }
 
 }  // namespace
 
 ScratchRun::ScratchRun(const std::string& model, const std::vector<std::string>& arguments, const Communicator& ranks)
-    : request_(request_run(model, arguments, ranks)),
-      settings_(settings_for(request_, ranks)),
-      footprint_(plan_footprint(settings_.physics, ranks, request_.parameters.origin_of("N"))),
-      matter_(settings_.physics, footprint_),
-      evolver_(matter_.dynamics(), settings_.physics.expansion, settings_.scheme,
-               start_state(request_, settings_, matter_).evolver, matter_.follower(), matter_.dissipation()) {}
+    : simulation_(trial_of([&] { return request_run(model, arguments, ranks); }, {.ranks = ranks}, choose_step)) {}
 
-ScratchRun::ScratchRun(RunSettings settings, const Communicator& ranks)
-    : settings_(std::move(settings)),
-      footprint_(plan_footprint(settings_.physics, ranks, "the trial")),
-      matter_(settings_.physics, footprint_),
-      evolver_(matter_.dynamics(), settings_.physics.expansion, settings_.scheme,
-               start_state(request_, settings_, matter_).evolver, matter_.follower(), matter_.dissipation()) {}
+ScratchRun::ScratchRun(const Request& request, const std::function<void(Matter&)>& change, const Communicator& ranks)
+    : simulation_(trial_of([&] { return request; }, {.ranks = ranks, .on_warning = [](const std::string& /*line*/) {}},
+                           [&](Request& own, RunSettings& settings) {
+                             own.saved.reset();
+                             own.resumes = false;
+                             settings.tuning = false;
+                             change(*settings.matter);
+                           })) {}
 
 }  // namespace templat::app

@@ -1,39 +1,41 @@
 #pragma once
 
-#include "templat/simulation/forecast.hpp"
+#include "templat/simulation/advice/forecast.hpp"
+#include "templat/simulation/run_loop.hpp"
 
 namespace templat::app {
 
-/// A run that writes nothing, for timing and tuning.
+/// A Simulation that writes nothing and has no end, for timing and tuning. Its steps and its measurements are those of
+/// a run, each by itself.
 class ScratchRun {
  public:
   ScratchRun(const std::string& model, const std::vector<std::string>& arguments, const Communicator& ranks);
-  /// From new initial conditions.
-  ScratchRun(detail::RunSettings settings, const Communicator& ranks);
+  /// From new initial conditions, and with no warnings. `change` may alter the universe once the keys are read.
+  ScratchRun(const detail::Request& request, const std::function<void(detail::Matter&)>& change,
+             const Communicator& ranks);
 
-  [[nodiscard]] const detail::RunSettings& settings() const { return settings_; }
-
-  [[nodiscard]] const detail::Footprint& footprint() const { return footprint_; }
+  [[nodiscard]] const detail::RunSettings& settings() const { return simulation_.run().settings(); }
+  [[nodiscard]] const detail::Footprint& footprint() const { return simulation_.run().plan().footprint; }
 
   void step() {
-    evolver_.step(detail::Then::go_on);
+    simulation_.run().evolver().step(detail::Then::go_on);
     can_measure_ = false;
   }
-  void averages() { matter_.diagnostics(matter_.averages(moment()), moment()); }
-  void spectra() { matter_.spectra(moment(), {}); }
-  detail::MeasurementSize size() { return detail::measurement_size(settings_, matter_, moment()); }
+  void averages() {
+    detail::Measured now = settings().matter->measure(moment());
+    settings().matter->add_diagnostics(now);
+  }
+  void spectra() { settings().matter->spectra({moment()}); }
+  detail::MeasurementSize size() { return detail::measurement_size(settings(), moment()); }
 
  private:
   detail::Moment moment() {
-    if (!std::exchange(can_measure_, true)) evolver_.step(detail::Then::measure);
-    return evolver_.moment();
+    if (!std::exchange(can_measure_, true)) simulation_.run().evolver().step(detail::Then::measure);
+    return simulation_.run().evolver().moment();
   }
 
-  detail::Request request_;
-  detail::RunSettings settings_;
-  detail::Footprint footprint_;
-  detail::Matter matter_;
-  detail::Evolver evolver_;
+  Simulation simulation_;
+  detail::TuningScope tuning_{settings().tuning, settings().pins};
   bool can_measure_ = false;
 };
 

@@ -19,8 +19,12 @@ if(TEMPLAT_NATIVE)
   endif()
 endif()
 
+# Programs too, so that they share the library's precompiled header.
+add_compile_options(-fPIC)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${TEMPLAT_WARNINGS_AS_ERRORS}>:-Werror>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # Without this, GCC would not inline the library's own functions.
+  add_compile_options(-fno-semantic-interposition)
   # GCC 12 raises these falsely, inside std::string, std::optional and std::vector.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-array-bounds -Wno-stringop-overflow)
 endif()

@@ -1,6 +1,25 @@
 option(HDF5_PREFER_PARALLEL "Take a parallel HDF5 where both kinds are installed" ON)
 include(${CMAKE_CURRENT_LIST_DIR}/LinkedLibraries.cmake)
 
+# The layers are compiled with Kokkos's flags, but do not link it: cmake/Library.cmake decides where it goes.
+add_library(templat_kokkos_flags INTERFACE)
+foreach(kind INCLUDE_DIRECTORIES SYSTEM_INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS COMPILE_FEATURES)
+  set_property(TARGET templat_kokkos_flags PROPERTY INTERFACE_${kind} $<TARGET_PROPERTY:Kokkos::kokkos,INTERFACE_${kind}>)
+endforeach()
+target_include_directories(templat_kokkos_flags SYSTEM INTERFACE
+  $<TARGET_PROPERTY:Kokkos::kokkos,INTERFACE_INCLUDE_DIRECTORIES>)
+set(kokkos_archives "")
+foreach(part Kokkos::kokkoscore Kokkos::kokkoscontainers)
+  if(TARGET ${part})
+    get_target_property(type ${part} TYPE)
+    get_target_property(imported ${part} IMPORTED)
+    if(type STREQUAL STATIC_LIBRARY AND imported)
+      get_target_property(archive ${part} LOCATION)
+      list(APPEND kokkos_archives ${archive})
+    endif()
+  endif()
+endforeach()
+
 if(NOT TEMPLAT_CUDA)
   find_path(FFTW_INCLUDE_DIR fftw3.h REQUIRED)
   find_library(FFTW_DOUBLE_LIBRARY fftw3 REQUIRED)

@@ -5,9 +5,11 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/templat)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/examples ${PROJECT_BINARY_DIR}/share/templat/examples SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/apps/python ${PROJECT_BINARY_DIR}/share/templat/python SYMBOLIC)
 
-get_property(layers GLOBAL PROPERTY templat_layers)
+list(TRANSFORM public_layers PREPEND templat_public_ OUTPUT_VARIABLE layers)
+file(RELATIVE_PATH library_from_bin /prefix/${CMAKE_INSTALL_BINDIR} /prefix/${CMAKE_INSTALL_LIBDIR})
+set_target_properties(templat PROPERTIES INSTALL_RPATH $ORIGIN/${library_from_bin} INSTALL_RPATH_USE_LINK_PATH ON)
 set_target_properties(templat_flags PROPERTIES EXPORT_NAME flags)
-install(TARGETS templat templat_flags ${layers} EXPORT templat)
+install(TARGETS templat templat_library templat_flags ${layers} EXPORT templat)
 install(EXPORT templat NAMESPACE templat:: FILE templat-targets.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/templat)
 install(DIRECTORY templat DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} FILES_MATCHING PATTERN *.hpp)
 install(DIRECTORY apps/python examples docs DESTINATION ${TEMPLAT_DATA_DIRECTORY} USE_SOURCE_PERMISSIONS

@@ -3,8 +3,8 @@
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 separate_arguments(base_flags NATIVE_COMMAND "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}")
 set(property "$<TARGET_PROPERTY:templat_models")
-set(includes "$<FILTER:$<REMOVE_DUPLICATES:${property},INCLUDE_DIRECTORIES>>,EXCLUDE,^/usr/include/?$|/include/(core|parallel|tuning|linalg|lattice|spectral|io|cosmology|simulation)$>")
-set(model_command ${CMAKE_CXX_COMPILER} ${base_flags} -std=c++20 -shared -fPIC
+set(includes "$<FILTER:$<REMOVE_DUPLICATES:${property},INCLUDE_DIRECTORIES>>,EXCLUDE,^/usr/include/?$|/layers/templat_[a-z_]+$>")
+set(model_command ${CMAKE_CXX_COMPILER} ${base_flags} -std=c++20 -shared
   "$<FILTER:${property},COMPILE_OPTIONS>,EXCLUDE,^-W[a-z]+(-|$)|pch>"
   "-D$<JOIN:TEMPLAT_MODEL_FILE$<SEMICOLON>${property},COMPILE_DEFINITIONS>,$<SEMICOLON>-D>"
   -isystem "$<JOIN:/usr/local/include$<SEMICOLON>${includes},$<SEMICOLON>-isystem$<SEMICOLON>>")

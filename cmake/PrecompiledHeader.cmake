@@ -2,7 +2,7 @@
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT TEMPLAT_CUDA)
   file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
   add_library(templat_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)
-  target_link_libraries(templat_precompiled PRIVATE templat_flags Kokkos::kokkos MPI::MPI_CXX)
+  target_link_libraries(templat_precompiled PRIVATE templat_flags templat_kokkos_flags MPI::MPI_CXX)
   target_precompile_headers(templat_precompiled PRIVATE <Kokkos_Core.hpp> <mpi.h> <filesystem> <functional> <map>
     <numbers> <numeric> <optional> <set> <span> <sstream>)
   if(CMAKE_CXX_COMPILER_LAUNCHER STREQUAL TEMPLAT_CCACHE)

@@ -19,7 +19,8 @@ configure_file(${PROJECT_SOURCE_DIR}/cmake/examples.cpp.in examples.cpp @ONLY)
 
 # An object library, because nothing refers to a model: it registers itself.
 add_library(templat_models OBJECT ${model_files} ${CMAKE_CURRENT_BINARY_DIR}/examples.cpp)
-target_link_libraries(templat_models PUBLIC templat::simulation)
+get_property(layers GLOBAL PROPERTY templat_layers)
+target_link_libraries(templat_models PUBLIC ${layers})
 templat_precompile(templat_models)
 set_target_properties(templat_models PROPERTIES UNITY_BUILD OFF)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT TEMPLAT_CUDA)

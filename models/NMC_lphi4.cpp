@@ -22,6 +22,7 @@ struct NonMinimalPhi4 {
 };
 
 const RegisterModel<NonMinimalPhi4> registration("NMC_lphi4",
-                                                 "a quartic inflaton and a non-minimally coupled spectator");
+                                                 "a quartic inflaton and a non-minimally coupled spectator",
+                                                 {{"lambda", "required", "The quartic coupling"}});
 
 }  // namespace

@@ -31,7 +31,10 @@ struct NonMinimalTanh4 {
   }
 };
 
-const RegisterModel<NonMinimalTanh4> registration("NMC_tanh4_w_mass_P",
-                                                  "a tanh^4 inflaton and a massive, non-minimally coupled spectator");
+const RegisterModel<NonMinimalTanh4> registration(
+    "NMC_tanh4_w_mass_P", "a tanh^4 inflaton and a massive, non-minimally coupled spectator",
+    {{"M", "required", "The width of the potential, in Planck masses"},
+     {"Hstar V0", "required", "ω⋆ in GeV, and the height Λ⁴/(2 m_p Hstar)² of the potential"},
+     {"mNMC lambdaNMC", "required", "The spectator's mass in units of Hstar, and its quartic coupling"}});
 
 }  // namespace

@@ -21,6 +21,7 @@ struct QuadraticAxion {
   }
 };
 
-const RegisterModel<QuadraticAxion> registration("axionU1_m2phi2", "a massive axion inflaton coupled to a U(1) field");
+const RegisterModel<QuadraticAxion> registration("axionU1_m2phi2", "a massive axion inflaton coupled to a U(1) field",
+                                                 {{"Mass", "required", "The mass of the axion, in GeV"}});
 
 }  // namespace

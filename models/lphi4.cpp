@@ -22,6 +22,8 @@ struct LambdaPhi4 {
   }
 };
 
-const RegisterModel<LambdaPhi4> registration("lphi4", "a quartic inflaton coupled to a second scalar");
+const RegisterModel<LambdaPhi4> registration("lphi4", "a quartic inflaton coupled to a second scalar",
+                                             {{"lambda", "required", "The quartic coupling"},
+                                              {"q", "required", "The resonance parameter g²/λ"}});
 
 }  // namespace

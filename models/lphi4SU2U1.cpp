@@ -29,6 +29,9 @@ struct LambdaPhi4SU2U1 {
 };
 
 const RegisterModel<LambdaPhi4SU2U1> registration("lphi4SU2U1",
-                                                  "a quartic doublet under SU(2) x U(1), with two lighter scalars");
+                                                  "a quartic doublet under SU(2) x U(1), with two lighter scalars",
+                                                  {{"lambda", "required", "The quartic coupling"},
+                                                   {"qG qH", "required",
+                                                    "The resonance parameters of the real and of the complex scalar"}});
 
 }  // namespace

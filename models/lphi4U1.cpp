@@ -22,6 +22,7 @@ struct LambdaPhi4U1 {
   }
 };
 
-const RegisterModel<LambdaPhi4U1> registration("lphi4U1", "a quartic complex inflaton, charged under U(1)");
+const RegisterModel<LambdaPhi4U1> registration("lphi4U1", "a quartic complex inflaton, charged under U(1)",
+                                               {{"lambda", "required", "The quartic coupling"}});
 
 }  // namespace

@@ -1,110 +1,18 @@
-// Many massive scalars that mix: V = mass^2 phi.M phi / 2, in cosmic time. Their number is a run-time value, so this
-// model brings no potential to compile, and uses the library's kernels for a mass matrix.
-
-#include <cmath>
-
-#include "templat/core/errors.hpp"
-#include "templat/cosmology/scalars/mass_matrix.hpp"
-#include "templat/io/number_table.hpp"
-#include "templat/io/parameters.hpp"
-#include "templat/io/text.hpp"
-#include "templat/simulation/registry.hpp"
+#include "templat/physics/mass_matrix/mass_matrix.hpp"
+#include "templat/simulation/model.hpp"
 
 namespace {
 
 using namespace templat;
-using namespace templat::detail;
 
-constexpr int most_fields = 128;
-
-std::string row_key(int row) { return concat("massMatrixRow", row); }
-
-/// Masses squared spread evenly from 1 to 2, with couplings that fall off with distance.
-std::vector<double> example_matrix(int fields, double mixing) {
-  std::vector<double> matrix;
-  for (int i = 0; i < fields; ++i)
-    for (int j = 0; j < fields; ++j) matrix.push_back(i == j ? 1 + i / (fields - 1.0) : mixing / std::abs(i - j));
-  return matrix;
-}
-
-std::vector<double> matrix_from_file(Parameters& parameters, int fields, const Communicator& ranks) {
-  std::vector<double> matrix;
-  try {
-    for (const NumberRow& row : read_number_table(parameters.path("massMatrix"), fields, ranks))
-      matrix.insert(matrix.end(), row.values.begin(), row.values.end());
-    if (std::ssize(matrix) != fields * fields)
-      parameters.reject("massMatrix",
-                        concat("has ", std::ssize(matrix) / fields, " rows. Give nFields = ", fields, " of them."));
-  } catch (const InputError& error) {
-    parameters.reject("massMatrix", concat("cannot be used: ", error.what()));
+/// Many massive scalars that mix: V = mass^2 phi.M phi / 2, in cosmic time.
+struct Nflation : MassMatrixModel {
+  explicit Nflation(ModelSetup& setup) : MassMatrixModel(setup) {
+    setup.set_units({.alpha = 0, .f_star = planck_mass, .omega_star = setup.positive_parameter("mass")});
   }
-  matrix.resize(static_cast<std::size_t>(fields) * fields);
-  return matrix;
-}
+};
 
-/// The rows become parameters, so that a checkpoint holds the matrix and does not need its file.
-std::vector<double> read_matrix(Parameters& parameters, int fields, const Communicator& ranks) {
-  const auto is_new = [&](const std::string& key) {
-    return parameters.source_of(key).value_or(Source::saved) != Source::saved;
-  };
-  const double mixing = parameters.real("mixing", 0.1);
-  parameters.path("massMatrix", "");
-  bool has_rows = false;
-  for (int i = 0; i < fields; ++i) has_rows = parameters.given(row_key(i)) || has_rows;
-  std::vector<double> matrix;
-  if (is_new("massMatrix")) {
-    matrix = matrix_from_file(parameters, fields, ranks);
-    for (const std::string& key : {std::string("mixing"), row_key(0)})
-      parameters.warn_if_given(key, "has no effect beside massMatrix.");
-  } else if (has_rows) {
-    for (int i = 0; i < fields; ++i)
-      for (const double element : parameters.reals(row_key(i), fields)) matrix.push_back(element);
-    parameters.warn_if_given("mixing", "has no effect beside the rows of the matrix, given or saved.");
-  } else {
-    matrix = example_matrix(fields, mixing);
-  }
-
-  double largest = 0;
-  for (const double element : matrix) largest = std::max(largest, std::abs(element));
-  for (int i = 0; i < fields; ++i)
-    for (int j = 0; j < i; ++j) {
-      double& lower = matrix[i * fields + j];
-      double& upper = matrix[j * fields + i];
-      if (std::abs(lower - upper) > 1e-6 * largest)
-        parameters.reject(is_new("massMatrix") ? "massMatrix" : row_key(i),
-                          concat("is not symmetric: row ", i + 1, " has ", lower, " in column ", j + 1, ", and row ",
-                                 j + 1, " has ", upper, " in column ", i + 1, ". Make them equal."));
-      lower = upper = (lower + upper) / 2;
-    }
-  for (int i = 0; i < fields; ++i) {
-    std::vector<std::string> row(fields);
-    for (int j = 0; j < fields; ++j) row[j] = format_exactly(matrix[i * fields + j]);
-    parameters.resolve(row_key(i), join(row, " "));
-  }
-  return matrix;
-}
-
-/// One value stands for all the fields.
-std::vector<double> for_each_field(Parameters& parameters, const std::string& key, int fields,
-                                   std::optional<double> fallback) {
-  if (parameters.words(key).size() != 1) return parameters.reals(key, fields, fallback);
-  return std::vector<double>(fields, parameters.real(key));
-}
-
-[[maybe_unused]] const bool registered = [] {
-  ModelEntry& entry = registered_models()["nflation"];
-  entry.description = "2 to 128 scalars with a dense mass matrix";
-  entry.make = [](Parameters& parameters, ModelFacts& facts, const Communicator& ranks) {
-    const auto fields = static_cast<int>(parameters.integer("nFields", std::nullopt, 2, most_fields));
-    facts.units = {
-        .alpha = 0, .f_star = planck_mass, .omega_star = parameters.real("mass", std::nullopt, Sign::positive)};
-    facts.content.singlets = fields;
-    facts.amplitudes = for_each_field(parameters, "initial_amplitudes", fields, std::nullopt);
-    facts.momenta = for_each_field(parameters, "initial_momenta", fields, 0);
-    return make_mass_matrix_model(fields, read_matrix(parameters, fields, ranks),
-                                  parameters.boolean("vendorGemm", false));
-  };
-  return true;
-}();
+const RegisterModel<Nflation> registration("nflation", "2 to 128 scalars with a dense mass matrix",
+                                           {{"mass", "required", "The unit of the masses, in GeV"}});
 
 }  // namespace

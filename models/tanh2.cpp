@@ -26,6 +26,9 @@ struct Tanh2 {
   }
 };
 
-const RegisterModel<Tanh2> registration("tanh2", "an inflaton with a tanh^2 plateau, coupled to a second scalar");
+const RegisterModel<Tanh2> registration("tanh2", "an inflaton with a tanh^2 plateau, coupled to a second scalar",
+                                        {{"M Lambda4", "required",
+                                          "The width of the potential in GeV, and its height in GeV⁴"},
+                                         {"q", "required", "The resonance parameter"}});
 
 }  // namespace

@@ -6,7 +6,7 @@ add_executable(templat_tests ${test_files})
 target_include_directories(templat_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(templat_tests SYSTEM PRIVATE ${DOCTEST_INCLUDE_DIR})
 target_compile_definitions(templat_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
-target_link_libraries(templat_tests PRIVATE templat_models)
+target_link_libraries(templat_tests PRIVATE templat_library)
 templat_precompile(templat_tests)
 # The tests take longer to compile than to run.
 target_compile_options(templat_tests PRIVATE $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${TEMPLAT_CUDA}>>>:-O1>)
@@ -54,15 +54,15 @@ set(release bash release/run.sh ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER} -k)
 templat_add_test(release_runs ${release} "not test_frozen and not test_programs")
 templat_add_test(release_models ${release} test_frozen)
 templat_add_test(release_programs ${release} test_programs)
-# Never built: it shows the frozen C++ files to clang-tidy.
-file(GLOB release_files CONFIGURE_DEPENDS release/*/*.cpp)
+# Never built: it shows the frozen C++ files and the examples to clang-tidy.
+file(GLOB release_files CONFIGURE_DEPENDS release/*/*.cpp ../examples/sector/*.cpp ../examples/embed/*.cpp)
 add_library(release_sources OBJECT EXCLUDE_FROM_ALL ${release_files})
 target_link_libraries(release_sources PRIVATE templat::simulation)
 
 # The parsers are compiled again here, with the sanitizers. Built only on request: see docs/architecture.md.
 add_executable(fuzz_parsers EXCLUDE_FROM_ALL fuzz/parsers.cpp
   ../templat/io/formula.cpp ../templat/io/number_table.cpp ../templat/io/parameters.cpp ../templat/io/text.cpp
-  ../templat/simulation/text_model.cpp ../templat/simulation/text_translation.cpp)
+  ../templat/model/text/text_model.cpp ../templat/model/text/text_translation.cpp)
 target_compile_options(fuzz_parsers PRIVATE -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all)
 target_compile_definitions(fuzz_parsers PRIVATE _GLIBCXX_ASSERTIONS)
 target_link_options(fuzz_parsers PRIVATE -fsanitize=address,undefined)
@@ -80,6 +80,13 @@ target_link_libraries(missing_reducer PRIVATE templat::parallel)
 templat_add_test(missing_reducer ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target missing_reducer)
 set_tests_properties(missing_reducer PROPERTIES PASS_REGULAR_EXPRESSION "static assert.*this back end lacks that reducer")
 
+add_library(wrong_include OBJECT EXCLUDE_FROM_ALL compile_errors/wrong_include.cpp)
+target_link_libraries(wrong_include PRIVATE templat_cosmology)
+templat_add_test(wrong_include ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target wrong_include)
+set_tests_properties(wrong_include PROPERTIES PASS_REGULAR_EXPRESSION "physics/scalars/force.hpp.*(No such file|not found)")
+# Two builds must not run in one tree at once.
+set_tests_properties(missing_reducer wrong_include PROPERTIES RESOURCE_LOCK build_tree)
+
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND CMAKE_BUILD_TYPE STREQUAL Release AND NOT TEMPLAT_CUDA)
-  templat_add_test(vectorised bash runs/vectorised_test.sh ${CMAKE_OBJDUMP} $<TARGET_FILE:templat>)
+  templat_add_test(vectorised bash runs/vectorised_test.sh ${CMAKE_OBJDUMP} $<TARGET_FILE:templat_library>)
 endif()

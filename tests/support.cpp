@@ -6,21 +6,11 @@
 #include <sstream>
 
 #include "templat/core/buffer.hpp"
+#include "templat/io/hdf5.hpp"
 #include "templat/io/text.hpp"
-#include "templat/simulation/run.hpp"
+#include "templat/simulation/simulation.hpp"
 
 namespace templat::test {
-namespace {
-
-void run_quietly(detail::Request request, const Communicator& ranks) {
-  std::ostringstream swallowed;
-  const std::shared_ptr<std::streambuf> restore(std::cout.rdbuf(swallowed.rdbuf()),
-                                                [](std::streambuf* original) { std::cout.rdbuf(original); });
-  detail::run(std::move(request), ranks);
-}
-
-}  // namespace
-
 Scratch::Scratch(Communicator ranks) : ranks_(std::move(ranks)) {
   ranks_.on_root([&] {
     directory_ = std::filesystem::temp_directory_path() / "templat test.XXXXXX";
@@ -86,11 +76,11 @@ double relative_difference(const std::vector<double>& found, const std::vector<d
 }
 
 void run(const std::string& model, const std::string& words, const Communicator& ranks) {
-  run_quietly(detail::request_run(model, detail::split(words, ";"), ranks), ranks);
+  Simulation(model, detail::split(words, ";"), {.ranks = ranks, .always_writes = true}).finish();
 }
 
 void resume(const std::string& checkpoint, const std::string& words, const Communicator& ranks) {
-  run_quietly(detail::request_resume(checkpoint, detail::split(words, ";"), ranks), ranks);
+  Simulation::resume(checkpoint, detail::split(words, ";"), {.ranks = ranks, .always_writes = true}).finish();
 }
 
 std::string final_state(const std::string& directory) {

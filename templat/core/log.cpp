@@ -6,29 +6,24 @@
 #include "templat/core/communicator.hpp"
 
 namespace templat::detail {
-
 namespace {
 
-int quiet = 0;
-std::vector<std::string>* kept = nullptr;
+const Listener* present_listener = nullptr;
 
 }  // namespace
 
-KeptWarnings::KeptWarnings() : outer_(std::exchange(kept, &lines_)) {}
-KeptWarnings::~KeptWarnings() { kept = outer_; }
-std::vector<std::string> KeptWarnings::take() { return std::exchange(lines_, {}); }
+Listening::Listening(const Listener& listener) : outer_(std::exchange(present_listener, &listener)) {}
 
-QuietWarnings::QuietWarnings() { ++quiet; }
-QuietWarnings::~QuietWarnings() { --quiet; }
+Listening::~Listening() { present_listener = outer_; }
 
 void say(const std::string& line) {
-  if (Communicator().rank() == 0) std::cout << line << std::endl;
+  if (present_listener == nullptr && Communicator().rank() == 0) std::cout << line << std::endl;
+  if (present_listener != nullptr && present_listener->message) present_listener->message(line);
 }
 
 void warn(const std::string& line) {
-  if (quiet > 0) return;
-  if (kept != nullptr) kept->push_back(line);
-  if (Communicator().rank() == 0) std::cerr << "warning: " + line + "\n";
+  if (present_listener == nullptr && Communicator().rank() == 0) std::cerr << "warning: " + line + "\n";
+  if (present_listener != nullptr && present_listener->warning) present_listener->warning(line);
 }
 
 }  // namespace templat::detail

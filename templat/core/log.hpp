@@ -1,40 +1,37 @@
 #pragma once
 
+// Messages go to whoever is listening. Without a listener, rank 0 prints them.
+
+#include <functional>
 #include <string>
-#include <vector>
 
 namespace templat::detail {
 
-// Only rank 0 prints.
-
-/// A line on standard output.
+/// A line of information, by default on standard output.
 void say(const std::string& line);
-/// A line on standard error, after "warning: ".
+
+/// A warning, by default on standard error after "warning: ".
 void warn(const std::string& line);
 
-/// Collects the warnings while it lives, so that a run can store them with its results.
-class KeptWarnings {
- public:
-  KeptWarnings();
-  KeptWarnings(const KeptWarnings&) = delete;
-  KeptWarnings& operator=(const KeptWarnings&) = delete;
-  ~KeptWarnings();
+struct Listener {
+  using Take = std::function<void(const std::string& line)>;
+  Take message;  ///< Either may be empty, which drops those lines.
+  Take warning;
+};
 
-  /// Those since the last call.
-  std::vector<std::string> take();
+/// Sends all messages to `listener` while it lives. The listener must outlive it.
+class Listening {
+ public:
+  explicit Listening(const Listener& listener);
+  Listening(const Listening&) = delete;
+  Listening& operator=(const Listening&) = delete;
+  ~Listening();
 
  private:
-  std::vector<std::string> lines_;
-  std::vector<std::string>* outer_;
+  const Listener* outer_;
 };
 
-/// Drops warnings while it lives.
-class QuietWarnings {
- public:
-  QuietWarnings();
-  QuietWarnings(const QuietWarnings&) = delete;
-  QuietWarnings& operator=(const QuietWarnings&) = delete;
-  ~QuietWarnings();
-};
+/// Drops every message.
+inline const Listener deaf_listener;
 
 }  // namespace templat::detail

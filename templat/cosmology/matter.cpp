@@ -1,156 +1,183 @@
 #include "templat/cosmology/matter.hpp"
 
+#include <algorithm>
+
 #include "templat/core/errors.hpp"
 #include "templat/core/machine.hpp"
-#include "templat/cosmology/extras/sector.hpp"
-#include "templat/cosmology/gauge/sectors.hpp"
-#include "templat/cosmology/scalars/fields.hpp"
-#include "templat/cosmology/scalars/sector.hpp"
-#include "templat/cosmology/waves/sector.hpp"
+#include "templat/cosmology/background/background_rows.hpp"
+#include "templat/cosmology/measure/energy.hpp"
+#include "templat/cosmology/random_modes.hpp"
 #include "templat/io/text.hpp"
 
 namespace templat::detail {
 namespace {
 
-Shape extents_of(const Geometry& geometry) {
-  Shape extents(3, 1);
+Lattice<3> lattice_for(const Geometry& geometry, const Communicator& ranks, const std::string& size_origin) {
+  Index<3> extents{1, 1, 1};
   for (int d = 0; d < geometry.dimensions; ++d) extents[geometry.axis_of(d)] = geometry.side;
-  return extents;
+  try {
+    Lattice<3> lattice(extents, ranks);
+    const Shape& grid = lattice.decomposition()->grid;
+    if (const std::int64_t thinnest = geometry.side / std::max(grid[0], grid[1]); thinnest < geometry.radius)
+      throw InputError("a rank has only ", thinnest, " sites along an axis, and this laplacianOrder needs ",
+                       geometry.radius, ". Raise N, or use fewer ranks.");
+    return lattice;
+  } catch (const InputError& error) {
+    throw InputError(size_origin, ": ", error.what());
+  }
+}
+
+/// A sector's text becomes the name of a file, a column and a dataset.
+void require_declared(const Row& row, const std::vector<std::string>& series) {
+  if (std::count(series.begin(), series.end(), row.series) == 0)
+    throw InputError("a sector measures the series ", quote(row.series), ". Declare it first, with add_series.");
+  std::set<std::string> names{"t", ".", ""};
+  for (const Quantity& quantity : row.quantities)
+    if (quantity.name.find_first_of(" \t\r\n/") != std::string::npos || !names.insert(quantity.name).second)
+      throw InputError("the series ", row.series, " has a column ", quote(quantity.name),
+                       ". Give each a name of its own, other than t, without blanks or /.");
 }
 
 }  // namespace
 
-std::vector<SnapshotKind> snapshot_kinds(const Content& content) {
-  std::vector<SnapshotKind> kinds = scalar_snapshots(content);
-  for (const GaugeSectorKind& sector : gauge_sector_kinds())
-    if (content.*sector.count > 0) kinds.insert(kinds.end(), sector.snapshots.begin(), sector.snapshots.end());
-  kinds.push_back({"E", "total_energy_snapshot"});
-  return kinds;
-}
-
-const std::vector<SnapshotKind>& snapshot_kinds() {
-  static const std::vector<SnapshotKind> all = snapshot_kinds({1, 1, 1, 1, 1, 1, 1, 1});
-  return all;
-}
-
-Footprint plan_footprint(const Physics& physics, const Communicator& ranks, const std::string& size_origin) {
-  std::shared_ptr<const Decomposition> lattice;
-  try {
-    lattice = std::make_shared<Decomposition>(extents_of(physics.geometry), ranks);
-    if (const std::int64_t thinnest = physics.geometry.side / std::max(lattice->grid[0], lattice->grid[1]);
-        thinnest < physics.radius)
-      throw InputError("a rank has only ", thinnest, " sites along an axis, and this laplacianOrder needs ",
-                       physics.radius, ". Raise N, or use fewer ranks.");
-  } catch (const InputError& error) {
-    throw InputError(size_origin, ": ", error.what());
-  }
-  const int real_bytes = bytes_of(physics.precision);
-  const Content& content = physics.facts.content;
-  const int of_matter = content.field_arrays() + content.momentum_arrays();
-  const int wave_fields = physics.waves ? wave_parts : 0;
-  const int of_waves = 2 * wave_fields;
-  const int staged_waves = physics.waves && !physics.waves->whole_steps ? of_waves : 0;
-  const int registers = physics.runge_kutta ? 2 * content.momentum_arrays() + staged_waves : 0;
-  const double array = ranks.max(FieldStorage::bytes_needed(lattice->local, real_bytes, physics.radius));
-  const double needed = (of_matter + of_waves + wave_fields + registers + content.has_metric * content.singlets +
-                         std::max(physics.spectra.chiral ? 3 : 0, physics.extras.most_arrays)) *
-                            array +
-                        physics.model->scratch_bytes(2 * content.singlets * array) +
-                        ranks.max(Transform::bytes_needed(*lattice, real_bytes)) +
-                        SpectrumMeter::bytes_needed(physics.geometry, physics.spectra) + start_bytes(physics);
-  const double available = free_bytes_per_rank(ranks);
-  if (needed > available)
-    throw InputError(size_origin, ": N = ", physics.geometry.side, " needs ", format_bytes(needed), " of ",
-                     runs_on_gpu() ? "GPU " : "", "memory", ranks.size() > 1 ? " on each rank" : "", ", and ",
-                     format_bytes(available), " is free. Lower N, or run on more ", runs_on_gpu() ? "GPUs" : "nodes",
-                     physics.precision == Precision::single ? "." : ", or use precision = float.");
-  const double spare = runs_on_gpu() && content.only_singlets() && content.has_metric == 0
-                           ? (physics.runge_kutta ? 1 : 2) * content.singlets * array
-                           : 0;
-  return {lattice,
-          of_matter + of_waves,
-          physics.runge_kutta ? of_matter + staged_waves : 0,
-          registers,
-          array,
-          needed,
-          available,
-          needed + spare < 0.95 * available ? spare : 0};
-}
-
-Matter::Matter(const Physics& physics, const Footprint& footprint) : bench_(physics, footprint.lattice) {
-  const Content& content = physics.facts.content;
-  const bool spare_room = footprint.spare_bytes > 0;
-  if (physics.is_plain()) {
-    auto fields = std::make_unique<ScalarFields>(*physics.model, physics.precision, footprint.lattice,
-                                                 physics.geometry.dx, physics.facts.units.alpha, spare_room);
-    singlets_ = fields.get();
-    dynamics_ = std::move(fields);
-  } else {
-    auto fields = std::make_unique<GeneralFields>(bench_.physics, footprint.lattice, spare_room);
-    singlets_ = &fields->singlets();
-    for (const GaugeSectorKind& kind : gauge_sector_kinds())
-      for (int index = 0; index < content.*kind.count; ++index) sectors_.push_back(kind.make(bench_, *fields, index));
-    dynamics_ = std::move(fields);
-  }
-  sectors_.insert(sectors_.begin(), make_scalar_sector(bench_, *singlets_));
-  sectors_.push_back(make_extras_sector(bench_, *singlets_, sectors_));
-  dissipation_ = make_dissipation(bench_, *singlets_);
-  if (!physics.waves) return;
-  auto waves = std::make_unique<WaveSector>(bench_, sectors_);
-  follower_ = &waves->follower();
-  sectors_.push_back(std::move(waves));
-}
-
-Matter::~Matter() = default;
-
-void Matter::start(double a, double a_dot) {
-  for (const auto& sector : sectors_) sector->start(a, a_dot);
-}
-
-std::vector<NamedBlock> Matter::state() {
-  std::vector<NamedBlock> arrays;
-  for (const auto& sector : sectors_)
-    for (NamedBlock& array : sector->state()) arrays.push_back(std::move(array));
-  return arrays;
-}
-
-void Matter::load(const SavedFields& saved) {
-  for (const auto& sector : sectors_) sector->load(saved);
-}
-
-std::vector<double> Matter::mean_curvatures(double a) { return singlets_->mean_curvatures(a); }
-
-EnergySums Matter::sums(const Moment& moment) {
-  if (auto* const staged = dynamic_cast<StagedDynamics*>(dynamics_.get())) return staged->sums(moment);
-  return averages(moment).sums;
-}
-
-OutputNames Matter::names() const {
-  OutputNames names;
-  for (const auto& sector : sectors_) sector->add_names(names);
+std::vector<std::string> Matter::series() const {
+  std::vector<std::string> names = outputs.series;
+  for (const Row& row : all_rows({}, universe, 0)) names.push_back(row.series);
   return names;
 }
 
-Averages Matter::averages(const Moment& moment) {
-  Averages averages;
-  for (const auto& sector : sectors_) sector->add_averages(moment, averages);
-  return averages;
+std::vector<SpectrumName> Matter::spectrum_names() const {
+  std::vector<SpectrumName> names;
+  for (const std::string& name : outputs.spectra) names.push_back({name, universe.spectra.unbinned});
+  for (const std::string& name : outputs.binned_spectra) names.push_back({name});
+  return names;
 }
 
-std::vector<Row> Matter::diagnostics(const Averages& averages, const Moment& moment) {
-  std::vector<Row> rows;
-  for (const auto& sector : sectors_) sector->add_diagnostics(averages, moment, rows);
-  return rows;
+bool Matter::reads_leading_momenta() const {
+  return std::all_of(sectors.begin(), sectors.end(),
+                     [](const auto& sector) { return sector->reads_leading_momenta(); });
 }
 
-Spectra Matter::spectra(const Moment& moment, const Background& background) {
+MeanMatter Matter::homogeneous_matter(double a) const {
+  MeanMatter matter;
+  for (const auto& sector : sectors) sector->add_homogeneous_matter(a, matter);
+  return matter;
+}
+
+Frequencies Matter::frequencies(const Probe& probe) const {
+  Frequencies highest;
+  for (const auto& sector : sectors) {
+    const Frequencies own = sector->frequencies(probe);
+    for (const auto part : {&Frequencies::fastest, &Frequencies::decay, &Frequencies::of_mass})
+      if (!(own.*part <= highest.*part) && !std::isnan(highest.*part)) highest.*part = own.*part;
+    if (own.of_follower > highest.of_follower)
+      std::tie(highest.of_follower, highest.follower, highest.follower_cure) =
+          std::tie(own.of_follower, own.follower, own.follower_cure);
+  }
+  return highest;
+}
+
+Footprint Matter::plan_footprint(const Communicator& ranks, const std::string& size_origin) const {
+  const Lattice<3> lattice = lattice_for(universe.geometry, ranks, size_origin);
+  const Decomposition& cut = *lattice.decomposition();
+  const int real_bytes = bytes_of(universe.precision);
+  const State::Counts arrays = state.counts();
+  const double array = ranks.max(FieldStorage::bytes_needed(cut.local, real_bytes, universe.geometry.radius));
+  // The energy density of a field expression passes through an array of its own.
+  const bool has_energies = *std::max_element(state.owners_of_energies.begin(), state.owners_of_energies.end()) >= 0;
+  double needed =
+      (arrays.state + arrays.registers + arrays.scratch + state.passing_arrays + (has_energies ? 1 : 0)) * array +
+      ranks.max(Transform::bytes_needed(cut, real_bytes)) +
+      SpectrumMeter::bytes_needed(universe.geometry, universe.spectra);
+  for (const auto& bytes_for : state.passing_bytes) needed += bytes_for(array);
+
+  const double available = free_bytes_per_rank(ranks);
+  if (needed > available)
+    throw InputError(size_origin, ": N = ", universe.geometry.side, " needs ", format_bytes(needed), " of ",
+                     runs_on_gpu() ? "GPU " : "", "memory", ranks.size() > 1 ? " on each rank" : "", ", and ",
+                     format_bytes(available), " is free. Lower N, or run on more ", runs_on_gpu() ? "GPUs" : "nodes",
+                     universe.precision == Precision::single ? "." : ", or use precision = float.");
+  const double spare = arrays.spare * array;
+  return {lattice, arrays, array, needed, available, needed + spare < 0.95 * available ? spare : 0};
+}
+
+void Matter::allocate(const Footprint& footprint) {
+  state.allocate(footprint.lattice, footprint.spare_bytes > 0);
+  bench_.emplace(state);
+  for (const auto& sector : sectors) sector->prepare();
+  engine_.emplace(state, sectors, !reads_leading_momenta());
+}
+
+Follower* Matter::follower() const {
+  for (const auto& sector : sectors)
+    if (Follower* const found = sector->follower()) return found;
+  return nullptr;
+}
+
+BetweenSteps* Matter::between_steps() const {
+  for (const auto& sector : sectors)
+    if (BetweenSteps* const found = sector->between_steps()) return found;
+  return nullptr;
+}
+
+void Matter::start(const Instant& now) {
+  for (const auto& sector : sectors) sector->start(now);
+}
+
+void Matter::load(const SavedRun& saved) {
+  for (const auto& sector : sectors) sector->load(saved);
+  for (auto& [name, value] : state.numbers) value = saved.numbers.contains(name) ? saved.numbers.at(name) : 0;
+}
+
+Measured Matter::measure(const Moment& moment, const std::function<double(const Sums&)>& a_dot_for) {
+  engine().require_readable(moment);
+  Measured now{.moment = moment, .averages = {.sums = Sums(state.sums)}};
+  Averages& averages = now.averages;
+  for (const auto& sector : sectors) sector->add_averages(moment, averages);
+  if (!std::exchange(rows_are_checked_, true))
+    for (const Row& row : averages.rows) require_declared(row, outputs.series);
+  engine().add_energies(averages.sums);
+  for (std::size_t i = 0; i < state.sums.size(); ++i)
+    if (state.owners_of_energies[i] >= 0)
+      averages.last_energies.push_back(
+          {state.sums[i].name, energy_unit,
+           averages.sums.values[i] / std::pow(moment.a, state.sums[i].dilution.value_or(0))});
+
+  now.matter = engine().mean_matter(averages.sums, moment.a);
+  now.a_dot = a_dot_for ? a_dot_for(averages.sums) : 0;
+  now.energy = universe.expansion.total_energy(now.matter, moment.a, now.a_dot);
+  return now;
+}
+
+void Matter::add_diagnostics(Measured& now) {
+  for (const auto& sector : sectors) sector->add_diagnostics(now.moment, now.averages);
+}
+
+Spectra Matter::spectra(const Measured& now) {
+  engine().require_readable(now.moment);
   Spectra spectra;
-  for (const auto& sector : sectors_) sector->add_spectra(moment, background, spectra);
+  for (const auto& sector : sectors) sector->add_spectra(now, spectra);
   return spectra;
 }
 
 void Matter::snapshot(const std::string& label, const Moment& moment, const TakeArray& take) {
-  take_snapshot(bench_, sectors_, label, moment, take);
+  engine().require_readable(moment);
+  if (label != total_energy_label) {
+    for (const auto& sector : sectors) sector->snapshot(label, moment, take);
+    return;
+  }
+  Energy energy(state, bench().transform.sites(), moment.a);
+  for (const auto& sector : sectors) {
+    sector->add_energy_density(moment);
+    sector->add_energy(energy);
+  }
+  take({"E_Total", bench().transform.sites()});
+}
+
+std::vector<Row> sample_rows(Matter& matter, const Moment& moment) {
+  Measured now = matter.measure(moment);
+  matter.add_diagnostics(now);
+  return all_rows(now, matter.universe, 0);
 }
 
 }  // namespace templat::detail

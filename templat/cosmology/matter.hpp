@@ -1,66 +1,113 @@
 #pragma once
 
+#include "templat/cosmology/model_facts.hpp"
 #include "templat/cosmology/sector.hpp"
+#include "templat/cosmology/stepping/engine.hpp"
 
 namespace templat::detail {
 
-class Singlets;
+inline constexpr const char* total_energy_label = "E";
 
-/// Of all sectors, or of those that a run has.
-const std::vector<SnapshotKind>& snapshot_kinds();
-std::vector<SnapshotKind> snapshot_kinds(const Content& content);
+struct SnapshotKind {
+  std::string label;
+  std::string file;  ///< Without prefix and ending.
+};
+
+/// What the measurements will return, so that the files can be checked first.
+struct OutputNames {
+  std::vector<std::string> series;
+  std::vector<std::string> spectra;
+  std::vector<std::string> binned_spectra;  ///< Those that keep their bins under saveUnbinnedSpectra.
+  std::vector<std::string> snapshots;       ///< The labels that a key may list.
+  std::vector<std::string> own_snapshots;   ///< Labels that a sector's own keys have asked for.
+  std::vector<std::string> for_conditions;  ///< The names that stopWhen and snapshotWhen may hold.
+  std::vector<std::string> files_read;      ///< These must not be deleted with the outputs of an earlier run.
+};
+
+/// A gradient flow before t0, in which the fields run down their energy.
+struct Diffusion {
+  Scheme scheme;
+  double dt = 0;
+  std::int64_t steps = 0;
+  // The steps between its averages, and between its snapshots.
+  std::int64_t averages = 1;
+  std::int64_t snapshots = 1;
+  std::vector<std::string> snapshot_labels;
+  std::vector<std::string> series;  ///< Those of the run's that it records.
+  double fastest_decay = 0;
+};
 
 /// How a run will use the ranks and their memory.
 struct Footprint {
-  std::shared_ptr<const Decomposition> lattice;
-  int state_arrays;
-  int staged_arrays;  ///< Those of them that take Runge-Kutta stages.
-  int register_arrays;
+  Lattice<3> lattice;
+  State::Counts arrays;
   double array_bytes;  ///< On the busiest rank, as is the next.
   double needed_bytes;
   double free_bytes;
   double spare_bytes;  ///< What a GPU takes beyond that to go faster, if there is room.
 };
 
-/// Allocates nothing. Throws an InputError that starts with `size_origin` if the run does not fit. Collective.
-Footprint plan_footprint(const Physics& physics, const Communicator& ranks, const std::string& size_origin);
-
-/// The fields of a run, as the run loop sees them: all its sectors together.
+/// All sectors of a run together, with their state. What touches the lattice is collective.
 class Matter {
  public:
-  /// Allocates the fields, all zero.
-  Matter(const Physics& physics, const Footprint& footprint);
+  Matter() = default;
   Matter(const Matter&) = delete;
   Matter& operator=(const Matter&) = delete;
-  ~Matter();
 
-  Dynamics& dynamics() { return *dynamics_; }
-  /// These two are null if there is none.
-  Follower* follower() { return follower_; }
-  Dissipation* dissipation() { return dissipation_.get(); }
-  [[nodiscard]] const Decomposition& lattice() const { return *bench_.lattice; }
+  /// The first sector of that type, or null.
+  template <typename Kind>
+  [[nodiscard]] Kind* find() const {
+    for (const auto& sector : sectors)
+      if (auto* const found = dynamic_cast<Kind*>(sector.get())) return found;
+    return nullptr;
+  }
 
-  void start(double a, double a_dot);
-  std::vector<NamedBlock> state();
-  void load(const SavedFields& saved);
-  /// The lattice means of the masses squared, as Physics::initial_masses_squared lists them.
-  std::vector<double> mean_curvatures(double a = 1);
+  // These need no arrays.
+  /// Of the sectors and of the background.
+  [[nodiscard]] std::vector<std::string> series() const;
+  [[nodiscard]] std::vector<SpectrumName> spectrum_names() const;
+  [[nodiscard]] bool reads_leading_momenta() const;
+  [[nodiscard]] MeanMatter homogeneous_matter(double a) const;
+  /// The highest of all sectors'.
+  [[nodiscard]] Frequencies frequencies(const Probe& probe) const;
+  /// Throws an InputError that starts with `size_origin` if the run does not fit.
+  [[nodiscard]] Footprint plan_footprint(const Communicator& ranks, const std::string& size_origin) const;
+
+  /// The arrays start at zero.
+  void allocate(const Footprint& footprint);
+  Engine& engine() { return engine_.value(); }
+  Workbench& bench() { return bench_.value(); }
+  /// These two are null if no sector is one.
+  [[nodiscard]] Follower* follower() const;
+  [[nodiscard]] BetweenSteps* between_steps() const;
+
+  void start(const Instant& now);
+  void load(const SavedRun& saved);
   /// Unlike the measurements below, this also takes a state whose momenta lag.
-  EnergySums sums(const Moment& moment);
+  MeanMatter mean_matter(const Moment& moment) { return engine().mean_matter(engine().sums(moment), moment.a); }
 
-  [[nodiscard]] OutputNames names() const;
-  Averages averages(const Moment& moment);
-  std::vector<Row> diagnostics(const Averages& averages, const Moment& moment = {});
-  Spectra spectra(const Moment& moment, const Background& background);
+  /// `a_dot_for` gives a' from the sums. Without it, a' counts as 0.
+  Measured measure(const Moment& moment, const std::function<double(const Sums&)>& a_dot_for = {});
+  /// Adds the rows that the user asked for beyond the usual ones.
+  void add_diagnostics(Measured& now);
+  Spectra spectra(const Measured& now);
+  /// Of any sector's label, or of the total energy.
   void snapshot(const std::string& label, const Moment& moment, const TakeArray& take);
 
+  Universe universe;
+  ModelFacts model;
+  State state{universe};
+  OutputNames outputs;
+  std::optional<Diffusion> diffusion;
+  Sectors sectors;
+
  private:
-  Workbench bench_;
-  std::unique_ptr<Dynamics> dynamics_;
-  Singlets* singlets_ = nullptr;
-  Sectors sectors_;
-  std::unique_ptr<Dissipation> dissipation_;
-  Follower* follower_ = nullptr;
+  std::optional<Workbench> bench_;
+  std::optional<Engine> engine_;
+  bool rows_are_checked_ = false;
 };
+
+/// All rows of averages for the fields as they are, for the sake of their columns. Collective.
+std::vector<Row> sample_rows(Matter& matter, const Moment& moment = {});
 
 }  // namespace templat::detail

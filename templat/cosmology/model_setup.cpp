@@ -13,28 +13,21 @@
 
 namespace templat {
 
-ModelSetup::ModelSetup(detail::Parameters& parameters, const detail::Content& content, detail::ModelFacts& facts,
-                       const Communicator& ranks)
-    : parameters_(parameters), facts_(facts), ranks_(ranks) {
-  facts.content = content;
-  facts.awaits_units = true;
-  facts.u1_couplings.assign(static_cast<std::size_t>(content.charged()) * content.u1_fields, 1);
-  const auto read = [&](int count, const char* amplitudes, const char* momenta, std::optional<double> at_rest) {
-    if (count == 0) return;
-    for (const double value : parameters.reals(amplitudes, count)) facts.amplitudes.push_back(value);
-    for (const double value : parameters.reals(momenta, count, at_rest)) facts.momenta.push_back(value);
-  };
-  read(content.singlets, "initial_amplitudes", "initial_momenta", 0);
-  read(content.complex_scalars, "cmplx_field_initial_norm", "cmplx_momentum_initial_norm", std::nullopt);
-  read(content.doublets, "SU2Doublet_initial_norm", "SU2Doublet_initial_momenta_norm", std::nullopt);
+namespace {
+
+std::optional<double> fallback_for(const std::string& key, std::optional<double> given,
+                                   const detail::ModelFacts& facts) {
+  return given || !facts.declared_defaults.contains(key) ? given : facts.declared_defaults.at(key);
 }
 
+}  // namespace
+
 double ModelSetup::parameter(const std::string& key, std::optional<double> fallback) {
-  return facts_.constants[key] = parameters_.real(key, fallback);
+  return facts_.constants[key] = parameters_.real(key, fallback_for(key, fallback, facts_));
 }
 
 double ModelSetup::positive_parameter(const std::string& key, std::optional<double> fallback) {
-  return facts_.constants[key] = parameters_.real(key, fallback, detail::Sign::positive);
+  return facts_.constants[key] = parameters_.real(key, fallback_for(key, fallback, facts_), detail::Sign::positive);
 }
 
 void ModelSetup::set_units(const ProgramUnits& units) {
@@ -48,29 +41,6 @@ void ModelSetup::set_units(const ProgramUnits& units) {
 void ModelSetup::scale_fluctuations(double of_fields, double of_momenta) {
   facts_.field_noise = of_fields;
   facts_.momentum_noise = of_momenta;
-}
-
-void ModelSetup::decouple_from_u1(int field, int u1_field) {
-  const detail::Content& content = facts_.content;
-  if (field < content.singlets || field >= content.variables() || u1_field < 0 || u1_field >= content.u1_fields)
-    throw InputError("the model calls decouple_from_u1(", field, ", ", u1_field,
-                     "), but has no such charged field or U(1) field. Count the real scalars first, from 0.");
-  facts_.u1_couplings[(field - content.singlets) * content.u1_fields + u1_field] = 0;
-}
-
-void ModelSetup::couple_to_curvature(int field) {
-  if (!facts_.content.only_singlets() || field < 0 || field >= facts_.content.singlets)
-    throw InputError("the model calls couple_to_curvature(", field,
-                     "). That needs a real scalar, in a model with no other fields.");
-  facts_.xis.resize(facts_.content.singlets);
-  facts_.xis[field] = 1;
-}
-
-void ModelSetup::name_fields(const std::vector<std::string>& names) {
-  if (std::ssize(names) != facts_.content.variables() || !std::all_of(names.begin(), names.end(), detail::is_name))
-    throw InputError("the model's name_fields must list ", facts_.content.variables(),
-                     " names of letters, digits and _.");
-  facts_.names = names;
 }
 
 void ModelSetup::set(const std::string& key, const std::string& value) { set(key, value, "the model"); }
@@ -128,16 +98,6 @@ PotentialTable ModelSetup::table(const std::string& key, int arguments) {
   const auto data = std::make_shared<detail::TableData>(first, second, values);
   facts_.kept_alive.push_back(data);
   return PotentialTable(*data);
-}
-
-double detail::read_defect_facts(Parameters& parameters, const Content& content, ModelFacts& facts) {
-  const double lambda = parameters.real("lambda", 1, Sign::positive);
-  const double vev = parameters.real("vev", 1, Sign::positive);
-  facts.units = {.alpha = 1, .f_star = vev, .omega_star = std::sqrt(lambda) * vev};
-  facts.content = content;
-  facts.amplitudes = facts.momenta = std::vector<double>(content.variables());
-  facts.u1_couplings.assign(content.u1_fields, 1);
-  return lambda;
 }
 
 }  // namespace templat

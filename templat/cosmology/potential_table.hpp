@@ -1,7 +1,7 @@
 #pragma once
 
-#include "templat/cosmology/dual.hpp"
-#include "templat/cosmology/spline.hpp"
+#include "templat/numerics/dual.hpp"
+#include "templat/numerics/spline.hpp"
 
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
 #define TEMPLAT_IN_DEVICE_CODE true

@@ -1,28 +1,42 @@
 #include "templat/cosmology/sector.hpp"
 
+#include "templat/core/errors.hpp"
+#include "templat/cosmology/sector_setup.hpp"
+#include "templat/io/text.hpp"
+
 namespace templat::detail {
 
-Workbench::Workbench(Physics its_physics, const std::shared_ptr<const Decomposition>& its_lattice)
-    : physics(std::move(its_physics)),
-      lattice(its_lattice),
-      transform(its_lattice, bytes_of(physics.precision)),
-      meter(transform, physics.geometry, physics.spectra) {}
+Sector::Sector(SectorSetup& setup) : SectorInternals(setup.matter, setup.state.declaring_sector) {}
 
-Spectrum Workbench::spectrum_of_sites() {
-  transform.forward();
-  return meter.measure(transform);
+State& Sector::state() const { return matter().state; }
+
+const Universe& Sector::universe() const { return matter().universe; }
+
+void Sector::add_stress(Stress& stress) {
+  const std::vector<int>& owners = state().owners_of_energies;
+  if (std::count(owners.begin(), owners.end(), position()) > 0) stress.is_incomplete = true;
 }
 
-Spectrum Workbench::spectrum_of(const Block& array, double factor) {
-  copy_block(transform.sites(), array);
-  return scaled(spectrum_of_sites(), factor * factor);
+Workbench& SectorInternals::bench() const { return matter_.bench(); }
+
+void SectorInternals::load(const SavedRun& saved) {
+  if (const std::vector<NamedBlock> arrays = matter_.state.saved_arrays(position_); !arrays.empty())
+    read_arrays(saved.path, matter_.state.decomposition(), arrays);
 }
 
-void take_snapshot(Workbench& bench, const Sectors& sectors, const std::string& label, const Moment& moment,
-                   const TakeArray& take) {
-  for (const auto& sector : sectors)
-    label == "E" ? sector->add_energy_density(moment) : sector->snapshot(label, moment, take);
-  if (label == "E") take({"E_Total", bench.transform.sites()});
+bool differs_from_saved(const std::string& ours, const std::string& saved) {
+  const std::vector<std::string> first = split(ours, " ");
+  const std::vector<std::string> second = split(saved, " ");
+  for (std::size_t i = 0; i < std::min(first.size(), second.size()); ++i) {
+    const double value = parse_number(first[i]).value_or(0);
+    if (std::abs(value - parse_number(second[i]).value_or(value)) > 1e-5 * std::abs(value)) return true;
+  }
+  return false;
+}
+
+std::string raise_n(const Geometry& geometry, double factor) {
+  return concat("Raise N to ", 2 * std::ceil(static_cast<double>(geometry.side) * factor / 2),
+                " or more at the same kIR");
 }
 
 }  // namespace templat::detail

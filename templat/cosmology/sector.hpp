@@ -1,116 +1,74 @@
 #pragma once
 
-// A sector is one kind of field. It states its own start, arrays, measurements and stress; the run loop, the
-// evolvers and the output code see only this interface. Everything that touches the lattice is collective.
+// A sector is one kind of physics. It declares its keys and its part of the state, and gives its start, equations,
+// energy and measurements. docs/extending.md takes a reader through one.
 
-#include <functional>
+#include <memory>
 
-#include "templat/cosmology/dynamics.hpp"
-#include "templat/cosmology/spectra.hpp"
-#include "templat/io/field_file.hpp"
-#include "templat/lattice/storage.hpp"
+#include "templat/cosmology/sector_internals.hpp"
 
 namespace templat::detail {
 
-/// What the sectors share.
-struct Workbench {
-  Workbench(Physics its_physics, const std::shared_ptr<const Decomposition>& its_lattice);
+class Energy;
+class Rates;
+struct SectorSetup;
 
-  /// Of the sites in the transform, and of `array` times `factor`.
-  Spectrum spectrum_of_sites();
-  Spectrum spectrum_of(const Block& array, double factor);
-
-  Physics physics;
-  std::shared_ptr<const Decomposition> lattice;
-  Transform transform;  ///< Its sites are the work space for any quantity on its way out.
-  SpectrumMeter meter;
+/// What a sector needs of a run. The run refuses input that does not give it that.
+struct Needs {
+  /// If not empty, why only Runge-Kutta will do. It follows "because" in the message.
+  std::string runge_kutta;
+  bool three_dimensions = false;
+  /// Whether its equations follow laplacianOrder. If not, that must be 2.
+  bool follows_stencil_order = false;
+  /// Whether its equations conserve the total energy, but for the work of its pressure. If not, the run does not watch
+  /// the Friedmann equation.
+  bool conserves_energy = true;
 };
 
-struct Averages {
-  EnergySums sums;
-  std::vector<Row> rows;
-  std::vector<Quantity> energies;  ///< The parts of the energy density, but for the potential.
-  std::vector<Quantity> potential_terms;
-  std::vector<Quantity> beside_scale_factor;
-};
-
-struct Spectra {
-  std::vector<SpectrumSet> sets;
-  std::vector<Row> rows;  ///< Series that are taken with the spectra.
-};
-
-/// What the averages of a moment have given.
-struct Background {
-  double a_dot = 0;
-  double energy = 1;
-  double planck_factor = 1;
-};
-
-/// What the measurements will return, so that the files can be checked first.
-struct OutputNames {
-  std::vector<std::string> series;
-  std::vector<SpectrumName> spectra;
-};
-
-struct SnapshotKind {
-  std::string label;
-  std::string file;  ///< Without prefix and ending.
-};
-
-using TakeArray = std::function<void(const NamedBlock&)>;
-
-/// A checkpoint or a CosmoLattice save file.
-struct SavedFields {
-  std::string path;
-  double a = 1;
-  double lag = 0;  ///< How far the matter's momenta are behind its fields.
-  /// The same for the waves, if the file has them.
-  std::optional<double> wave_lag;
-  std::function<bool(const std::string& array)> has;
-};
-
-/// The anisotropic stress that drives gravitational waves, with the momenta at the time of the fields.
-struct Stress {
-  double a;
-  /// Its traceless part, in the order 11, 12, 13, 22, 23. They hold nothing until `filled`.
-  const std::vector<SharedStorage>& parts;
-  bool filled = false;
-  /// Real fields of one set, with the ghosts that a forward difference reads. The waves add their gradients' part.
-  std::vector<SharedStorage> gradients_of;
-};
-
-class Sector {
+/// Every function is called on all ranks together. Those with a body do nothing by default.
+class Sector : public SectorInternals {
  public:
-  virtual ~Sector() = default;
+  /// A sector that has keys hides this with its own.
+  static void declare_keys(Keys& /*keys*/) {}
+  /// Whether it takes part in a run. A sector that serves only some runs hides this with its own.
+  static bool is_wanted(SectorSetup& /*setup*/) { return true; }
 
-  /// The homogeneous values and their fluctuations. Earlier sectors have started.
-  virtual void start(double a, double a_dot) = 0;
-  /// The arrays to save or load, under their names in a save file.
-  virtual std::vector<NamedBlock> state() = 0;
-  virtual void load(const SavedFields& saved) { read_arrays(saved.path, *bench_.lattice, state()); }
+  [[nodiscard]] virtual Needs needs() const { return {}; }
+  /// Its fastest changes, from which the limit of dt follows.
+  virtual Frequencies frequencies(const Probe& /*probe*/) { return {}; }
 
-  virtual void add_names(OutputNames& names) const = 0;
+  /// Sets its variables, which are 0 until then. The model's own fields have started. It may be called twice, since its
+  /// energy changes the Hubble rate.
+  virtual void start(const Instant& /*now*/) {}
+  /// The right sides of its equations.
+  virtual void rates(Rates& /*rates*/) {}
+  /// The terms of its energy, which drive the expansion.
+  virtual void add_energy(Energy& /*energy*/) {}
+  /// Any mean density and pressure beside those terms.
+  virtual void add_mean_matter(const Sums& /*sums*/, double /*a*/, MeanMatter& /*matter*/) const {}
+  /// Its anisotropic stress. If a sector with energy leaves this out, a run with gravitational waves warns.
+  virtual void add_stress(Stress& stress);
+  /// Adds a row to `averages.rows` for each series that it has declared.
   virtual void add_averages(const Moment& /*moment*/, Averages& /*averages*/) {}
-  /// The rows that the user asked for beyond those.
-  virtual void add_diagnostics(const Averages& /*averages*/, const Moment& /*moment*/, std::vector<Row>& /*rows*/) {}
-  virtual void add_spectra(const Moment& moment, const Background& background, Spectra& spectra) = 0;
-  /// Calls `take` with each array of the label in turn, named after its group, if the label is this sector's.
-  virtual void snapshot(const std::string& /*label*/, const Moment& /*moment*/, const TakeArray& /*take*/) {}
-  /// To the sites of the transform. The first sector sets them.
-  virtual void add_energy_density(const Moment& /*moment*/) {}
-  virtual void add_stress(Stress& /*stress*/) {}
 
  protected:
-  explicit Sector(Workbench& bench) : bench_(bench), physics_(bench.physics) {}
+  /// The constructor of a sector reads its keys, and declares its state and its series.
+  explicit Sector(SectorSetup& setup);
 
-  Workbench& bench_;
-  const Physics& physics_;
+  [[nodiscard]] State& state() const;
+  [[nodiscard]] const Universe& universe() const;
+};
+
+/// For the library's own use: a sector that works with any stencil, and never reads a momentum that leads.
+class UndemandingSector : public Sector {
+ public:
+  [[nodiscard]] Needs needs() const override { return {.follows_stencil_order = true}; }
+  [[nodiscard]] bool reads_leading_momenta() const override { return true; }
+
+ protected:
+  using Sector::Sector;
 };
 
 using Sectors = std::vector<std::unique_ptr<Sector>>;
-
-/// Of any sector's label, or of the total energy.
-void take_snapshot(Workbench& bench, const Sectors& sectors, const std::string& label, const Moment& moment,
-                   const TakeArray& take);
 
 }  // namespace templat::detail

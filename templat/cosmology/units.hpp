@@ -25,6 +25,7 @@ struct Geometry {
   double k_ir = 1;
   /// Modes take the random numbers that they would have in a box this many times smaller.
   int seed_multiple = 1;
+  int radius = 1;  ///< Of the stencils: half their order.
 
   /// The lattice always has three axes, so that one set of kernels serves all dimensions. Those not in use have
   /// one site. Axis 0, which ranks split and GPUs march along, is always in use.

@@ -83,7 +83,9 @@ class Parameters {
   /// Notes a warning about the key, whoever gave it; or only if the user gave it a value that is not its default.
   void warn(const std::string& key, const std::string& warning);
   void warn_if_given(const std::string& key, const std::string& warning);
-  /// Sets what `resolved` reports for `key`.
+  /// What `resolved` reports for `key`. Empty if it has not been read.
+  [[nodiscard]] std::string resolved(const std::string& key) const { return was_read(key) ? resolved_.at(key) : ""; }
+  /// Sets that.
   void resolve(const std::string& key, const std::string& value) { resolved_[key] = value; }
   /// Records a digest of what the file that `key` names holds, as a part of the run's identity.
   void record_content(const std::string& key, std::uint64_t digest);

@@ -27,7 +27,7 @@ struct Reach {
 
 /// What evaluating an expression needs.
 template <int NDim>
-struct Needs {
+struct Reads {
   std::shared_ptr<const Decomposition> lattice;
   std::vector<SharedStorage> shifted_fields;
   Index<NDim> ghosts{};
@@ -68,7 +68,7 @@ struct FieldNode {
   std::shared_ptr<const Decomposition> lattice;
   SharedStorage storage;
 
-  void visit(Needs<NDim>& needs, const Reach<NDim>& reach) const {
+  void visit(Reads<NDim>& needs, const Reach<NDim>& reach) const {
     needs.add(lattice);
     needs.add(storage, reach);
   }
@@ -83,7 +83,7 @@ struct ConstantNode {
   static constexpr int dimension = NDim;
   T value;
 
-  void visit(Needs<NDim>& /*needs*/, const Reach<NDim>& /*reach*/) const {}
+  void visit(Reads<NDim>& /*needs*/, const Reach<NDim>& /*reach*/) const {}
   [[nodiscard]] ConstantNode bind() const { return *this; }
   KOKKOS_FORCEINLINE_FUNCTION T operator()(const Index<NDim>& /*site*/) const { return value; }
 };
@@ -112,7 +112,7 @@ struct SiteNode {
   Function function;
   mutable bool shifted = false;
 
-  void visit(Needs<NDim>& needs, const Reach<NDim>& reach) const {
+  void visit(Reads<NDim>& needs, const Reach<NDim>& reach) const {
     needs.add(lattice);
     shifted = !(reach.low == Index<NDim>{} && reach.high == Index<NDim>{});
   }
@@ -142,7 +142,7 @@ struct OperationNode {
   static_assert(((Others::dimension == dimension) && ...), "these fields have different dimensions");
   std::tuple<First, Others...> operands;
 
-  void visit(Needs<dimension>& needs, const Reach<dimension>& reach) const {
+  void visit(Reads<dimension>& needs, const Reach<dimension>& reach) const {
     std::apply([&](const auto&... each) { (each.visit(needs, reach), ...); }, operands);
   }
   [[nodiscard]] auto bind() const {
@@ -215,8 +215,8 @@ auto combine(const Left& left, const Right& right) {
 }
 
 template <typename Node>
-Needs<Node::dimension> needs_of(const Node& node) {
-  Needs<Node::dimension> needs;
+Reads<Node::dimension> needs_of(const Node& node) {
+  Reads<Node::dimension> needs;
   node.visit(needs, {});
   return needs;
 }
@@ -234,7 +234,7 @@ struct Store {
 
 /// The interior overlaps the halo exchange.
 template <int NDim, typename Kernel>
-void store_at_all_sites(const Kernel& store, const Needs<NDim>& needs) {
+void store_at_all_sites(const Kernel& store, const Reads<NDim>& needs) {
   Halo halo;
   const std::vector<SharedStorage> stale = with_stale_ghosts(needs.shifted_fields);
   const bool overlap = !stale.empty() && needs.lattice->ranks.size() > 1;
@@ -251,7 +251,7 @@ void store_at_all_sites(const Kernel& store, const Needs<NDim>& needs) {
 
 /// Writes `node` to `target`, which it must not read at other sites.
 template <typename T, typename Node>
-void evaluate(const Block& target, const Node& node, const Needs<Node::dimension>& needs) {
+void evaluate(const Block& target, const Node& node, const Reads<Node::dimension>& needs) {
   constexpr int NDim = Node::dimension;
   store_at_all_sites(Store<T, NDim, decltype(node.bind())>{reinterpret_cast<T*>(target.data),
                                                            to_index<NDim>(target.strides), node.bind()},

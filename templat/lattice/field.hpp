@@ -47,6 +47,10 @@ class Field {
       : lattice_(lattice),
         storage_(std::make_shared<detail::FieldStorage>(lattice.decomposition(), sizeof(T), ghost_width)) {}
 
+  /// For the library's own use: a field on an array that exists already.
+  Field(const Lattice<NDim>& lattice, detail::SharedStorage storage)
+      : lattice_(lattice), storage_(std::move(storage)) {}
+
   Field(const Field& other) : Field(other.lattice_, other.ghost_width()) { *this = other; }
   Field(Field&&) noexcept = default;
   ~Field() = default;

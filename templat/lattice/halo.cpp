@@ -66,6 +66,15 @@ void wrap_locally(const FieldStorage& field) {
   }
 }
 
+/// Fills the ghosts at the ends of the owned rows.
+void wrap_rows(const FieldStorage& field) {
+  const Block& owned = field.owned();
+  const int last = field.decomposition().axes() - 1;
+  const std::int64_t ends = field.ghosts().back();
+  copy_block(owned.slice(last, owned.extents[last], ends), owned.slice(last, 0, ends));
+  copy_block(owned.slice(last, -ends, ends), owned.slice(last, owned.extents[last] - ends, ends));
+}
+
 /// Keeps each field's part of a message aligned for any element type.
 std::int64_t aligned(std::int64_t bytes) { return divide_up(bytes, 16) * 16; }
 
@@ -96,6 +105,16 @@ void Halo::start(std::vector<SharedStorage> fields, Ghosts which) {
   for (std::size_t i = 0; i < neighbours.size(); ++i) post(neighbours[i], static_cast<int>(i), used_bytes);
 }
 
+void Halo::start_missing(const std::vector<SharedStorage>& fields, Ghosts wanted) {
+  finish();
+  std::vector<SharedStorage> stale;
+  for (const SharedStorage& field : fields) {
+    if (!on_gpu && field->current_ghosts() == Ghosts::none) wrap_rows(*field);
+    if (field->current_ghosts() < wanted) stale.push_back(field);
+  }
+  start(std::move(stale), wanted);
+}
+
 void Halo::post(const Shape& direction, int tag, std::int64_t& used_bytes) {
   const std::int64_t first = used_bytes;
   for (const SharedStorage& field : fields_) {
@@ -124,31 +143,23 @@ void Halo::finish() {
   for (const auto& [ghosts, message] : ghosts_and_messages_) copy_block(ghosts, message);
   for (const SharedStorage& field : fields_) {
     if (which_ == Ghosts::all) wrap_locally(*field);
-    field->end_exchange(which_ == Ghosts::all);
+    field->end_exchange(which_);
   }
   requests_.clear();
   ghosts_and_messages_.clear();
   fields_.clear();
 }
 
-std::vector<SharedStorage> with_stale_ghosts(const std::vector<SharedStorage>& fields) {
+std::vector<SharedStorage> with_stale_ghosts(const std::vector<SharedStorage>& fields, Ghosts wanted) {
   if (fields.empty()) return {};
   // The ranks must agree even if only some of them wrote.
   std::vector<std::int64_t> stale(fields.size());
-  for (std::size_t i = 0; i < fields.size(); ++i) stale[i] = fields[i]->ghosts_are_current() ? 0 : 1;
+  for (std::size_t i = 0; i < fields.size(); ++i) stale[i] = fields[i]->current_ghosts() < wanted ? 1 : 0;
   fields.front()->decomposition().ranks.max(stale);
   std::vector<SharedStorage> found;
   for (std::size_t i = 0; i < fields.size(); ++i)
     if (stale[i] != 0) found.push_back(fields[i]);
   return found;
-}
-
-void wrap_rows(const FieldStorage& field) {
-  const Block& owned = field.owned();
-  const int last = field.decomposition().axes() - 1;
-  const std::int64_t ends = field.ghosts().back();
-  copy_block(owned.slice(last, owned.extents[last], ends), owned.slice(last, 0, ends));
-  copy_block(owned.slice(last, -ends, ends), owned.slice(last, owned.extents[last] - ends, ends));
 }
 
 void refresh_ghosts(const std::vector<SharedStorage>& fields) {

@@ -7,14 +7,6 @@
 namespace templat {
 namespace detail {
 
-enum class Ghosts {
-  all,
-  /// Only those next to another rank's faces, for stencils that wrap the other axes by themselves.
-  faces_between_ranks,
-  /// Other ranks' faces and edges, as rows with the ghosts at their ends, which the caller has filled.
-  rows_between_ranks,
-};
-
 /// Fills ghosts with one message to each neighbour for all fields together. Keeps its buffers between uses.
 class Halo {
  public:
@@ -23,7 +15,10 @@ class Halo {
   Halo& operator=(const Halo&) = delete;
   ~Halo() { finish(); }
 
+  /// Unless `which` is all, the caller fills the ends of the rows.
   void start(std::vector<SharedStorage> fields, Ghosts which = Ghosts::all);
+  /// Starts for those of `fields` that lack the `wanted` ghosts. All ranks must have changed the same fields.
+  void start_missing(const std::vector<SharedStorage>& fields, Ghosts wanted);
   void finish();
 
  private:
@@ -37,11 +32,8 @@ class Halo {
   std::vector<std::pair<Block, Block>> ghosts_and_messages_;
 };
 
-/// Those of `fields` whose ghosts are stale on any rank. Collective.
-std::vector<SharedStorage> with_stale_ghosts(const std::vector<SharedStorage>& fields);
-
-/// Fills the ghosts at the ends of the owned rows.
-void wrap_rows(const FieldStorage& field);
+/// Those of `fields` that lack the `wanted` ghosts on any rank. Collective.
+std::vector<SharedStorage> with_stale_ghosts(const std::vector<SharedStorage>& fields, Ghosts wanted = Ghosts::all);
 
 void refresh_ghosts(const std::vector<SharedStorage>& fields);
 

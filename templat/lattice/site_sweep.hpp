@@ -277,15 +277,21 @@ struct SiteSweep {
 
 #endif
 
+/// What the launcher needs of every kernel. The optional hooks are listed at the top of this file.
+template <typename Kernel, typename T>
+concept SweepKernel = std::is_copy_constructible_v<Kernel> && requires {
+  Array<Lanes<T>, Kernel::sums>{};
+};
+
 /// The rows of `box` start at 0.
-template <typename T, typename Kernel>
+template <typename T, SweepKernel<T> Kernel>
 void sweep_sites(TuningContext& tuning, const std::string& label, const SweepGrid& grid, const Box<3>& box,
                  const Kernel& kernel, const ExactSink& sink = {}) {
   SiteSweep<T, Kernel>::launch(tuning, label, grid, box, kernel, sink);
 }
 
 /// With the default launch, for kernels that run seldom.
-template <typename T, typename Kernel>
+template <typename T, SweepKernel<T> Kernel>
 void sweep_sites(const std::string& label, const Decomposition& lattice, const SweepGrid& grid, const Box<3>& box,
                  const Kernel& kernel, const ExactSink& sink = {}) {
   TuningContext untuned(label, "", lattice.ranks, false);

@@ -26,7 +26,7 @@ struct ShiftNode {
   Node operand;
   Index<dimension> steps;
 
-  void visit(Needs<dimension>& needs, Reach<dimension> reach) const {
+  void visit(Reads<dimension>& needs, Reach<dimension> reach) const {
     for (int d = 0; d < dimension; ++d) {
       reach.low[d] += steps[d];
       reach.high[d] += steps[d];
@@ -64,7 +64,7 @@ struct LaplacianNode {
   Node operand;
   Index<dimension> steps;
 
-  void visit(Needs<dimension>& needs, Reach<dimension> reach) const {
+  void visit(Reads<dimension>& needs, Reach<dimension> reach) const {
     for (int d = 0; d < dimension; ++d) {
       reach.low[d] -= steps[d];
       reach.high[d] += steps[d];

@@ -69,21 +69,22 @@ double FieldStorage::bytes_needed(const Shape& local, int element_bytes, int gho
   return bytes;
 }
 
-void FieldStorage::begin_writing() {
+void FieldStorage::begin_writing(Ghosts kept) {
   if (in_exchange_) throw InputError("A field cannot change during its halo exchange. Call finish() first.");
-  ghosts_current_ = false;
+  current_ghosts_ = kept;
+  ++changes_;
 }
 
 void FieldStorage::begin_exchange() {
   if (in_exchange_)
     throw InputError("The ghosts of a field are not ready during its halo exchange. Call finish() first.");
   in_exchange_ = true;
-  ghosts_current_ = false;
+  current_ghosts_ = Ghosts::none;
 }
 
-void FieldStorage::end_exchange(bool filled_all_ghosts) {
+void FieldStorage::end_exchange(Ghosts filled) {
   in_exchange_ = false;
-  ghosts_current_ = filled_all_ghosts && buffer_.owners() == set_size_;
+  current_ghosts_ = buffer_.owners() == set_size_ ? filled : std::min(filled, Ghosts::rows_between_ranks);
 }
 
 void require_same_lattice(const Decomposition& first, const Decomposition& second) {

@@ -7,7 +7,19 @@
 
 namespace templat::detail {
 
-/// A field's array and the state of its ghosts, for any dimension and element type.
+/// Sets of ghost sites. Each holds the ones before it.
+enum class Ghosts {
+  none,
+  /// The ghosts at both ends of each owned row, which a CPU reads in place of wrapping around.
+  row_ends,
+  /// Also those next to another rank's faces, for stencils that wrap the other axes by themselves.
+  faces_between_ranks,
+  /// Also those next to other ranks' edges, with the ends of their rows.
+  rows_between_ranks,
+  all,
+};
+
+/// A field's array and the one record of which of its ghosts are current, for any dimension and element type.
 class FieldStorage {
  public:
   FieldStorage(std::shared_ptr<const Decomposition> decomposition, int element_bytes, int ghost_width);
@@ -26,11 +38,14 @@ class FieldStorage {
   /// Whoever holds a copy counts as a writer, and keeps the ghosts stale.
   [[nodiscard]] const Buffer& buffer() const { return buffer_; }
 
-  [[nodiscard]] bool ghosts_are_current() const { return ghosts_current_; }
-  /// Throws while the field is in a halo exchange.
-  void begin_writing();
+  [[nodiscard]] Ghosts current_ghosts() const { return current_ghosts_; }
+  /// Rises at each change, so that what was computed from the field can tell whether it is out of date.
+  [[nodiscard]] std::uint64_t changes() const { return changes_; }
+  [[nodiscard]] bool is_in_exchange() const { return in_exchange_; }
+  /// `kept` are the ghosts that the writer fills too. Throws while the field is in a halo exchange.
+  void begin_writing(Ghosts kept = Ghosts::none);
   void begin_exchange();
-  void end_exchange(bool filled_all_ghosts);
+  void end_exchange(Ghosts filled);
 
   static double bytes_needed(const Shape& local, int element_bytes, int ghost_width);
 
@@ -45,7 +60,8 @@ class FieldStorage {
   Block owned_;
   int set_size_;
   std::int64_t bytes_between_ = 0;
-  bool ghosts_current_ = true;
+  Ghosts current_ghosts_ = Ghosts::all;
+  std::uint64_t changes_ = 0;
   bool in_exchange_ = false;
 };
 

@@ -3,7 +3,6 @@
 // The gradient flow that lets a network of defects form before a run.
 
 #include "templat/cosmology/matter.hpp"
-#include "templat/simulation/settings.hpp"
 
 namespace templat::detail {
 
@@ -12,13 +11,10 @@ inline constexpr const char* diffusion_suffix = "_diffusion";
 /// Is called with the diffusion time and the rows to record, if any, and whether snapshots are due.
 using DiffusionObserver = std::function<void(double s, const std::vector<Row>& rows, bool snapshots)>;
 
-/// The series that `diffuse` reports.
-std::vector<std::string> diffusion_series(const Content& content);
-
 /// Throws an InputError that starts with `origin` if the step is unstable.
-void require_stable_diffusion(const RunSettings& settings, const std::string& origin);
+void require_stable_diffusion(const Diffusion& diffusion, const Geometry& geometry, const std::string& origin);
 
 /// Leaves the momenta at 0. `observe` may be empty. Collective.
-void diffuse(const DiffusionSettings& settings, Matter& matter, const DiffusionObserver& observe);
+void diffuse(const Diffusion& settings, Matter& matter, const DiffusionObserver& observe);
 
 }  // namespace templat::detail

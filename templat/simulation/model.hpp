@@ -2,8 +2,8 @@
 
 // The one header that a model file includes.
 
-#include "templat/cosmology/compiled_model.hpp"
-#include "templat/simulation/registry.hpp"
+#include "templat/model/compiled_model.hpp"
+#include "templat/model/registry.hpp"
 
 namespace templat {
 
@@ -18,22 +18,18 @@ template <typename Model>
 struct RegisterModel {
   static_assert(std::is_constructible_v<Model, ModelSetup&>, "a model needs a constructor that takes ModelSetup&");
   static_assert(
-      requires(const Model& model, const Array<detail::Dual<double, 1>, detail::variable_count<Model>>& fields) {
-        model.potential(fields).size();
-      },
+      std::is_base_of_v<detail::ReadyMadeModel, Model> || detail::HasPotential<Model>,
       "a model needs `template <typename Real> auto potential(const Array<Real, N>&) const`, where N counts its "
       "scalars of all kinds, that returns terms(...)");
 
-  RegisterModel(const char* name, const char* description) {
+  /// `keys` describes the model's own parameters for `templat keys`, each as {name, default or "required", help}.
+  RegisterModel(const char* name, const char* description, const std::vector<detail::Key>& keys = {}) {
     detail::ModelEntry& entry = detail::registered_models()[name];
     entry.description = description;
-    entry.make = [](detail::Parameters& parameters, detail::ModelFacts& facts, const Communicator& ranks) {
-      facts.uses_hubble = detail::TakesHubble<Model>;
-      facts.uses_time = facts.uses_hubble || detail::TakesTime<Model>;
-      ModelSetup setup(parameters, detail::content_of<Model>(), facts, ranks);
-      const Model model(setup);
-      return std::make_shared<detail::CompiledModel<Model>>(model, facts.uses_time);
-    };
+    entry.make = detail::make_model<Model>;
+    entry.keys = keys;
+    if constexpr (std::is_base_of_v<detail::ReadyMadeModel, Model>)
+      for (const detail::Key& key : Model::keys()) entry.keys.push_back(key);
   }
 };
 

@@ -3,12 +3,11 @@
 #include <cmath>
 #include <filesystem>
 
-#include "templat/simulation/background_rows.hpp"
-#include "templat/simulation/failure_cause.hpp"
-#include "templat/simulation/progress.hpp"
-#include "templat/simulation/resonance.hpp"
-#include "templat/simulation/start_advice.hpp"
-#include "templat/tuning/tuner.hpp"
+#include "templat/cosmology/background/background_rows.hpp"
+#include "templat/io/files.hpp"
+#include "templat/io/text.hpp"
+#include "templat/simulation/advice/failure_cause.hpp"
+#include "templat/simulation/output/unfinished_step.hpp"
 
 namespace templat::detail {
 namespace {
@@ -27,180 +26,234 @@ std::string unused_path(const std::string& stem, const Communicator& ranks) {
   return path;
 }
 
+/// Whether a condition on the measurements is given, and not 0.
+bool holds(const std::optional<Formula>& condition, const Measured& now, const FormulaNames& names) {
+  if (!condition) return false;
+  FormulaNames::Numbers values = now.averages.for_conditions;
+  values.insert({{"t", now.moment.t}, {"a", now.moment.a}});
+  return std::abs(names.value_of(*condition, values)) > 0;
+}
+
 }  // namespace
 
-RunLoop::RunLoop(const Request& request, const RunSettings& settings, Matter& matter, Outputs& outputs,
-                 TimeLedger& time, const RunState& state)
-    : request_(request),
-      settings_(settings),
-      matter_(matter),
-      ranks_(matter.lattice().ranks),
-      outputs_(outputs),
-      time_(time),
-      constraints_(settings.physics, request.saved.has_value()),
-      resolution_(settings),
-      step_watch_(settings),
-      state_(state),
-      evolver_(matter.dynamics(), settings.physics.expansion, settings.scheme, state.evolver, matter.follower(),
-               matter.dissipation()),
-      last_step_(std::max(static_cast<std::int64_t>(std::ceil((settings.t_max - clock().origin) / settings.dt - 0.5)),
-                          clock().step)) {}
-
-void RunLoop::check_start() {
-  const double energy = energy_density(matter_.sums(evolver_.moment()), evolver_.moment().a) + evolver_.state().bath;
-  if (!std::isfinite(energy))
-    throw InputError("the energy at the start is not finite. Check the initial values, or the file that was loaded.");
-  if (!request_.resumes) state_.first_energy = energy;
-  if (request_.saved) return;
-  for (const std::string& fault : faults_of_start(settings_, energy)) {
-    warn(fault);
-    constraints_.blame_start();
-  }
-  if (const std::optional<Resonance> resonance = predict_resonance(settings_))
-    if (const auto warning = resonance_warning(*resonance, settings_)) warn(*warning);
+Run::~Run() {
+  if (outputs_ && phase_ == Phase::running) outputs_->abandon();
 }
 
-void RunLoop::check_pins() {
-  const Moment moment{evolver_.moment().a};
-  matter_.dynamics().sweep({}, {moment.a});
-  matter_.diagnostics(matter_.averages(moment));
-  matter_.spectra(moment, {});
-  std::vector<std::string> unused = unused_pins();
-  // These run only when the fields move.
-  for (const char* kernel : {"general.drift ", "links.drift ", "stage.update ", "links.update ", "waves.stress "})
-    std::erase_if(unused,
-                  [&](const std::string& pin) { return !settings_.physics.is_plain() && pin.starts_with(kernel); });
-  if (!unused.empty())
-    throw InputError("tuningPin: this run has no ", join(unused, ", and no "),
-                     ". `templat tune` lists its kernels and variables.");
-}
-
-std::string RunLoop::to_the_end(StopRequest& stop) {
+void Run::guard(const std::function<void()>& work) {
+  if (phase_ == Phase::failed)
+    throw RunError("this run has failed, and cannot go on. Start again, or resume a checkpoint.");
+  const Scope scope(*this);
   try {
-    return step_to_the_end(stop);
-  } catch (const NotFinite& error) {
-    throw RunError(error.what(), " ", cause_of_failure(settings_, evolver_), " What was written is kept.");
-  }
-}
-
-std::string RunLoop::step_to_the_end(StopRequest& stop) {
-  Progress progress(settings_, clock(), last_step_, ranks_);
-  if (clock().step == last_step_) save_final();
-  // A saved state is measured open, as it was in the run that saved it.
-  if (request_.saved) evolver_.open();
-  time_.book(TimeLedger::start);
-  measure();
-  while (clock().step < last_step_) {
-    const std::int64_t next = clock().step + 1;
-    std::string reason = next == last_step_ ? "" : stop.reason(settings_.most_seconds, ranks_);
-    const bool backup = !reason.empty() || every(settings_.schedule.backups, next);
-    const bool final_save = next == last_step_ && !settings_.output.save_prefix.empty();
-    evolver_.step(backup || final_save ? Then::save : anything_due(next) ? Then::measure : Then::go_on);
-    time_.book(TimeLedger::steps);
-    // Saving comes first: a resumed run measures this step again.
-    if (!reason.empty()) last_save_ = outputs_.file_for_stop();
-    if (backup) save(reason.empty() ? settings_.output.backup_file : last_save_);
-    if (!reason.empty()) return reason;
-    if (final_save) save_final();
-    evolver_.open();
-    measure();
-    progress.after_step(clock());
-  }
-  return "";
-}
-
-bool RunLoop::every(std::int64_t interval, std::int64_t step) const {
-  return interval > 0 && (step - state_.first_step) % interval == 0;
-}
-
-bool RunLoop::due(std::int64_t interval, std::int64_t step) const {
-  return every(interval, step) || step == last_step_;
-}
-
-bool RunLoop::anything_due(std::int64_t step) const {
-  const Schedule& schedule = settings_.schedule;
-  return due(schedule.averages, step) || due(schedule.spectra, step) || due(schedule.snapshots, step);
-}
-
-bool RunLoop::holds(const std::optional<Formula>& condition, const std::vector<Row>& rows, const Moment& moment) const {
-  if (!condition) return false;
-  std::map<std::string, double> values{{"t", moment.t}, {"a", moment.a}};
-  const std::string_view extremes = "extremes_";
-  for (const Row& row : rows)
-    for (const Quantity& quantity : row.quantities) {
-      if (row.series.starts_with(first_mean_series)) values[quantity.name] = quantity.value;
-      if (row.series.starts_with(extremes))
-        values[concat(row.series.substr(extremes.size()), "_", quantity.name)] = quantity.value;
+    try {
+      work();
+    } catch (const NotFinite& error) {
+      throw RunError(error.what(), " ", cause_of_failure(matter(), *evolver_),
+                     outputs_ ? " What was written is kept." : "");
     }
-  return std::abs(settings_.physics.extras.value_of(*condition, values)) > 0;
+  } catch (const std::runtime_error& error) {
+    const bool has_files = outputs_ && phase_ != Phase::new_run;
+    phase_ = Phase::failed;
+    try {
+      if (has_files) outputs_->end("failed", error.what());
+    } catch (const RunError& second) {
+      if (std::string(second.what()) != error.what()) warn(second.what());
+    }
+    throw;
+  }
 }
 
-void RunLoop::measure() {
+void Run::begin_stepping() {
+  if (phase_ == Phase::finished) return;
+  guard([&] {
+    const bool is_first = phase_ == Phase::new_run;
+    begin_outputs();
+    if (std::exchange(phase_, Phase::running) == Phase::stopped && outputs_) outputs_->go_on();
+    time_.book(is_first ? TimeLedger::start : TimeLedger::caller);
+    if (clock().step == last_step_ && is_first) save_final();
+    record();
+  });
+}
+
+void Run::end_stepping() {
+  if (phase_ == Phase::running && clock().step == last_step_) guard([&] { end(""); });
+}
+
+/// maxWallTime leaves twice the longest time between two steps, for the last one and its checkpoint.
+std::string Run::reason_to_stop() {
+  if (!options_.stop_reason && !std::isfinite(settings().most_seconds)) return "";
+  const double now = options_.seconds_before + age_.seconds();
+  if (const double before = std::exchange(last_asked_, now); before >= 0)
+    longest_gap_ = std::max(longest_gap_, now - before);
+  std::string reason = options_.stop_reason ? options_.stop_reason() : "";
+  if (reason.empty() && now + 2 * longest_gap_ >= settings().most_seconds) reason = "maxWallTime";
+  std::int64_t asking_rank = reason.empty() ? -1 : options_.ranks.rank();
+  options_.ranks.max(std::span(&asking_rank, 1));
+  if (asking_rank >= 0) options_.ranks.broadcast(reason, static_cast<int>(asking_rank));
+  return reason;
+}
+
+bool Run::step(bool to_be_read) {
+  const std::int64_t next = clock().step + 1;
+  const std::string reason = next == last_step_ ? "" : reason_to_stop();
+  guard([&] {
+    const bool backup = outputs_ && is_multiple(settings().schedule.backups, next);
+    const bool final_save = outputs_ && next == last_step_ && !settings().output.save_prefix.empty();
+    needs_opening_ = backup || final_save || !reason.empty();
+    is_readable_ = needs_opening_ || to_be_read || is_anything_due(next);
+    evolver_->step(needs_opening_ ? Then::save : is_readable_ ? Then::measure : Then::go_on);
+    state_.is_recorded = false;
+    time_.book(TimeLedger::steps);
+
+    // Saving comes first: a resumed run measures this step again.
+    if (!reason.empty()) {
+      if (outputs_) write_state(last_save_ = outputs_->file_for_stop());
+      return end(reason);
+    }
+    if (backup) write_state(settings().output.backup_file);
+    if (final_save) save_final();
+    record();
+  });
+  return reason.empty();
+}
+
+void Run::end(const std::string& stopped_by) {
+  const Shape& grid = matter().state.decomposition().grid;
+  const std::string summary = concat(clock().step - first_own_step_, " steps in ", format_duration(time_.seconds()));
+  if (outputs_)
+    outputs_->end(
+        stopped_by.empty() ? "finished" : "stopped",
+        concat(summary, " on a grid of ", grid[0], " x ", grid[1], " x ", grid[2], " ranks\n", time_.shares()));
+  phase_ = stopped_by.empty() ? Phase::finished : Phase::stopped;
+
+  say(time_.shares());
+  if (!stopped_by.empty())
+    return say(concat("Stopped by ", stopped_by, " at t = ", clock().time(), ", after ", summary,
+                      outputs_ ? ". To go on: templat resume " + shell_word(last_save_) : "."));
+  say(concat("Done: ", summary, outputs_ ? concat(". Results: ", settings().output.prefix, "*") : "."));
+  if (outputs_ && !settings().output.save_prefix.empty()) say("Final state: " + last_save_);
+}
+
+bool Run::is_anything_due(std::int64_t step) const {
+  const Schedule& schedule = settings().schedule;
+  return is_due(schedule.averages, step) || is_due(schedule.spectra, step) || is_due(schedule.snapshots, step);
+}
+
+Moment Run::readable_moment() {
+  if (phase_ == Phase::failed) throw RunError("this run has failed, so its state cannot be read.");
+  if (!is_readable_)
+    throw InputError(
+        "the state cannot be read in the middle of a call that steps. Use an observer, or take another step.");
+  if (std::exchange(needs_opening_, false)) evolver_->open();
+  return evolver_->moment();
+}
+
+Measured Run::measure() {
+  return matter().measure(readable_moment(), [this](const Sums& sums) { return evolver_->a_dot(sums); });
+}
+
+void Run::record() {
   const std::int64_t step = clock().step;
-  if (!anything_due(step)) return;
-  const Schedule& schedule = settings_.schedule;
-  Measured now{.moment = evolver_.moment()};
-  now.averages = matter_.averages(now.moment);
-  now.a_dot = evolver_.a_dot(now.averages.sums);
-  add_bath(now, settings_.physics, evolver_.state().bath);
-  now.energy = settings_.physics.expansion.total_energy(now.averages.sums, now.moment.a, now.a_dot);
+  if (std::exchange(state_.is_recorded, true) || !is_anything_due(step)) return;
+  const Schedule& schedule = settings().schedule;
+  Measured now = measure();
   if (!std::isfinite(now.energy)) throw NotFinite("the energy is not finite at t = ", now.moment.t, ".");
-  if (step_watch_.has_new_peak(now) || step >= next_look_ || due(schedule.spectra, step)) {
+  if (step_watch_.has_new_peak(now) || step >= next_look_ || is_due(schedule.spectra, step)) {
     next_look_ = step + steps_between_looks;
-    report(step_watch_.look(now, matter_));
+    report(step_watch_.look(now));
   }
-  const bool triggered = due(schedule.averages, step) && record_averages(now);
+  const bool triggered = is_due(schedule.averages, step) && record_averages(now);
   time_.book(TimeLedger::averages);
-  if (due(schedule.spectra, step)) record_spectra(now);
-  if (!(triggered || due(schedule.snapshots, step)) || settings_.output.snapshot_labels.empty()) return;
-  outputs_.snapshots().write(settings_.output.snapshot_labels, "", matter_, now.moment, now.moment.t, settings_.dt);
+  if (is_due(schedule.spectra, step)) record_spectra(now);
+
+  const std::vector<std::string>& labels = settings().output.snapshot_labels;
+  if (!outputs_ || labels.empty() || !(triggered || is_due(schedule.snapshots, step))) return;
+  outputs_->snapshots().write(labels, "", matter(), now.moment, now.moment.t, clock().dt);
   time_.book(TimeLedger::snapshots);
 }
 
-bool RunLoop::record_averages(Measured& now) {
-  const Extras& extras = settings_.physics.extras;
-  for (Row& row : matter_.diagnostics(now.averages, now.moment)) now.averages.rows.push_back(std::move(row));
-  const std::vector<Row> rows = all_rows(now, settings_.physics, state_.first_energy);
-  outputs_.record(now.moment.t, rows);
+bool Run::record_averages(Measured& now) {
+  const Universe& universe = matter().universe;
+  matter().add_diagnostics(now);
+  const std::vector<Row> rows = all_rows(now, universe, state_.first_energy);
+  if (outputs_) outputs_->record(now.moment.t, rows);
   report(resolution_.of_averages(now));
   report(constraints_.look(now, state_.first_energy, rows));
   // One more step ends the run in the usual way, with its last measurements and its final save.
-  if (clock().step < last_step_ && holds(extras.stop_when, rows, now.moment)) {
+  if (clock().step < last_step_ && holds(settings().stop_when, now, universe.names)) {
     state_.stop_step = last_step_ = clock().step + 1;
     say(concat("stopWhen holds at t = ", now.moment.t, "."));
   }
-  return holds(extras.snapshot_when, rows, now.moment);
+  return holds(settings().snapshot_when, now, universe.names);
 }
 
-void RunLoop::record_spectra(const Measured& now) {
-  const Spectra spectra = matter_.spectra(
-      now.moment, {now.a_dot, now.energy, settings_.physics.expansion.planck_factor(now.averages.sums)});
-  outputs_.record(now.moment.t, spectra.sets);
-  if (!spectra.rows.empty()) outputs_.record(now.moment.t, spectra.rows);
+void Run::record_spectra(const Measured& now) {
+  const Spectra spectra = matter().spectra(now);
+  if (outputs_) outputs_->record(now.moment.t, spectra.sets);
+  if (outputs_ && !spectra.rows.empty()) outputs_->record(now.moment.t, spectra.rows);
   // Another lattice would not mend power that the step has made.
   if (!step_watch_.has_reported_growth()) report(resolution_.of_spectra(now, spectra.sets));
   time_.book(TimeLedger::spectra);
 }
 
-void RunLoop::report(const std::vector<std::string>& warnings) {
+void Run::report(const std::vector<std::string>& warnings) {
   for (const std::string& warning : warnings) warn(warning);
-  if (!warnings.empty()) outputs_.keep_warnings();
+  if (outputs_ && !warnings.empty()) outputs_->keep_warnings();
 }
 
-void RunLoop::save(const std::string& path) {
-  state_.evolver = evolver_.state();
-  state_.ledger = outputs_.ledger();
-  write_checkpoint(path, settings_.model, settings_.physics.facts.units, settings_.resolved, state_, matter_);
+void Run::edit(const std::function<void()>& change) {
+  const Scope scope(*this);
+  const Expansion& expansion = matter().universe.expansion;
+  const double a = readable_moment().a;
+  evolver_->level();
+  const MeanMatter before = matter().mean_matter({a});
+  change();
+  const MeanMatter after = matter().mean_matter({a});
+  state_.first_energy += after.density - before.density;
+  evolver_->add_to_a_dot_squared(std::pow(expansion.constrained_a_dot(after, a), 2) -
+                                 std::pow(expansion.constrained_a_dot(before, a), 2));
+  constraints_.blame_edit();
+  next_look_ = 0;
+  if (std::isfinite(evolver_->state().a_dot)) return;
+  guard([&] {
+    throw RunError("after the edit the energy density is ", after.density,
+                   ", so the Friedmann equation has no solution. Keep the energy positive.");
+  });
+}
+
+void Run::save(const std::string& path) {
+  const Scope scope(*this);
+  if (!needs_opening_) readable_moment();
+  options_.ranks.on_root([&] { prepare_directory_for(draft_of(path)); });
+  if (outputs_) begin_outputs();
+  write_state(path);
+}
+
+void Run::write_state(const std::string& path) {
+  RunState state = state_;
+  state.evolver = evolver_->state();
+  state.numbers = matter().state.numbers;
+  state.unfinished_step = unfinished_step_of(*evolver_, matter());
+  if (!state.unfinished_step.empty()) {
+    const Measured now = measure();
+    const double lead = now.moment.momentum_lead - matter().engine().paused().momentum_lead;
+    state.evolver.lag = 0 - lead;
+    state.evolver.a_dot = now.a_dot + lead * matter().universe.expansion.acceleration(now.matter, now.moment.a);
+  } else if (Follower* const follower = matter().follower()) {
+    follower->drift({});
+  }
+  state.ledger = outputs_ ? outputs_->ledger() : "";
+  write_checkpoint(path, settings().model, matter().universe.units, settings().resolved, state, matter());
   time_.book(TimeLedger::checkpoints);
 }
 
-void RunLoop::save_final() {
-  if (settings_.output.save_prefix.empty()) return;
+void Run::save_final() {
+  const std::string& prefix = settings().output.save_prefix;
+  if (!outputs_ || prefix.empty()) return;
   // Named after the time, as CosmoLattice does.
-  last_save_ = unused_path(concat(settings_.output.save_prefix, settings_.model,
-                                  format_local_time("_DATE_d%-d_m%-m_y%Y_TIME_h%-H_m%-M_s%-S")),
-                           ranks_);
-  save(last_save_);
+  last_save_ = unused_path(
+      concat(prefix, settings().model, format_local_time("_DATE_d%-d_m%-m_y%Y_TIME_h%-H_m%-M_s%-S")), options_.ranks);
+  write_state(last_save_);
 }
 
 }  // namespace templat::detail

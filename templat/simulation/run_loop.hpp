@@ -1,62 +1,120 @@
 #pragma once
 
-#include "templat/simulation/constraint_watch.hpp"
-#include "templat/simulation/outputs.hpp"
-#include "templat/simulation/resolution_watch.hpp"
-#include "templat/simulation/step_watch.hpp"
-#include "templat/simulation/stop_request.hpp"
+#include "templat/core/log.hpp"
+#include "templat/simulation/advice/constraint_watch.hpp"
+#include "templat/simulation/advice/resolution_watch.hpp"
+#include "templat/simulation/advice/step_watch.hpp"
+#include "templat/simulation/output/outputs.hpp"
+#include "templat/simulation/simulation.hpp"
+#include "templat/simulation/start.hpp"
 #include "templat/simulation/time_ledger.hpp"
+#include "templat/tuning/tuner.hpp"
 
 namespace templat::detail {
 
-/// Steps, measures, watches and saves, from a state that has started. Every call is collective.
-class RunLoop {
+/// What a Simulation is made of: it starts, steps, measures, watches and saves. All but the accessors is collective.
+class Run {
  public:
-  RunLoop(const Request& request, const RunSettings& settings, Matter& matter, Outputs& outputs, TimeLedger& time,
-          const RunState& state);
+  /// While one lives, messages and tuning go by this run's choices.
+  class Scope {
+   public:
+    explicit Scope(const Run& run) : listening_(run.listener_), tuning_(run.settings().tuning, run.settings().pins) {}
 
-  /// Throws an InputError if the state is not finite, and warns of what is doubtful about a new one.
-  void check_start();
-  /// Launches each kernel once, changing nothing, so that a bad pin is refused before any output.
-  void check_pins();
-  /// Returns why it stopped before the end, if it did. It has then saved its state.
-  std::string to_the_end(StopRequest& stop);
+   private:
+    Listening listening_;
+    TuningScope tuning_;
+  };
 
-  [[nodiscard]] const Clock& clock() const { return evolver_.clock(); }
-  /// Where a run that was stopped, or that saves its final state, has put it.
-  [[nodiscard]] const std::string& last_save() const { return last_save_; }
+  using MakePlan = std::function<Plan(Request&)>;
+  /// With `plan_trial`, the run is one for timing or testing. It takes that plan, writes nothing and gives no advice on
+  /// its start.
+  Run(const std::function<Request()>& make_request, SimulationOptions options, const MakePlan& plan_trial = {});
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+  ~Run();
+
+  /// Before and after some steps. The first makes the measurements that are due now, and the second ends the run if it
+  /// has reached its last step.
+  void begin_stepping();
+  void end_stepping();
+  /// With the measurements and checkpoints that are due. Afterwards the state can be read if it is `to_be_read`.
+  /// Returns false if the run was asked to stop.
+  bool step(bool to_be_read);
+
+  /// Throws an InputError if the last step has left the state unreadable.
+  Moment readable_moment();
+  Measured measure();
+  /// Calls `change` while the momenta are at the time of the fields, and then allows for the energy that it has added.
+  void edit(const std::function<void()>& change);
+  void save(const std::string& path);
+
+  [[nodiscard]] const SimulationOptions& options() const { return options_; }
+  [[nodiscard]] const Plan& plan() const { return plan_; }
+  [[nodiscard]] const RunSettings& settings() const { return plan_.settings; }
+  [[nodiscard]] Matter& matter() const { return *settings().matter; }
+  [[nodiscard]] Evolver& evolver() const { return *evolver_; }
+  [[nodiscard]] const Clock& clock() const { return evolver_->clock(); }
+  [[nodiscard]] std::int64_t last_step() const { return last_step_; }
+  [[nodiscard]] bool is_ended_by_condition() const { return state_.stop_step > 0; }
+  [[nodiscard]] double first_energy() const { return state_.first_energy; }
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+  /// Whether the step is a whole number of intervals from the start of the outputs.
+  [[nodiscard]] bool is_multiple(std::int64_t interval, std::int64_t step) const {
+    return interval > 0 && (step - state_.first_step) % interval == 0;
+  }
 
  private:
-  std::string step_to_the_end(StopRequest& stop);
-  [[nodiscard]] bool every(std::int64_t interval, std::int64_t step) const;
-  [[nodiscard]] bool due(std::int64_t interval, std::int64_t step) const;
-  [[nodiscard]] bool anything_due(std::int64_t step) const;
-  /// Whether a condition on the observables of these rows is given, and not 0.
-  [[nodiscard]] bool holds(const std::optional<Formula>& condition, const std::vector<Row>& rows,
-                           const Moment& moment) const;
+  // In run_start.cpp.
+  [[nodiscard]] Listener make_listener();
+  void take_outputs();
+  void check_start();
+  void try_sectors();
+  void check_pins();
+  void begin_outputs();
 
-  void measure();
+  /// Records a RunError in the files, with its likely cause, and refuses any work after one.
+  void guard(const std::function<void()>& work);
+  /// Why the next step should be the last, or nothing. The same on all ranks.
+  std::string reason_to_stop();
+  [[nodiscard]] bool is_due(std::int64_t interval, std::int64_t step) const {
+    return is_multiple(interval, step) || step == last_step_;
+  }
+  [[nodiscard]] bool is_anything_due(std::int64_t step) const;
+  /// Makes the measurements that are due, once for each step.
+  void record();
   /// Returns whether snapshotWhen holds.
   bool record_averages(Measured& now);
   void record_spectra(const Measured& now);
   void report(const std::vector<std::string>& warnings);
-  void save(const std::string& path);
+  void write_state(const std::string& path);
   void save_final();
+  void end(const std::string& stopped_by);
 
-  const Request& request_;
-  const RunSettings& settings_;
-  Matter& matter_;
-  const Communicator& ranks_;
-  Outputs& outputs_;
-  TimeLedger& time_;
+  SimulationOptions options_;
+  Stopwatch age_;
+  std::vector<std::string> warnings_;
+  Listener listener_;
+  Request request_;
+  TimeLedger time_;  ///< It starts once the model is compiled.
+  Plan plan_;
   ConstraintWatch constraints_;
   ResolutionWatch resolution_;
   StepWatch step_watch_;
+  std::unique_ptr<Outputs> outputs_;  ///< Null if the run writes no files.
   RunState state_;
-  Evolver evolver_;
-  std::int64_t last_step_;
-  std::int64_t next_look_ = 0;  ///< The step from which the step is to be judged again.
+  std::unique_ptr<Evolver> evolver_;
+
+  std::int64_t first_own_step_ = 0;
+  std::int64_t last_step_ = 0;
+  std::int64_t next_look_ = 0;  ///< The step from which dt is to be judged again.
+  enum class Phase { new_run, running, stopped, finished, failed } phase_ = Phase::new_run;
+  bool is_readable_ = true;
+  /// The step has ended cleanly for a checkpoint. It is measured once the next one has begun, as any other is.
+  bool needs_opening_ = false;
   std::string last_save_;
+  // For maxWallTime.
+  double last_asked_ = -1;
+  double longest_gap_ = 0;
 };
 
 }  // namespace templat::detail

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "templat/simulation/diffusion.hpp"
-#include "templat/simulation/request.hpp"
-#include "templat/simulation/settings.hpp"
+#include "templat/simulation/input/request.hpp"
+#include "templat/simulation/input/settings.hpp"
 
 namespace templat::detail {
 
@@ -16,11 +16,8 @@ struct Plan {
 /// Throws an InputError for bad values, an unstable step or a lattice that does not fit. Collective.
 Plan plan_run(Request& request, const Communicator& ranks);
 
-/// Turns tuning on or off, and pins kernels, as the settings say.
-void apply_tuning(const RunSettings& settings);
-
-/// Fills `matter` with new initial conditions or a saved state, and returns the rest of the state. Collective.
-RunState start_state(Request& request, const RunSettings& settings, Matter& matter,
-                     const DiffusionObserver& during_diffusion = {});
+/// Fills the allocated matter with new initial conditions or a saved state, and returns the rest of the state.
+/// Collective.
+RunState start_state(Request& request, const RunSettings& settings, const DiffusionObserver& during_diffusion = {});
 
 }  // namespace templat::detail

@@ -160,6 +160,19 @@ std::vector<std::string> unused_pins() {
   return unused;
 }
 
+TuningScope::TuningScope(std::optional<bool> on, const std::map<std::string, std::string>& pins) {
+  if (on) was_on_ = std::exchange(tuner().on, *on);
+  if (pins.empty()) return;
+  earlier_pins_ = std::exchange(tuner().pins, {});
+  tuner().used_pins.clear();
+  for (const auto& [kernel, choices] : pins) tuner().pins[kernel] = parse_setting(choices);
+}
+
+TuningScope::~TuningScope() {
+  if (was_on_) tuner().on = *was_on_;
+  if (earlier_pins_) tuner().pins = std::move(*earlier_pins_);
+}
+
 void remove_pins() {
   tuner().pins.clear();
   tuner().used_pins.clear();

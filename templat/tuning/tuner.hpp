@@ -2,6 +2,8 @@
 
 #include <functional>
 #include <initializer_list>
+#include <map>
+#include <optional>
 
 #include "templat/core/communicator.hpp"
 #include "templat/tuning/choices.hpp"
@@ -88,6 +90,19 @@ const std::vector<TuningResult>& tuning_results();
 /// The pins that no launch has used, as "kernel variable".
 std::vector<std::string> unused_pins();
 void remove_pins();
+
+/// Applies one run's choices while it lives, and then restores those from before. `pins` are by kernel.
+class TuningScope {
+ public:
+  TuningScope(std::optional<bool> on, const std::map<std::string, std::string>& pins);
+  TuningScope(const TuningScope&) = delete;
+  TuningScope& operator=(const TuningScope&) = delete;
+  ~TuningScope();
+
+ private:
+  std::optional<bool> was_on_;
+  std::optional<std::map<std::string, Setting>> earlier_pins_;
+};
 
 }  // namespace detail
 }  // namespace templat

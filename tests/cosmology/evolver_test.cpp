@@ -1,6 +1,6 @@
 #include <complex>
 
-#include "cosmology/laboratory.hpp"
+#include "laboratory.hpp"
 
 namespace templat::test {
 namespace {

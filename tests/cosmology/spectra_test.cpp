@@ -1,6 +1,6 @@
 #include <map>
 
-#include "cosmology/laboratory.hpp"
+#include "laboratory.hpp"
 
 namespace templat::test {
 namespace {
@@ -38,8 +38,7 @@ TEST_CASE("the spectrum of type 1 sums to the variance for any bin width") {
     const SpectrumSet set = lab.spectra()[0];
     double variance = 0;
     for (std::size_t bin = 0; bin < set.bins.k_centre.size(); ++bin)
-      variance +=
-          set.spectra[0].value[bin] * lab.plan.settings.physics.spectra.bin_width * 0.6 / set.bins.k_centre[bin];
+      variance += set.spectra[0].value[bin] * lab.universe.spectra.bin_width * 0.6 / set.bins.k_centre[bin];
     CHECK(variance == near(mean(square(lab.get(0) - mean(lab.get(0)))), 1e-13));
     CHECK(variance == near(std::pow(lab.average(0, lab.rms_phi), 2), 1e-13));
   }

@@ -10,7 +10,7 @@
 #include "templat/io/number_table.hpp"
 #include "templat/io/parameters.hpp"
 #include "templat/io/text.hpp"
-#include "templat/simulation/text_model.hpp"
+#include "templat/model/text/text_model.hpp"
 
 namespace {
 

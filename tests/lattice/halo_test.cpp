@@ -62,7 +62,7 @@ TEST_CASE_TEMPLATE("one exchange fills every ghost of every field, corners inclu
   HaloExchange exchange;
   exchange.start(narrow, wide);
   exchange.finish();
-  CHECK(wide.storage()->ghosts_are_current());
+  CHECK(wide.storage()->current_ghosts() == detail::Ghosts::all);
   CHECK(wrong_sites(narrow) == 0);
   CHECK(wrong_sites(wide) == 0);
 }

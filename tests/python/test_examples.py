@@ -111,3 +111,47 @@ def test_the_manual_quotes_the_files():
     assert len(quoted) >= 3
     for name, text in quoted:
         assert text in (ROOT / name).read_text(), name
+
+
+DUST = EXAMPLES / "sector" / "dust.cpp"
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_dust_diffuses_and_pulls_on_its_scalar_as_the_exact_solution_says(results, ranks):
+    run = results(DUST, "N=8", "expansion=false", "dt=0.01", "tMax=5", ranks=ranks)
+    dx, pull, contrast = 2 * np.pi / 8, 0.5 * 0.01, 0.5
+    k_squared = (2 * np.sin(dx) / dx) ** 2
+    decay, omega = 0.1 * k_squared, np.sqrt(k_squared + 1)
+    t = run.series["n"].t
+    wave_of_n = contrast * np.exp(-decay * t)
+    mean_of_phi = -pull * (1 - np.cos(t))
+    wave_of_phi = -pull * contrast / (decay**2 + omega**2) * (
+        np.exp(-decay * t) - np.cos(omega * t) + decay / omega * np.sin(omega * t))
+    assert_allclose(run.series["n"]["rms"], 0.01 * wave_of_n / np.sqrt(2), rtol=1e-10)
+    assert_allclose(run.series["dust"]["phi_at_particles"], mean_of_phi + wave_of_n * wave_of_phi / 2, atol=1e-11)
+    profile = np.cos(2 * dx * np.arange(8))[:, None, None] * np.ones((8, 8, 8))
+    assert_allclose(run.snapshots["n"].read(-1), 0.01 * (1 + wave_of_n[-1] * profile), rtol=1e-10)
+    assert_allclose(run.snapshots["S_0"].read(-1), mean_of_phi[-1] + wave_of_phi[-1] * profile, atol=1e-11)
+    assert run.spectra["n"]["power"][-1].argmax() == 1
+
+
+def test_dust_expands_the_universe_as_matter_does(results):
+    series = results(DUST, "N=8", "yukawa=0").series
+    assert_allclose(series["scale_factor"]["a"], (1 + 1.5 * np.sqrt(0.01 / 3) * series["n"].t) ** (2 / 3), rtol=1e-11)
+    assert_allclose(series["energies"]["E_dust"], 0.01 / series["scale_factor"]["a"] ** 3, rtol=1e-12)
+
+
+def test_a_sector_of_a_model_file_is_checked_resumed_and_drawn(program, command):
+    small = ["N=8", "tMax=1", "baseSeed=1"]
+    assert "diffusivity = 0.1" in program("check", DUST, *small)
+    assert "| `diffusivity` | required | load | The constant D" in program("keys", DUST)
+    assert "rates of decay" in program("run", DUST, *small, "diffusivity=100", code=2)
+    assert "The nearest is yukawa" in program("run", DUST, *small, "yukava=1", code=2)
+    program("run", DUST, *small, "outputfile=whole")
+    program("run", DUST, *small, "outputfile=cut", "maxWallTime=1e-9", code=4)
+    assert "yukawa" in program("resume", "cut/dust_backup.h5", "yukawa=1", code=2)
+    program("resume", "cut/dust_backup.h5", "maxWallTime=none")
+    for name in ["average_dust.txt", "average_energies.txt", "spectra_n.txt"]:
+        assert Path("cut", name).read_text() == Path("whole", name).read_text()
+    assert command("plot", "whole", "--output", "drawn")[0] == 0
+    assert {"n", "dust", "spectra_n", "slices_n"} <= {path.stem for path in Path("drawn", "figures").iterdir()}

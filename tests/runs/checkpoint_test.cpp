@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <random>
 
-#include "cosmology/laboratory.hpp"
+#include "laboratory.hpp"
 
 namespace {
 
@@ -66,7 +66,8 @@ TEST_CASE("a bit flipped anywhere in a checkpoint changes nothing that is read, 
       lab.matter->load({saved.path});
       require_undamaged(saved, *lab.matter);
       const EvolverState& state = saved.state.evolver;
-      Table numbers{{state.a, state.a_dot, state.lag, state.bath, state.clock.time(), saved.state.first_energy}};
+      Table numbers{{state.a, state.a_dot, state.lag, saved.state.numbers.at("bath"), state.clock.time(),
+                     saved.state.first_energy}};
       for (const std::string& name : lab.array_names()) numbers.push_back(lab.values(name));
       return std::tuple(numbers, saved.parameters, saved.model, saved.state.ledger, saved.directory);
     };

@@ -1,11 +1,11 @@
 #include <filesystem>
 #include <numbers>
 
-#include "cosmology/laboratory.hpp"
+#include "laboratory.hpp"
 #include "runs/comparison.hpp"
+#include "templat/cosmology/background/background_rows.hpp"
 #include "templat/io/hdf5.hpp"
 #include "templat/lattice/algebra.hpp"
-#include "templat/simulation/background_rows.hpp"
 
 namespace templat::test {
 namespace {
@@ -49,15 +49,12 @@ void compare_case(const std::string& name, const Tolerances& tolerances, double 
 }
 
 /// v1.3 turns a link by 2 asin(|x| / 2) where the exponential turns it by |x|. This adds the difference.
-struct OldLinkUpdate final : Dynamics {
-  Laboratory& lab;
+struct OldLinkUpdate final : Relay {
+  using Relay::Relay;
 
-  explicit OldLinkUpdate(Laboratory& its_lab) : lab(its_lab) {}
-
-  EnergySums sweep(const Drifts& drifts, const Kick& kick) override {
-    const Physics& physics = lab.plan.settings.physics;
-    const double weight = drifts[0].duration * physics.facts.su2_coupling * physics.geometry.dx;
-    lab.matter->dynamics().drift({});
+  Sums sweep(const Drifts& drifts, const Kick& kick) override {
+    const double weight = drifts[0].duration * lab.gauge().su2_coupling * lab.universe.geometry.dx;
+    lab.matter->engine().drift({});
     for (int axis = 1; axis <= 3 && weight != 0; ++axis) {
       const auto name = [&](int c) { return concat("SU2Fld_0_", axis, "_", c); };
       Table u(4);
@@ -74,7 +71,7 @@ struct OldLinkUpdate final : Dynamics {
       }
       for (int c = 0; c < 4; ++c) lab.set(name(c), u[c]);
     }
-    return lab.matter->dynamics().sweep(drifts, kick);
+    return lab.matter->engine().sweep(drifts, kick);
   }
   void drift(const Drift& /*drift*/) override { FAIL("velocity Verlet has no drift of its own"); }
 };
@@ -103,9 +100,9 @@ TEST_CASE("waves and gauge fields from CosmoLattice's save files reproduce its o
 TEST_SUITE("long") {
   TEST_CASE("with its link update, we reach all of CosmoLattice's SU(2) outputs") {
     Laboratory lab("lphi4SU2U1", from_start("lphi4SU2U1-vv2"));
-    const RunSettings& settings = lab.plan.settings;
+
     OldLinkUpdate old(lab);
-    Evolver evolver(old, settings.physics.expansion, settings.scheme, lab.evolver.state());
+    Evolver evolver(old, lab.universe.expansion, lab.universe.scheme, lab.evolver.state());
     std::map<std::string, std::vector<Table>> files;
     const auto add_row = [&](const Row& row) {
       std::vector<Table>& blocks = files[concat("average_", row.series, ".txt")];
@@ -116,14 +113,11 @@ TEST_SUITE("long") {
     for (int step = 0; step <= 120; ++step) {
       if (step > 0) evolver.step(Then::save);
       if (step % 10 != 0) continue;
-      const Averages averages = lab.matter->averages(evolver.moment());
-      for (const Row& row :
-           all_rows({.moment = evolver.moment(), .a_dot = evolver.a_dot(averages.sums), .averages = averages},
-                    settings.physics, 0))
-        add_row(row);
+      const Measured now = lab.measured_by(evolver);
+      for (const Row& row : all_rows(now, lab.universe, 0)) add_row(row);
       if (step % 20 != 0) continue;
       add_row({"spectra_times"});
-      for (const SpectrumSet& set : lab.matter->spectra(evolver.moment(), {}).sets) {
+      for (const SpectrumSet& set : lab.matter->spectra(now).sets) {
         Table& block = files[concat("spectra_", set.id.name, ".txt")].emplace_back();
         for (std::size_t bin = 0; bin < set.bins.k_centre.size(); ++bin)
           block.push_back({set.bins.k_centre[bin], set.spectra[0].value[bin], set.spectra[1].value[bin],
@@ -131,7 +125,7 @@ TEST_SUITE("long") {
       }
     }
     compare_case(
-        "lphi4SU2U1-vv2", {1e-9, 1e-10, 1e-10}, settings.physics.geometry.dx,
+        "lphi4SU2U1-vv2", {1e-9, 1e-10, 1e-10}, lab.universe.geometry.dx,
         [&](const std::string& file) { return files.at(file); },
         [&](const std::string& field) { return lab.values(field.substr(0, field.size() - 3)); });
   }
@@ -141,7 +135,7 @@ TEST_SUITE("long") {
     Laboratory meter("free", "N=16;kIR=0.6;dt=0.01;initial_amplitudes=0;kCutOff=0");
     Spectrum potential;
     Spectrum curl;
-    const double dx = lab.plan.settings.physics.geometry.dx;
+    const double dx = lab.universe.geometry.dx;
     for (int i = 0; i < 3; ++i) {
       const int j = (i + 1) % 3;
       const int k = (i + 2) % 3;

@@ -56,4 +56,8 @@ if [[ $compiler == */nvcc_wrapper ]]; then
   prefixes[0]=$scratch/moved
 fi
 heat found -DCMAKE_PREFIX_PATH="${prefixes[0]}"
+cmake -S "${prefixes[0]}/share/templat/examples/embed" -B embed -DCMAKE_CXX_COMPILER="$compiler" \
+  -DCMAKE_PREFIX_PATH="${prefixes[0]}" >/dev/null
+cmake --build embed >/dev/null
+without_trees embed/embed | grep '^t = 20: distance [0-9]'
 if [[ ${3:-} == fetch ]]; then heat fetched -DTEMPLAT_GIT="file://$source"; fi

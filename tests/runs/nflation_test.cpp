@@ -1,7 +1,6 @@
 #include <filesystem>
 
-#include "cosmology/laboratory.hpp"
-#include "templat/cosmology/scalars/diagnostics.hpp"
+#include "laboratory.hpp"
 
 namespace templat::test {
 namespace {
@@ -40,19 +39,18 @@ TEST_CASE("nflation evolves as the same system does in its mass eigenbasis") {
     return sum;
   };
   for (int array = 0; array < 2 * count; ++array) mixed.set(array, rotated(array));
-  Evolver evolver(mixed.matter->dynamics(), mixed.plan.settings.physics.expansion, scheme_named("VV4"),
-                  diagonal.evolver.state());
+  Evolver evolver(mixed.matter->engine(), mixed.universe.expansion, scheme_named("VV4"), diagonal.evolver.state());
   for (int step = 0; step < 20; ++step) evolver.step();
   diagonal.evolve_to(1);
 
   CHECK(evolver.moment().a == near(diagonal.a(), 1e-13));
   CHECK(diagonal.a() > 1.5);
   for (int array = 0; array < 2 * count; ++array) CHECK(max_abs(mixed.get(array) - rotated(array)) < 1e-12);
-  const EnergySums sums = mixed.matter->averages(evolver.moment()).sums;
-  const EnergySums expected = diagonal.matter->averages(diagonal.evolver.moment()).sums;
-  CHECK(relative_difference({sums.kinetic, sums.gradient, sums.potential},
-                            {expected.kinetic, expected.gradient, expected.potential}) < 1e-13);
-  CHECK(mixed.plan.settings.physics.model->largest_mass_squared({}) == near(mass_squared(count - 1), 1e-9));
+  const Sums sums = mixed.measured_by(evolver).averages.sums;
+  const Sums expected = diagonal.averages().sums;
+  CHECK(relative_difference({sums["kinetic"], sums["gradient"], sums["potential"]},
+                            {expected["kinetic"], expected["gradient"], expected["potential"]}) < 1e-13);
+  CHECK(mixed.scalars().physics.model->largest_mass_squared({}) == near(mass_squared(count - 1), 1e-9));
 }
 
 TEST_CASE("each field of a diagonal mass matrix is a free field") {
@@ -101,7 +99,9 @@ TEST_CASE("the covariance is the matrix of mean products of fluctuations, with t
     for (int f = 0; f < 19; ++f)
       lab.set(2 * f,
               f + gaussian_noise(lab.lattice, "own", std::to_string(f)) + f * gaussian_noise(lab.lattice, "shared"));
-    const Row row = lab.matter->diagnostics(lab.matter->averages({}))[0];
+    Measured now = lab.measured();
+    lab.matter->add_diagnostics(now);
+    const Row row = now.averages.rows.back();
     for (const auto& [i, j] : {std::pair{0, 0}, {3, 18}, {18, 3}, {17, 17}})
       CHECK(row.quantities[19 * i + j].value ==
             near(mean((lab.get(2 * i) - mean(lab.get(2 * i))) * (lab.get(2 * j) - mean(lab.get(2 * j)))), 1e-13));
@@ -153,7 +153,6 @@ TEST_CASE("a pin is used, or refused before any output") {
   CHECK(std::filesystem::is_empty(out.path()));
   Communicator().barrier();
   CHECK_NOTHROW(run("nflation", words + "scalars.sweep:gemm.variant=tiled"));
-  remove_pins();
 }
 
 }  // namespace templat::test

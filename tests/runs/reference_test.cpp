@@ -1,6 +1,6 @@
 #include <filesystem>
 
-#include "cosmology/laboratory.hpp"
+#include "laboratory.hpp"
 #include "runs/comparison.hpp"
 
 namespace templat::test {
@@ -11,25 +11,25 @@ using namespace detail;
 const std::vector<std::string> saved_fields{"scalar_0(x)", "pi_scalar_0(x)", "scalar_1(x)", "pi_scalar_1(x)"};
 
 /// Drifts at the scale factor that v1.3 takes on a fixed background.
-struct LateDrift final : Dynamics {
-  Laboratory& lab;
+struct LateDrift final : Relay {
   double t = 100;
 
-  explicit LateDrift(Laboratory& its_lab) : lab(its_lab) {}
-  EnergySums sweep(const std::array<Drift, 2>& drifts, const Kick& kick) override {
+  using Relay::Relay;
+  Sums sweep(const std::array<Drift, 2>& drifts, const Kick& kick) override {
     const double h = drifts[0].duration;
     t += h;
-    return lab.matter->dynamics().sweep({Drift{h, lab.plan.settings.physics.expansion.prescribed_a(t + h / 2)}}, kick);
+    return lab.matter->engine().sweep({Drift{h, lab.universe.expansion.prescribed_a(t + h / 2)}}, kick);
   }
   void drift(const Drift& /*drift*/) override { FAIL("velocity Verlet has no drift of its own"); }
 };
 
 void check_reaches_end(Laboratory& lab, Dynamics& dynamics, const Scheme& scheme, const std::string& name) {
-  Evolver evolver(dynamics, lab.plan.settings.physics.expansion, scheme, lab.evolver.state());
+  Evolver evolver(dynamics, lab.universe.expansion, scheme, lab.evolver.state());
   while (evolver.clock().time() < 110 - evolver.clock().dt / 2) evolver.step(Then::save);
   for (int array = 0; array < 4; ++array) {
     const Field<double, 3> expected(lab.lattice);
-    read_arrays(folder(name) + "end.h5", lab.matter->lattice(), {{saved_fields[array], expected.storage()->owned()}});
+    read_arrays(folder(name) + "end.h5", lab.matter->state.decomposition(),
+                {{saved_fields[array], expected.storage()->owned()}});
     CHECK(max_abs(lab.get(array) - expected) < 1e-10 * max_abs(expected));
   }
 }
@@ -66,7 +66,7 @@ TEST_SUITE("long") {
     Laboratory fourth_order("lphi4", from_start("lphi4-vv4"));
     Scheme scheme = scheme_named("VV4");
     scheme.weights[1] = -1.702414403875838;
-    check_reaches_end(fourth_order, fourth_order.matter->dynamics(), scheme, "lphi4-vv4");
+    check_reaches_end(fourth_order, fourth_order.matter->engine(), scheme, "lphi4-vv4");
 
     Laboratory fixed("lphi4", from_start("lphi4-fixed-background"));
     LateDrift late(fixed);

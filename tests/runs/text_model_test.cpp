@@ -1,11 +1,12 @@
 // Reading and translating text models. tests/python/test_models.py compiles and runs them.
 
-#include "templat/simulation/text_model.hpp"
+#include "templat/model/text/text_model.hpp"
 
 #include <random>
 
 #include "support.hpp"
 #include "templat/io/parameters.hpp"
+#include "templat/simulation/input/settings.hpp"
 
 namespace templat::test {
 namespace {
@@ -15,7 +16,7 @@ using namespace detail;
 const std::string head = "real phi\nparameter mass = 2\nf_star = 1\nomega_star = mass\n";
 
 std::string complaint(const std::string& text) {
-  return error_of([&] { static_cast<void>(TextModel(text, "m.model")); });
+  return error_of([&] { static_cast<void>(TextModel(text, "m.model", keys_of_runs())); });
 }
 
 }  // namespace

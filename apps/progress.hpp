@@ -1,0 +1,31 @@
+#pragma once
+
+#include "templat/core/stopwatch.hpp"
+#include "templat/simulation/run_loop.hpp"
+
+namespace templat::app {
+
+/// Shows how far a run is: as a bar that redraws itself on a terminal, and as plain lines in a log.
+class Progress {
+ public:
+  explicit Progress(const detail::Run& run);
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress();
+
+  void after_step(const detail::Clock& clock);
+  /// Ends the line of the bar, so that other text can follow.
+  void end_line();
+
+ private:
+  [[nodiscard]] std::string describe(const detail::Clock& clock) const;
+
+  detail::ProgressStyle style_;
+  std::int64_t line_interval_;
+  std::int64_t first_step_;
+  std::int64_t last_step_;
+  detail::Stopwatch running_;
+  double last_drawn_ = -1;
+};
+
+}  // namespace templat::app

@@ -1,0 +1,45 @@
+#pragma once
+
+// What the names in the formula of a key stand for.
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "templat/cosmology/units.hpp"
+#include "templat/io/formula.hpp"
+#include "templat/io/parameters.hpp"
+
+namespace templat::detail {
+
+/// A quantity that has a value at each site.
+struct SiteVariable {
+  /// The label of the snapshot that holds it, and the name of its array there.
+  std::string label;
+  std::string group;
+  int slope_axis = -1;  ///< If not negative, its forward difference along that axis is meant.
+};
+
+struct FormulaNames {
+  using Numbers = std::map<std::string, double>;
+
+  Numbers constants;
+  std::map<std::string, SiteVariable> variables;
+  /// Names that only some formulas may hold, beside the variables.
+  std::vector<std::string> special{"t", "a", "H", "k", "x", "y", "z"};
+  std::vector<std::string> varying_definitions;  ///< Of a text model. The formulas of keys cannot hold them.
+  std::vector<std::string> ambiguous;            ///< Names of a text model that a run uses for something else.
+
+  /// Reads the key as a formula of the constants and of `allowed`.
+  [[nodiscard]] Formula read(Parameters& parameters, const std::string& key,
+                             const std::vector<std::string>& allowed) const;
+  /// Of a formula of the constants and of `more`. Throws a FormulaError for any other name.
+  [[nodiscard]] double value_of(const Formula& formula, const Numbers& more) const;
+  /// Makes NAME stand for an array of a snapshot, and NAME_x, NAME_y and NAME_z for its slopes.
+  void add_with_slopes(const std::string& name, const SiteVariable& variable, const Geometry& geometry);
+};
+
+/// x, y and z, as far as the lattice has them.
+std::vector<std::string> coordinate_names(const Geometry& geometry);
+
+}  // namespace templat::detail

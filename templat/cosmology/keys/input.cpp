@@ -1,0 +1,34 @@
+#include "templat/cosmology/keys/input.hpp"
+
+#include <algorithm>
+
+#include "templat/core/errors.hpp"
+#include "templat/io/formula.hpp"
+#include "templat/io/text.hpp"
+
+namespace templat::detail {
+
+std::optional<double> Input::number_for(const std::string& key) const {
+  const std::string fallback = keys_.fallback_of(key).value_or("");
+  if (fallback.empty()) return std::nullopt;
+  try {
+    return evaluate(parse_formula(fallback),
+                    [&](const Formula& name) { return parse_number(parameters_.resolved(name.text)); });
+  } catch (const FormulaError& error) {
+    throw InputError("the default ", quote(fallback), " of the key ", key, " cannot be read: ", error.what(), ".");
+  }
+}
+
+std::int64_t Input::integer(const std::string& key, std::int64_t least, std::int64_t most) {
+  const std::optional<double> fallback = number_for(key);
+  return parameters_.integer(key, fallback ? std::optional(static_cast<std::int64_t>(*fallback)) : std::nullopt, least,
+                             most);
+}
+
+int Input::choice(const std::string& key, const std::vector<std::string>& names) {
+  const auto fallback = std::find(names.begin(), names.end(), keys_.fallback_of(key).value_or(""));
+  if (fallback == names.end()) parameters_.text(key);  // Without a default, the key is required.
+  return parameters_.choice(key, names, fallback == names.end() ? 0 : static_cast<int>(fallback - names.begin()));
+}
+
+}  // namespace templat::detail

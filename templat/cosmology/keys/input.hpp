@@ -1,0 +1,50 @@
+#pragma once
+
+#include "templat/cosmology/keys/keys.hpp"
+#include "templat/io/parameters.hpp"
+
+namespace templat::detail {
+
+/// Reads declared keys, with their declared defaults. A bad value does not throw: it is noted, a harmless one is
+/// returned, and the run reports all problems of its input together.
+class Input {
+ public:
+  /// These two are for the library's own use.
+  Input(Parameters& parameters, Keys keys) : parameters_(parameters), keys_(std::move(keys)) {}
+  Input(Parameters& parameters, const std::vector<Key>& keys) : parameters_(parameters) { keys_.add("", keys); }
+
+  double real(const std::string& key, Sign sign = Sign::any) { return parameters_.real(key, number_for(key), sign); }
+  double positive(const std::string& key) { return real(key, Sign::positive); }
+  /// A shorter list is filled up with the default.
+  std::vector<double> reals(const std::string& key, std::size_t count) {
+    return parameters_.reals(key, count, number_for(key));
+  }
+  std::int64_t integer(const std::string& key, std::int64_t least, std::int64_t most);
+  std::vector<std::int64_t> integers(const std::string& key, std::size_t count) {
+    return parameters_.integers(key, count, static_cast<std::int64_t>(number_for(key).value_or(0)));
+  }
+  bool boolean(const std::string& key) { return parameters_.boolean(key, keys_.fallback_of(key) == "true"); }
+  /// The position of the value in `names`.
+  int choice(const std::string& key, const std::vector<std::string>& names);
+  std::string text(const std::string& key) { return parameters_.text(key, keys_.fallback_of(key)); }
+  /// As `text`, but with every character as it was typed.
+  std::string path(const std::string& key) { return parameters_.path(key, keys_.fallback_of(key)); }
+
+  bool given(const std::string& key) { return parameters_.given(key); }
+  /// Refuses the value. The text follows "KEY = VALUE " in the message, and should give the cause and the cure.
+  void reject(const std::string& key, const std::string& cause_and_cure) { parameters_.reject(key, cause_and_cure); }
+  /// Warns, after "KEY ", if the user gave the key a value other than its default.
+  void warn_if_given(const std::string& key, const std::string& warning) { parameters_.warn_if_given(key, warning); }
+  [[nodiscard]] bool all_good() const { return parameters_.all_good(); }
+
+  /// For the library's own use.
+  [[nodiscard]] Parameters& parameters() const { return parameters_; }
+
+ private:
+  [[nodiscard]] std::optional<double> number_for(const std::string& key) const;
+
+  Parameters& parameters_;
+  Keys keys_;
+};
+
+}  // namespace templat::detail

@@ -1,0 +1,21 @@
+#include "templat/cosmology/measure/energy.hpp"
+
+#include "templat/core/errors.hpp"
+#include "templat/cosmology/random_modes.hpp"
+#include "templat/io/text.hpp"
+
+namespace templat::detail {
+
+std::size_t Energy::position_of(const std::string& name) const {
+  for (std::size_t i = 0; i < state_.sums.size(); ++i)
+    if (state_.sums[i].name == name && state_.owners_of_energies[i] >= 0) return i;
+  throw InputError("a sector gives the energy ", quote(name), ". Declare it first, with State::add_energy.");
+}
+
+void Energy::add_to_sites(std::size_t position, const Block& term) const {
+  const double weight = std::pow(a_, -state_.sums[position].dilution.value_or(0));
+  set_sites(sites_, 0, {{1, sites_}, {weight, term}});
+  fence();
+}
+
+}  // namespace templat::detail

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "templat/cosmology/state.hpp"
+
+namespace templat::detail {
+
+/// Takes the terms of a sector's energy, for their means or for the energy density at each site.
+class Energy {
+ public:
+  /// Gives the term that State::add_energy declared, as a field expression without its power of a. Collective.
+  template <Expression Operand>
+  void add(const std::string& name, const Operand& term) {
+    const std::size_t position = position_of(name);
+    if (sums_ != nullptr) {
+      sums_->values[position] += mean(term);
+      return;
+    }
+    in_precision(state_.universe().precision, [&]<typename T>(T /*type*/) {
+      Field<T, 3> values(state_.lattice(), 0);
+      values = term;
+      add_to_sites(position, values.storage()->owned());
+    });
+  }
+
+  /// For the library's own use. The terms go to `sums`, or else with their powers of `a` to `sites`.
+  Energy(const State& state, Sums& sums) : state_(state), sums_(&sums) {}
+  Energy(const State& state, Block sites, double a) : state_(state), sites_(std::move(sites)), a_(a) {}
+
+ private:
+  [[nodiscard]] std::size_t position_of(const std::string& name) const;
+  void add_to_sites(std::size_t position, const Block& term) const;
+
+  const State& state_;
+  Sums* sums_ = nullptr;
+  Block sites_;
+  double a_ = 1;
+};
+
+}  // namespace templat::detail

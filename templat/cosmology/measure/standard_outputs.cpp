@@ -1,0 +1,74 @@
+#include "templat/cosmology/measure/standard_outputs.hpp"
+
+#include "templat/core/errors.hpp"
+#include "templat/cosmology/random_modes.hpp"
+
+namespace templat::detail {
+namespace {
+
+/// Of one variable, and of its time derivative if it has a momentum.
+class VariableOutputs final : public Sector {
+ public:
+  VariableOutputs(SectorSetup& setup, const State::Place& variable)
+      : Sector(setup), name_(variable.name), has_momentum_(!variable.is_momentum()) {
+    const std::vector<std::string>& labels = setup.outputs.snapshots;
+    if (snapshot_file_stem(name_) != "snapshot_" + name_ || std::count(labels.begin(), labels.end(), name_) > 0)
+      throw InputError("a sector declares the variable ", name_,
+                       ", which is the label of a snapshot. Choose another name.");
+    setup.add_series(name_);
+    setup.outputs.spectra.push_back(name_);
+    setup.outputs.snapshots.push_back(name_);
+    setup.universe.names.add_with_slopes(name_, {name_, name_}, setup.universe.geometry);
+    if (has_momentum_)
+      setup.universe.names.variables.try_emplace(name_ + "_dot", SiteVariable{name_ + "_dot", name_ + "_dot"});
+  }
+
+  [[nodiscard]] Needs needs() const override { return {.follows_stencil_order = true}; }
+
+  void add_averages(const Moment& moment, Averages& averages) override {
+    Row& row = averages.rows.emplace_back(Row{name_});
+    add_moments(name_, "", 1, row);
+    if (has_momentum_) add_moments("pi_" + name_, "_dot", velocity(moment), row);
+  }
+
+  void add_spectra(const Measured& now, Spectra& spectra) override {
+    const ArrayGroup& group = *state().place_of(name_).group;
+    std::vector columns{named(bench().spectrum_of(has_momentum_ ? group.fields : group.momenta, 0, 1, 1), "power", "")};
+    if (has_momentum_)
+      columns.push_back(named(bench().spectrum_of(group.momenta, 0, 1, velocity(now.moment)), "power_dot", ""));
+    spectra.sets.push_back(bench().set_of(name_, columns));
+  }
+
+  void snapshot(const std::string& label, const Moment& moment, const TakeArray& take) override {
+    if (label == name_) return take({name_, state().place_of(name_).array()->owned()});
+    if (!has_momentum_ || label != name_ + "_dot") return;
+    set_sites(bench().transform.sites(), 0, {{velocity(moment), state().place_of("pi_" + name_).array()->owned()}});
+    take({label, bench().transform.sites()});
+  }
+
+ private:
+  [[nodiscard]] double velocity(const Moment& moment) const {
+    return state().velocity_of(state().place_of(name_), moment.a).value_or(0);
+  }
+
+  void add_moments(const std::string& array, const std::string& ending, double factor, Row& row) {
+    in_precision(universe().precision, [&]<typename T>(T /*type*/) {
+      const Field<T, 3>& values = state().field<T>(array);
+      const double centre = mean(values);
+      row.quantities.push_back({"mean" + ending, "", factor * centre});
+      row.quantities.push_back({"rms" + ending, "", factor * std::sqrt(mean(square(values - centre)))});
+    });
+  }
+
+  std::string name_;
+  bool has_momentum_;
+};
+
+}  // namespace
+
+void add_standard_outputs(SectorSetup& setup, std::size_t first_place) {
+  for (const State::Place& place : std::span(setup.state.places).subspan(first_place))
+    if (place.has_outputs) setup.add<VariableOutputs>(place);
+}
+
+}  // namespace templat::detail

@@ -1,0 +1,98 @@
+#include "templat/cosmology/sector_setup.hpp"
+
+#include <algorithm>
+
+#include "templat/core/errors.hpp"
+#include "templat/cosmology/measure/standard_outputs.hpp"
+#include "templat/io/text.hpp"
+
+namespace templat::detail {
+namespace {
+
+void require_needs(const Sector& sector, SectorSetup& setup) {
+  const Needs needs = sector.needs();
+  Universe& universe = setup.universe;
+  if (!needs.runge_kutta.empty() && !universe.uses_runge_kutta())
+    setup.input.reject("evolver", concat("must be RK2, RK3_3, RK3_4 or RK4_5, because ", needs.runge_kutta, "."));
+  if (needs.three_dimensions && universe.geometry.dimensions != 3)
+    setup.input.reject("dimensions", "must be 3 for this model, which has fields that need all three.");
+  if (!needs.follows_stencil_order && universe.geometry.radius > 1)
+    setup.input.reject("laplacianOrder", "must be 2 for this model, whose equations have no wider stencil.");
+  if (!needs.conserves_energy) universe.character.has_constraint = false;
+}
+
+}  // namespace
+
+std::vector<SectorKind>& sector_kinds() {
+  static std::vector<SectorKind> kinds;
+  return kinds;
+}
+
+std::string snapshot_file_stem(const std::string& label) {
+  for (const SectorKind& kind : sector_kinds())
+    for (const SnapshotKind& snapshot : kind.snapshots)
+      if (snapshot.label == label) return snapshot.file;
+  return label == total_energy_label ? "total_energy_snapshot" : "snapshot_" + label;
+}
+
+void SectorSetup::add_series(const std::string& name) {
+  const std::vector<std::string> taken = matter.series();
+  if (!is_name(name) || std::count(taken.begin(), taken.end(), name) > 0 || name == "spectra_times")
+    throw InputError("a sector declares the series ", quote(name), ". Give it a new name, of letters, digits and _.");
+  outputs.series.push_back(name);
+}
+
+std::vector<std::string> SectorSetup::read_snapshot_labels(const std::string& key) {
+  Parameters& parameters = input.parameters();
+  std::vector<std::string> of_other_fields;
+  for (const SectorKind& kind : sector_kinds())
+    for (const SnapshotKind& snapshot : kind.snapshots) of_other_fields.push_back(snapshot.label);
+  std::vector<std::string> known = outputs.snapshots;
+  known.emplace_back(total_energy_label);
+  const auto among = [](const std::vector<std::string>& labels, const std::string& label) {
+    return std::count(labels.begin(), labels.end(), label) > 0;
+  };
+  std::vector<std::string> labels;
+  for (const std::string& label : parameters.words(key)) {
+    if (among(labels, label) || lower_case(label) == "none") continue;
+    if (among(known, label))
+      labels.push_back(label);
+    else if (among(of_other_fields, label))
+      parameters.warn_if_given(key, concat("lists ", label, ", but this model has no such field."));
+    else if (parameters.tolerates_unknown())
+      parameters.warn_if_given(key, concat("lists the unknown ", quote(label), ", which is ignored."));
+    else if (parameters.source_of(key) != Source::saved)  // CosmoLattice pads its saved list.
+      parameters.reject(key, concat("lists the unknown ", quote(label), ". The nearest is ", nearest_word(label, known),
+                                    "; the labels are ", join(known, ", "), "."));
+  }
+  parameters.resolve(key, join(labels, " "));
+  return labels;
+}
+
+void add_sectors(std::vector<SectorKind> kinds, SectorSetup& setup) {
+  std::stable_sort(kinds.begin(), kinds.end(),
+                   [](const SectorKind& one, const SectorKind& other) { return one.place < other.place; });
+  setup.universe.names.variables["rho"] = {total_energy_label, "E_Total"};
+  for (const SectorKind& kind : kinds) {
+    const std::size_t known_places = setup.state.places.size();
+
+    kind.add_sectors(setup);
+    add_standard_outputs(setup, known_places);
+  }
+  for (const auto& sector : setup.matter.sectors) require_needs(*sector, setup);
+
+  for (const State::Place& place : setup.state.places) {
+    if (!place.takes_rates()) continue;
+    setup.universe.character.has_shaped_start = setup.universe.character.has_unseen_modes = true;
+    setup.universe.character.is_predictable = false;
+    if (place.group->field_names.empty() && !setup.universe.uses_runge_kutta())
+      setup.input.reject("evolver", concat("must be RK2, RK3_3, RK3_4 or RK4_5, because ", place.name,
+                                           " has an equation of first order."));
+    if (setup.matter.diffusion)
+      setup.input.reject("doDiffusion",
+                         concat("cannot move ", place.name, ", whose rate a sector gives. Set it to false."));
+    for (ArrayGroup& group : setup.state.groups) group.wants_spare = false;
+  }
+}
+
+}  // namespace templat::detail

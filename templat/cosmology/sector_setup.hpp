@@ -1,0 +1,74 @@
+#pragma once
+
+// How sectors become part of a run.
+
+#include "templat/cosmology/keys/input.hpp"
+#include "templat/cosmology/matter.hpp"
+
+namespace templat::detail {
+
+/// What the constructor of a sector is given.
+struct SectorSetup {
+  Input& input;
+  State& state;
+  Universe& universe;
+
+  /// Declares a row of Sector::add_averages, which goes to average_NAME.txt. A bad or taken name is an InputError.
+  void add_series(const std::string& name);
+
+  // The rest is for the library's own use.
+  Matter& matter;
+  OutputNames& outputs;
+  ModelFacts& model;
+  const Communicator& ranks;
+  const SavedRun* saved;  ///< Null for a run from new initial conditions.
+  bool resumes;
+
+  template <typename Kind, typename... Arguments>
+  Kind& add(Arguments&&... arguments) {
+    state.declaring_sector = static_cast<int>(matter.sectors.size());
+    auto sector = std::make_unique<Kind>(*this, std::forward<Arguments>(arguments)...);
+    Kind& added = *sector;
+    matter.sectors.push_back(std::move(sector));
+    return added;
+  }
+
+  /// The same for a sector that is compiled for each precision.
+  template <template <typename> typename Kind, typename... Arguments>
+  void add_in_precision(Arguments&&... arguments) {
+    in_precision(universe.precision, [&]<typename T>(T /*type*/) { add<Kind<T>>(arguments...); });
+  }
+
+  /// The labels that the key lists, of the snapshots that the sectors so far can take.
+  std::vector<std::string> read_snapshot_labels(const std::string& key);
+};
+
+/// A kind of physics, as it is known before any run.
+struct SectorKind {
+  /// Places for the order of sectors. Within one, they go in the order in which they were registered.
+  enum Place { first = 0, starts = 40, usual = 50, observers = 80, followers = 90 };
+
+  /// Sectors are made, started and measured in rising order of this.
+  int place = usual;
+  void (*declare_keys)(Keys& keys) = nullptr;
+  /// Adds its sectors to the run, if the model or the input asks for any.
+  void (*add_sectors)(SectorSetup& setup) = nullptr;
+  /// Those of its snapshots that are not in the file snapshot_LABEL.h5.
+  std::vector<SnapshotKind> snapshots;
+};
+
+/// Those that every run is offered. Filled before `main` starts.
+std::vector<SectorKind>& sector_kinds();
+
+/// A constant of this type adds a kind to them.
+struct RegisterKind {
+  explicit RegisterKind(const SectorKind& kind) { sector_kinds().push_back(kind); }
+};
+
+/// Without its ending.
+std::string snapshot_file_stem(const std::string& label);
+
+/// Lets each kind add its sectors, and holds the run to what they need. Collective.
+void add_sectors(std::vector<SectorKind> kinds, SectorSetup& setup);
+
+}  // namespace templat::detail

@@ -1,0 +1,209 @@
+#include "templat/cosmology/state.hpp"
+
+#include <algorithm>
+
+#include "templat/core/errors.hpp"
+#include "templat/io/text.hpp"
+
+namespace templat::detail {
+
+void mark_changed(const Storages& arrays, Ghosts kept) {
+  for (const SharedStorage& array : arrays) array->begin_writing(kept);
+}
+
+void swap_contents(const Storages& first, const Storages& second) {
+  for (std::size_t i = 0; i < first.size(); ++i) std::swap(*first[i], *second[i]);
+}
+
+void State::require_free_name(const std::string& name) const {
+  if (!is_name(name))
+    throw InputError("a sector declares the variable ", quote(name), ". Name it with letters, digits and _ only.");
+  const FormulaNames& names = universe_.names;
+  if (find(name) != nullptr || names.variables.contains(name) || names.constants.contains(name) ||
+      std::count(names.special.begin(), names.special.end(), name) > 0)
+    throw InputError("a sector declares the variable ", name, ", but the run has that name already. Choose another.");
+}
+
+void State::add_first_order(const std::string& name, bool has_outputs) {
+  require_free_name(name);
+  add_fields(groups.emplace_back(ArrayGroup{.has_rates = true}), {}, {name});
+  places.back().has_outputs = has_outputs;
+}
+
+void State::add_second_order(const std::string& name, bool has_outputs) {
+  for (const std::string& each : {name, "pi_" + name}) require_free_name(each);
+  add_fields(groups.emplace_back(ArrayGroup{.has_rates = true}), {name}, {"pi_" + name},
+             [alpha = universe_.units.alpha](double a) { return std::pow(a, alpha - 3); });
+  places.end()[-2].has_outputs = has_outputs;
+}
+
+void State::add_scratch(const std::string& name) {
+  require_free_name(name);
+  places.push_back(
+      {name, &groups.emplace_back(ArrayGroup{.scratch_count = 1}), &ArrayGroup::scratch, 0, declaring_sector});
+}
+
+void State::add_energy(const std::string& name, double dilution, SumTerm::Of of) {
+  if (!is_name(name) || name == "t" || name == "E_tot" ||
+      std::any_of(sums.begin(), sums.end(), [&](const SumTerm& each) { return each.name == name; }))
+    throw InputError("a sector declares the energy ", quote(name), ". Give it a new name, of letters, digits and _.");
+  owners_of_energies[add_sum({name, dilution, of})] = declaring_sector;
+}
+
+double& State::add_number(const std::string& name) {
+  if (!is_name(name) || numbers.contains(name))
+    throw InputError("a sector declares the number ", quote(name), ". Give it a new name, of letters, digits and _.");
+  return numbers[name];
+}
+
+void State::act_on(const std::string& name) {
+  Place& place = places[&place_of(name) - places.data()];
+  if (!place.is_momentum() || place.group->follows)
+    throw InputError("a sector acts on ", name,
+                     ", which has no rate to add to. For a field, name its momentum pi_NAME.");
+  place.is_acted_on = true;
+}
+
+int State::add_sum(const SumTerm& term) {
+  sums.push_back(term);
+  owners_of_energies.push_back(-1);
+  return static_cast<int>(sums.size()) - 1;
+}
+
+void State::add_fields(ArrayGroup& group, const std::vector<std::string>& fields,
+                       const std::vector<std::string>& momenta, const std::function<double(double)>& velocity) {
+  const auto first = static_cast<int>(group.field_names.size());
+  if (velocity && !fields.empty()) group.drifting.push_back({first, first + static_cast<int>(fields.size()), velocity});
+  const auto add = [&](const std::string& name, std::vector<std::string>& names, Storages ArrayGroup::*list) {
+    places.push_back({name, &group, list, static_cast<int>(names.size()), declaring_sector});
+    names.push_back(name);
+  };
+  for (std::size_t i = 0; i < std::max(fields.size(), momenta.size()); ++i) {
+    if (i < fields.size()) add(fields[i], group.field_names, &ArrayGroup::fields);
+    if (i < momenta.size()) add(momenta[i], group.momentum_names, &ArrayGroup::momenta);
+  }
+}
+
+const State::Place* State::find(const std::string& name) const {
+  const std::string& first_name = aliases_.contains(name) ? aliases_.at(name) : name;
+  const auto found =
+      std::find_if(places.begin(), places.end(), [&](const Place& each) { return each.name == first_name; });
+  return found == places.end() ? nullptr : &*found;
+}
+
+const State::Place& State::place_of(const std::string& name) const {
+  if (const Place* const place = find(name)) return *place;
+  std::vector<std::string> names;
+  for (const auto& [alias, first_name] : aliases_) names.push_back(alias);
+  for (const Place& place : places) names.push_back(place.name);
+  throw InputError("this run has no field ", quote(name), ". The nearest is ", nearest_word(name, names), ".");
+}
+
+std::optional<double> State::velocity_of(const Place& field, double a) const {
+  for (const auto& [begin, end, velocity] : field.group->drifting)
+    if (field.list == &ArrayGroup::fields && begin <= field.index && field.index < end) return velocity(a);
+  return std::nullopt;
+}
+
+State::AnyField& State::field_in(int element_bytes, const std::string& name) {
+  const Place& place = place_of(name);
+  if (!lattice_)
+    throw InputError("the field ", name, " does not exist before the run starts. Use it in start or later.");
+  if (element_bytes != bytes_of(universe_.precision))
+    throw InputError("the field ", name, " holds ", element_bytes == sizeof(float) ? "double" : "float",
+                     " in this run. Ask for that type, or change the key precision.");
+  if (hides_momenta && place.is_momentum())
+    throw InputError("a sector's rates depend on ", name, ", which needs Runge-Kutta. Use evolver = RK4_5.");
+  finish_sending({place.array()});
+  return fields_.at(place.name);
+}
+
+/// Leapfrog and Verlet keep the rates of a kick in the arrays that Runge-Kutta has as its registers.
+bool State::has_rate_arrays(const ArrayGroup& group) const {
+  if (universe_.uses_runge_kutta()) return group.takes_stages;
+  return std::any_of(places.begin(), places.end(),
+                     [&](const Place& place) { return place.group == &group && place.takes_rates(); });
+}
+
+State::Counts State::counts() const {
+  Counts counts;
+  for (const ArrayGroup& group : groups) {
+    const auto fields = static_cast<int>(group.field_names.size());
+    const auto momenta = static_cast<int>(group.momentum_names.size());
+    const bool is_staged = universe_.uses_runge_kutta() && group.takes_stages;
+    counts.state += fields + momenta;
+    counts.staged += is_staged ? fields + momenta : 0;
+    counts.registers += (has_rate_arrays(group) ? momenta : 0) + (is_staged ? std::min(fields, momenta) : 0);
+    counts.scratch += group.scratch_count;
+    counts.spare += group.wants_spare ? fields + (is_staged ? 0 : momenta) : 0;
+  }
+  return counts;
+}
+
+void State::allocate(const Lattice<3>& lattice, bool with_spares) {
+  const int radius = universe_.geometry.radius;
+  const auto make = [&](std::size_t count) {
+    return count == 0 ? Storages()
+                      : FieldStorage::make_set(lattice.decomposition(), bytes_of(universe_.precision), radius,
+                                               static_cast<int>(count));
+  };
+  for (ArrayGroup& group : groups) {
+    const std::size_t fields = group.field_names.size();
+    const std::size_t momenta = group.momentum_names.size();
+    const bool is_staged = universe_.uses_runge_kutta() && group.takes_stages;
+    const bool has_spare = with_spares && group.wants_spare;
+    group.fields = make(fields);
+    group.momenta = make(momenta);
+    group.scratch = make(group.scratch_count);
+    group.field_changes = make(is_staged ? std::min(fields, momenta) : 0);
+    group.momentum_changes = make(has_rate_arrays(group) ? momenta : 0);
+    group.spare_fields = make(has_spare ? fields : 0);
+    group.spare_momenta = make(has_spare && !is_staged ? momenta : 0);
+  }
+  for (const Place& place : places)
+    in_precision(universe_.precision,
+                 [&]<typename T>(T /*type*/) { fields_.emplace(place.name, Field<T, 3>(lattice, place.array())); });
+
+  lattice_ = lattice;
+  grid_ = grid_of(*places.at(0).array());
+  sites_ = peel_ranks(grid_, radius);
+  problem_ = concat(tile_label(decomposition().largest_local()),
+                    universe_.precision == Precision::single ? " float" : " double", " radius ", radius);
+  is_worth_tuning_ = decomposition().is_worth_tuning();
+}
+
+std::vector<NamedBlock> State::saved_arrays(std::optional<int> owner) {
+  finish_sending();
+  std::vector<NamedBlock> arrays;
+  for (const Place& place : places) {
+    if (place.list == &ArrayGroup::scratch || place.owner != owner.value_or(place.owner)) continue;
+    place.array()->begin_writing();
+    arrays.push_back({place.name + "(x)", place.array()->owned()});
+  }
+  return arrays;
+}
+
+void State::finish_sending(const Storages& arrays) {
+  if (std::any_of(arrays.begin(), arrays.end(), [](const SharedStorage& array) { return array->is_in_exchange(); }))
+    finish_sending();
+}
+
+void State::refresh(const Storages& arrays, Ghosts wanted) {
+  finish_sending(arrays);
+  // A view that a user holds on one rank keeps only the last ghosts from counting as current there.
+  if (wanted == Ghosts::all)
+    halo_.start(with_stale_ghosts(arrays));
+  else
+    halo_.start_missing(arrays, wanted);
+  halo_.finish();
+}
+
+void State::refresh_during(const Storages& arrays, Ghosts wanted, const std::function<void(const Box<3>&)>& sweep) {
+  finish_sending(arrays);
+  halo_.start_missing(arrays, wanted);
+  sweep(sites_.interior);
+  halo_.finish();
+  for (const Box<3>& box : sites_.shell) sweep(box);
+}
+
+}  // namespace templat::detail

@@ -1,0 +1,189 @@
+#pragma once
+
+// The arrays, numbers and sums of a run. Sectors declare them, and the state is allocated once all have done so. Memory
+// estimates, checkpoints, drifts and the Runge-Kutta update follow from the declarations.
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <variant>
+
+#include "templat/cosmology/stepping/sums.hpp"
+#include "templat/cosmology/universe.hpp"
+#include "templat/io/field_file.hpp"
+#include "templat/lattice/field.hpp"
+#include "templat/lattice/sweep_grid.hpp"
+#include "templat/parallel/exact_sum.hpp"
+
+namespace templat::detail {
+
+using Storages = std::vector<SharedStorage>;
+
+/// Arrays that one kernel may read together. Within each list they lie at equal distances in memory.
+struct ArrayGroup {
+  /// Neighbouring fields that change at the rate velocity(a) times the momenta of the same positions.
+  struct Drifting {
+    int begin;
+    int end;
+    std::function<double(double a)> velocity;
+  };
+
+  // What its sectors have declared.
+  std::vector<std::string> field_names;
+  std::vector<std::string> momentum_names;  ///< A first-order variable counts as a momentum without a field.
+  std::vector<Drifting> drifting;
+  int scratch_count = 0;
+  bool follows = false;      ///< A Follower moves it, and the engine does not.
+  bool takes_stages = true;  ///< It needs registers under Runge-Kutta.
+  bool wants_spare = false;  ///< A fused kernel would write to a second copy, if there is room for one.
+  bool has_rates = false;    ///< Its equations come from Sector::rates.
+
+  // The arrays, once the state is allocated. Those that the run does not need stay empty.
+  Storages fields;
+  Storages momenta;
+  Storages scratch;
+  Storages field_changes;  ///< The registers.
+  Storages momentum_changes;
+  Storages spare_fields;
+  Storages spare_momenta;
+};
+
+/// Notes that a kernel has changed the arrays, and has filled the `kept` ghosts as well.
+void mark_changed(const Storages& arrays, Ghosts kept = Ghosts::none);
+/// Exchanges the memory of two lists, so that each Field keeps its meaning.
+void swap_contents(const Storages& first, const Storages& second);
+
+class State {
+ public:
+  // A sector's constructor declares with these. The names go into checkpoints, and with `has_outputs` each variable
+  // gets averages, a spectrum and a snapshot label of its name. A bad or taken name is an InputError.
+
+  /// A variable u with an equation u' = rate. It needs a Runge-Kutta evolver.
+  void add_first_order(const std::string& name, bool has_outputs = true);
+  /// A field with the canonical momentum pi_NAME and the equations field' = a^(alpha - 3) pi and pi' = rate.
+  void add_second_order(const std::string& name, bool has_outputs = true);
+  /// Work space, which is neither moved nor saved.
+  void add_scratch(const std::string& name);
+  /// A term of the energy. Sector::add_energy gives its value.
+  void add_energy(const std::string& name, double dilution, SumTerm::Of of = SumTerm::Of::fields);
+  /// Lets Sector::rates add to the rate of another sector's momentum or first-order variable, such as pi_phi.
+  void act_on(const std::string& name);
+  /// A number that starts at 0 and is saved with the state.
+  double& add_number(const std::string& name);
+
+  /// Once the run has started. Throws an InputError for an unknown name, or if the run is in another precision.
+  template <typename T>
+  Field<T, 3>& field(const std::string& name) {
+    return std::get<Field<T, 3>>(field_in(sizeof(T), name));
+  }
+  /// It always has three axes. Those that the run does not use have one site: see Geometry::axis_of.
+  [[nodiscard]] const Lattice<3>& lattice() const { return lattice_.value(); }
+
+  // The rest is for the library's own use.
+
+  /// Where a declared array is.
+  struct Place {
+    std::string name;
+    ArrayGroup* group;
+    Storages ArrayGroup::*list;
+    int index;
+    int owner;  ///< The position of its sector.
+    bool has_outputs = false;
+    bool is_acted_on = false;
+
+    [[nodiscard]] const SharedStorage& array() const { return (group->*list)[index]; }
+    [[nodiscard]] bool is_momentum() const { return list == &ArrayGroup::momenta; }
+    /// Whether Sector::rates may add to its rate.
+    [[nodiscard]] bool takes_rates() const { return is_momentum() && (is_acted_on || group->has_rates); }
+  };
+
+  explicit State(const Universe& universe) : universe_(universe) {}
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+
+  ArrayGroup& add_group() { return groups.emplace_back(); }
+  /// Appends fields and their momenta to a group. Without a `velocity`, their sector moves them itself.
+  void add_fields(ArrayGroup& group, const std::vector<std::string>& fields, const std::vector<std::string>& momenta,
+                  const std::function<double(double a)>& velocity = {});
+  /// Gives an array a second name, which goes before any first one.
+  void add_alias(const std::string& alias, const std::string& name) { aliases_[alias] = name; }
+  /// Returns the position of the term among the sums.
+  int add_sum(const SumTerm& term);
+
+  /// Null if there is no such array.
+  [[nodiscard]] const Place* find(const std::string& name) const;
+  /// Throws an InputError that names the nearest one.
+  [[nodiscard]] const Place& place_of(const std::string& name) const;
+  /// The factor of its momentum in a field's rate of change. Nothing if it has no such momentum.
+  [[nodiscard]] std::optional<double> velocity_of(const Place& field, double a) const;
+
+  struct Counts {
+    int state = 0;
+    int staged = 0;  ///< Those of the state that take Runge-Kutta stages.
+    int registers = 0;
+    int scratch = 0;
+    int spare = 0;
+  };
+  [[nodiscard]] Counts counts() const;
+  /// All arrays start at zero. Collective.
+  void allocate(const Lattice<3>& lattice, bool with_spares);
+  /// The arrays of a checkpoint, under their names there: those of one sector, or of all. They count as changed.
+  std::vector<NamedBlock> saved_arrays(std::optional<int> owner = std::nullopt);
+
+  /// Brings the `wanted` ghosts of the arrays up to date. Collective, as are the next three.
+  void refresh(const Storages& arrays, Ghosts wanted);
+  /// The same while `sweep` works on the interior. It is then called for the sites next to other ranks.
+  void refresh_during(const Storages& arrays, Ghosts wanted, const std::function<void(const Box<3>&)>& sweep);
+  /// Sends the faces now, and leaves them travelling until the arrays are next needed.
+  void send_ahead(const Storages& arrays) { ahead_.start(arrays, Ghosts::faces_between_ranks); }
+  void finish_sending() { ahead_.finish(); }
+  /// For a kernel that fills ghosts in its own way.
+  Halo& halo() { return halo_; }
+
+  [[nodiscard]] const Universe& universe() const { return universe_; }
+  [[nodiscard]] const Decomposition& decomposition() const { return *lattice().decomposition(); }
+  [[nodiscard]] const SweepGrid& grid() const { return grid_; }
+  /// This rank's sites. The shell is what needs those of other ranks.
+  [[nodiscard]] const Peeled<3>& sites() const { return sites_; }
+  /// For one launch of a kernel on these arrays. `problem` tells it from others of that name.
+  [[nodiscard]] TuningContext begin_tuning(const std::string& kernel, const std::string& problem = "",
+                                           bool worth_tuning = true) const {
+    return {kernel, problem_ + problem, decomposition().ranks, worth_tuning && is_worth_tuning_};
+  }
+
+  std::deque<ArrayGroup> groups;
+  std::vector<Place> places;
+  std::vector<SumTerm> sums;
+  std::vector<int> owners_of_energies;  ///< For each sum, the sector whose add_energy gives it, or -1.
+  std::map<std::string, double> numbers;
+  int declaring_sector = 0;
+  /// Memory that some measurement or start takes for a while: the most arrays at once, and bytes beside them as a
+  /// function of the bytes of one array.
+  int passing_arrays = 0;
+  std::vector<std::function<double(double array_bytes)>> passing_bytes;
+  /// While this is set, the fields move at the rate of their forces, and the momenta serve as registers.
+  bool is_diffusing = false;
+  /// While this is set, the momenta are not at the time of the fields, and asking for one is an error.
+  bool hides_momenta = false;
+
+ private:
+  using AnyField = std::variant<Field<float, 3>, Field<double, 3>>;
+
+  void require_free_name(const std::string& name) const;
+  [[nodiscard]] bool has_rate_arrays(const ArrayGroup& group) const;
+  AnyField& field_in(int element_bytes, const std::string& name);
+  void finish_sending(const Storages& arrays);
+
+  const Universe& universe_;
+  std::map<std::string, std::string> aliases_;
+  std::optional<Lattice<3>> lattice_;
+  std::map<std::string, AnyField> fields_;
+  SweepGrid grid_{};
+  Peeled<3> sites_;
+  std::string problem_;
+  bool is_worth_tuning_ = false;
+  Halo halo_;
+  Halo ahead_;
+};
+
+}  // namespace templat::detail

@@ -1,0 +1,117 @@
+#pragma once
+
+// All that an evolver knows of the matter.
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "templat/cosmology/background/mean_matter.hpp"
+#include "templat/cosmology/stepping/sums.hpp"
+
+namespace templat::detail {
+
+/// Moves the fields for `duration` at scale factor `a`.
+struct Drift {
+  double duration = 0;
+  double a = 1;
+};
+
+using Drifts = std::array<Drift, 2>;
+
+inline bool has_duration(const Drifts& drifts) { return drifts[0].duration != 0 || drifts[1].duration != 0; }
+
+/// Moves the momenta for `first`, takes the sums, and moves them for `second` with the same force.
+struct Kick {
+  double a = 1;
+  double first = 0;
+  double second = 0;
+  /// The part of `first` that takes the momenta past the time of the fields.
+  double past_level = 0;
+  /// The state may be read before it next moves.
+  bool observed = true;
+
+  [[nodiscard]] double to_level() const { return first - past_level; }
+  [[nodiscard]] double lead() const { return past_level + second; }
+};
+
+/// How to read the state at a whole step.
+struct Moment {
+  double a = 1;
+  /// How far the momenta have been kicked past the fields. Measuring takes that back.
+  double momentum_lead = 0;
+  double t = 0;
+};
+
+/// The background at one time, as equations may depend on it.
+struct Instant {
+  double t = 0;
+  double a = 1;
+  double hubble = 0;  ///< In cosmic time, in units of omega_star.
+};
+
+/// What acts on the state between steps, for half a step before and after each.
+class BetweenSteps {
+ public:
+  virtual ~BetweenSteps() = default;
+  /// Returns the energy density that has left the universe. `counter` differs in every call of a run. Collective.
+  virtual double act(const Instant& now, double duration, std::int64_t counter) = 0;
+};
+
+/// One stage of a low-storage Runge-Kutta step: register = keep * register + dt * rate, then state += advance *
+/// register.
+struct Stage {
+  double a = 1;
+  double keep = 0;
+  double dt = 0;
+  double advance = 0;
+  bool last = false;
+  double step_time = 0;      ///< When the step began.
+  double ricci = 0;          ///< The curvature of the background.
+  double planck_factor = 1;  ///< The effective Planck mass squared, over the true one.
+
+  /// For the tuner: these move different amounts of memory.
+  [[nodiscard]] const char* kind() const { return keep == 0 ? " first stage" : last ? " last stage" : " stage"; }
+};
+
+class Dynamics {
+ public:
+  virtual ~Dynamics() = default;
+
+  // Each part of a pass is rounded by itself, and one of no duration changes nothing. Cutting a pass in two
+  // therefore gives the same bits, which is what lets a run stop and resume anywhere.
+
+  /// Both drifts, then the kick. Collective.
+  virtual Sums sweep(const Drifts& drifts, const Kick& kick) = 0;
+  virtual void drift(const Drift& drift) = 0;
+  /// Returns the sums of the state before the stage. Collective.
+  virtual Sums stage(const Stage& stage) = 0;
+  /// At any lead of the momenta. Changes nothing. Collective.
+  virtual Sums sums(const Moment& moment) = 0;
+  [[nodiscard]] virtual MeanMatter mean_matter(const Sums& sums, double a) const = 0;
+
+  /// A stage may reach past its step, and so past a kink in the equations. From now on they take the smooth branch that
+  /// holds the scale factor `a`.
+  virtual void continue_from(double a) = 0;
+  /// For the forces and measurements that follow.
+  virtual void set_time(const Instant& now) = 0;
+};
+
+/// Fields that the matter drives, and that do not act back on it.
+class Follower {
+ public:
+  virtual ~Follower() = default;
+
+  /// Whether it takes one second-order step for each of the matter's, rather than all of its stages.
+  [[nodiscard]] virtual bool takes_whole_steps() const = 0;
+  /// With the matter as it is now. The work may wait for the next drift.
+  virtual void kick(const Kick& kick) = 0;
+  /// To be called before the matter next moves, if need be with no duration.
+  virtual void drift(const Drifts& drifts) = 0;
+  /// To be called before the matter takes that stage.
+  virtual void stage(const Stage& stage) = 0;
+  /// The kick that waits, which a checkpoint in the middle of a step must hold.
+  virtual Kick& waiting_kick() = 0;
+};
+
+}  // namespace templat::detail

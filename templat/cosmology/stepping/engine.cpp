@@ -1,0 +1,202 @@
+#include "templat/cosmology/stepping/engine.hpp"
+
+#include <algorithm>
+
+#include "templat/cosmology/measure/energy.hpp"
+#include "templat/cosmology/random_modes.hpp"
+#include "templat/cosmology/stepping/drift.hpp"
+#include "templat/cosmology/stepping/rates.hpp"
+#include "templat/cosmology/stepping/stage_update.hpp"
+
+namespace templat::detail {
+namespace {
+
+/// Moves a momentum at its rate, and leaves the old momentum in the rate's array.
+template <typename T>
+struct TryKick {
+  T* momentum;
+  T* rate;
+  Index<3> strides;
+  T duration;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Index<3>& site) const {
+    const std::int64_t offset = offset_of(site, strides);
+    const T before = momentum[offset];
+    momentum[offset] = before + duration * rate[offset];
+    rate[offset] = before;
+  }
+};
+
+const Block& changes_of(const State::Place& place) { return place.group->momentum_changes[place.index]->owned(); }
+
+void add_changes(const State::Place& place, double weight) {
+  place.array()->begin_writing();
+  set_sites(place.array()->owned(), 0, {{1, place.array()->owned()}, {weight, changes_of(place)}});
+}
+
+}  // namespace
+
+Engine::Engine(State& state, const Sectors& sectors, bool pauses)
+    : state_(state),
+      sectors_(sectors),
+      pauses_(pauses),
+      has_energies_(std::any_of(state.owners_of_energies.begin(), state.owners_of_energies.end(),
+                                [](int owner) { return owner >= 0; })),
+      totals_(std::ssize(state.sums)) {
+  for (ArrayGroup& group : state.groups)
+    if (!group.follows && !group.momenta.empty()) moved_.push_back(&group);
+  for (const State::Place& place : state.places)
+    if (place.takes_rates()) pushed_.push_back(&place);
+}
+
+bool Engine::can_fuse(const Pass& pass) const {
+  return moved_.size() == 1 && pushed_.empty() &&
+         std::any_of(sectors_.begin(), sectors_.end(), [&](const auto& sector) { return sector->fuses(pass); });
+}
+
+Sums Engine::kick(Pass pass) {
+  pass.sink = totals_.sink();
+  for (const auto& sector : sectors_) sector->kick(pass);
+  for (const ArrayGroup* group : moved_) mark_changed(group->momenta);
+
+  Sums sums(state_.sums);
+  sums.values = totals_.collect(state_.decomposition().ranks);
+  const auto sites = static_cast<double>(state_.lattice().sites());
+  for (std::size_t i = 0; i < sums.values.size(); ++i) sums.values[i] = sums.values[i] / sites * state_.sums[i].factor;
+  return sums;
+}
+
+void Engine::add_energies(Sums& sums) {
+  if (!has_energies_) return;
+  Energy energy(state_, sums);
+  for (const auto& sector : sectors_) sector->add_energy(energy);
+}
+
+void Engine::find_rates(double a, const Stage* stage) {
+  const bool staged = stage != nullptr;
+  Rates rates(state_, {now_.t, a, now_.hubble}, staged ? stage->keep : 0, staged ? stage->dt : 1, staged);
+  state_.hides_momenta = !staged && !state_.universe().uses_runge_kutta();
+  for (const auto& sector : sectors_) sector->rates(rates);
+  state_.hides_momenta = false;
+  rates.finish();
+}
+
+void Engine::push(double a, double duration) {
+  if (pushed_.empty() || duration == 0) return;
+  find_rates(a);
+  for (const State::Place* place : pushed_) add_changes(*place, duration);
+}
+
+void Engine::move(const Drifts& drifts) {
+  if (const Moment rest = std::exchange(paused_, {}); rest.momentum_lead != 0) {
+    push(rest.a, rest.momentum_lead);
+    kick({.kick = {.a = rest.a, .second = rest.momentum_lead}});
+  }
+  if (!has_duration(drifts)) return;
+  for (const ArrayGroup* group : moved_) {
+    drift_group(state_, *group, drifts);
+    mark_changed(group->fields, Ghosts::row_ends);
+  }
+  for (const auto& sector : sectors_) sector->move_fields(drifts);
+}
+
+Sums Engine::sweep(const Drifts& drifts, const Kick& whole) {
+  // Rates and kernels then add to the same momenta in turn. Pausing always keeps that order, and so the bits, the same.
+
+  const bool pauses = has_expressions() || (pauses_ && whole.observed);
+  Pass pass{.kick = whole, .pauses = pauses, .drifts = drifts};
+  pass.fused = can_fuse(pass);
+  move(pass.fused ? Drifts() : drifts);
+  push(whole.a, whole.to_level());
+  Sums sums = kick(pass);
+  if (pauses) paused_ = {whole.a, whole.lead()};
+  // Field expressions can be summed only over momenta that are stored.
+  if (has_expressions() && whole.past_level != 0) return sums_ahead(whole.a, whole.past_level);
+  add_energies(sums);
+  return sums;
+}
+
+Sums Engine::sums_ahead(double a, double duration) {
+  const bool tries_rates = duration != 0 && !pushed_.empty();
+  const auto tried = std::span(pushed_).first(tries_rates ? pushed_.size() : 0);
+  if (tries_rates) find_rates(a);
+  for (const State::Place* place : tried) {
+    place->array()->begin_writing();
+    in_precision(state_.universe().precision, [&]<typename T>(T /*type*/) {
+      for_each_index(
+          "rates.try", state_.sites().whole,
+          TryKick<T>{reinterpret_cast<T*>(place->array()->owned().data), reinterpret_cast<T*>(changes_of(*place).data),
+                     state_.grid().strides, static_cast<T>(duration)});
+    });
+  }
+  Sums sums = kick({.kick = {.a = a, .first = duration, .past_level = duration}, .pauses = true, .only_sums = true});
+  add_energies(sums);
+  for (const State::Place* place : tried) {
+    place->array()->begin_writing();
+    copy_block(place->array()->owned(), changes_of(*place));
+  }
+  return sums;
+}
+
+Sums Engine::sums(const Moment& moment) {
+  if (pauses_) return sums_ahead(moment.a, paused_.momentum_lead - moment.momentum_lead);
+  Averages averages{.sums = Sums(state_.sums)};
+  for (const auto& sector : sectors_) sector->add_averages(moment, averages);
+  return averages.sums;
+}
+
+Sums Engine::stage(const Stage& stage) {
+  Pass pass{.kick = {.a = stage.a}, .stage = &stage};
+  pass.fused = can_fuse(pass) && !has_energies_;
+  Sums sums = kick(pass);
+  if (pass.fused) return sums;
+  add_energies(sums);
+  if (!pushed_.empty()) find_rates(stage.a, &stage);
+
+  for (const ArrayGroup* group : moved_) {
+    for (const auto& [begin, end, velocity] : group->drifting) {
+      TuningContext tuning = state_.begin_tuning("stage.update", concat(" ", end - begin, " arrays", stage.kind()));
+      update_arrays(tuning, *group, begin, end, stage, velocity(stage.a));
+    }
+    mark_changed(group->fields, Ghosts::row_ends);
+    mark_changed(group->momenta, Ghosts::row_ends);
+  }
+  for (const State::Place* place : pushed_)
+    if (place->group->fields.empty()) add_changes(*place, stage.advance);
+  for (const auto& sector : sectors_) sector->update_fields(stage);
+  return sums;
+}
+
+void Engine::diffuse(const Stage& stage) {
+  kick({.stage = &stage});
+  move({Drift{stage.advance}});
+}
+
+MeanMatter Engine::mean_matter(const Sums& sums, double a) const {
+  MeanMatter matter;
+  for (std::size_t i = 0; i < sums.values.size(); ++i)
+    if (const std::optional<double>& dilution = state_.sums[i].dilution)
+      matter.add(sums.values[i] / std::pow(a, *dilution), *dilution / 3 - 1);
+  for (const auto& sector : sectors_) sector->add_mean_matter(sums, a, matter);
+  return matter;
+}
+
+void Engine::continue_from(double a) {
+  move({});  // A paused kick ends with the equations that it began with.
+  for (const auto& sector : sectors_) sector->continue_from(a);
+}
+
+void Engine::set_time(const Instant& now) {
+  const bool depends_on_time = state_.universe().character.depends_on_time;
+  if (depends_on_time || !pushed_.empty()) move({});  // Likewise.
+  now_ = now;
+  if (!depends_on_time) return;
+  for (const auto& sector : sectors_) sector->set_time(now);
+}
+
+void Engine::require_readable(const Moment& moment) const {
+  if (pauses_ && moment.momentum_lead != paused_.momentum_lead)
+    throw std::logic_error("the momenta are not at the time of the fields, so the state cannot be measured");
+}
+
+}  // namespace templat::detail

@@ -1,0 +1,60 @@
+#pragma once
+
+// The one engine. It turns the sweeps and stages of an evolver into the passes of the sectors, in a fixed order: all
+// fields drift, and then all momenta are kicked. A sector that is alone may do both in one fused pass.
+
+#include "templat/cosmology/sector.hpp"
+
+namespace templat::detail {
+
+class Engine final : public Dynamics {
+ public:
+  /// With `pauses`, a kick stops with the momenta at the time of the fields whenever the state is to be read, and the
+  /// next pass finishes it with the same bits. Without, every sector can measure momenta that lead.
+  Engine(State& state, const Sectors& sectors, bool pauses);
+
+  Sums sweep(const Drifts& drifts, const Kick& kick) override;
+  void drift(const Drift& drift) override { move({drift}); }
+  Sums stage(const Stage& stage) override;
+  Sums sums(const Moment& moment) override;
+  [[nodiscard]] MeanMatter mean_matter(const Sums& sums, double a) const override;
+  void continue_from(double a) override;
+  void set_time(const Instant& now) override;
+
+  /// A stage of the gradient flow, in which each field moves at the rate of its force. See State::is_diffusing.
+  void diffuse(const Stage& stage);
+  /// Whether any sector gives rates or energies as field expressions.
+  [[nodiscard]] bool has_expressions() const { return has_energies_ || !pushed_.empty(); }
+  /// Leaves those rates in the arrays of changes, or in a stage adds them to the registers.
+  void find_rates(double a, const Stage* stage = nullptr);
+  /// Adds the energies that sectors give as field expressions.
+  void add_energies(Sums& sums);
+  /// Throws unless the sectors can measure the state at that moment.
+  void require_readable(const Moment& moment) const;
+  /// The scale factor and the remaining duration of a kick that has paused.
+  Moment& paused() { return paused_; }
+
+ private:
+  /// Finishes a paused kick, and then drifts.
+  void move(const Drifts& drifts);
+  Sums kick(Pass pass);
+  /// Whether one sector does all of the pass.
+  [[nodiscard]] bool can_fuse(const Pass& pass) const;
+  /// Those that the momenta would give after a kick of that duration.
+  Sums sums_ahead(double a, double duration);
+
+  /// Moves the momenta by the rates that sectors give as field expressions.
+  void push(double a, double duration);
+
+  State& state_;
+  const Sectors& sectors_;
+  bool pauses_;
+  std::vector<ArrayGroup*> moved_;
+  std::vector<const State::Place*> pushed_;  ///< The arrays that take rates.
+  bool has_energies_;
+  ExactSums totals_;
+  Instant now_;
+  Moment paused_;
+};
+
+}  // namespace templat::detail

@@ -1,0 +1,304 @@
+#include "templat/cosmology/stepping/evolver.hpp"
+
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+namespace templat::detail {
+
+using Family = Scheme::Family;
+
+Evolver::Evolver(Dynamics& matter, Expansion expansion, Scheme scheme, const EvolverState& state, Follower* follower,
+                 BetweenSteps* between)
+    : matter_(matter),
+      between_(between),
+      expansion_(std::move(expansion)),
+      scheme_(std::move(scheme)),
+      state_(state),
+      weights_(weights_of(state.clock.step)),
+      now_(state.clock.time()) {
+  if (between != nullptr && scheme_.family == Family::leapfrog) scheme_ = scheme_named("VV2");
+  matter_.set_time(instant());
+  if (expansion_.driven && state_.clock.step == 0) settle_rate();
+  // A step of one kick and one drift is the same either way.
+  const bool one_stage =
+      scheme_.family == Family::leapfrog || (scheme_.family == Family::velocity_verlet && scheme_.order == 2);
+  if (follower != nullptr) (follower->takes_whole_steps() && !one_stage ? in_whole_steps_ : in_stages_) = follower;
+  if (state_.lag == 0 ||
+      (scheme_.family == Family::leapfrog && state_.lag == weights_of(clock().step - 1).back() * clock().dt / 2))
+    return;
+  sweep({}, {.first = state_.lag});
+  if (in_whole_steps_ != nullptr) in_whole_steps_->kick({state_.a, state_.lag});
+  state_.a_dot += std::exchange(state_.lag, 0) * acceleration(sums_);
+}
+
+Sums Evolver::sweep(const Drifts& drifts, Kick kick) {
+  kick.a = state_.a;
+  kick.observed = kick.observed || in_stages_ != nullptr;
+  if (in_stages_ != nullptr) in_stages_->drift(drifts);
+  pass_on_side();
+  matter_.set_time(instant());
+  const Sums before = std::exchange(sums_, matter_.sweep(drifts, kick));
+  if (in_stages_ != nullptr) in_stages_->kick(kick);
+  require_finite(matter_.mean_matter(sums_, state_.a));
+  return sums_.midway_from(before);
+}
+
+void Evolver::require_finite(const MeanMatter& mean) {
+  if (!std::isfinite(mean.density + state_.a) || !(state_.a > 0))
+    throw NotFinite(state_.a <= 0 ? "the scale factor fell to zero" : "the fields stopped being finite",
+                    " in the step from t = ", clock().time(), ".");
+  trail_.last_size = mean.size();
+  trail_.last_a = state_.a;
+  trail_.lowest_negative_part = std::min(trail_.lowest_negative_part, mean.negative_part);
+  if (!trail_.first_size && trail_.last_size > 0) trail_.first_size = trail_.last_size;
+}
+
+Instant Evolver::instant() const {
+  const double a_dot = expansion_.is_prescribed() ? expansion_.prescribed_a_dot(now_) : state_.a_dot;
+  return {.t = now_, .a = state_.a, .hubble = expansion_.hubble(state_.a, a_dot)};
+}
+
+void Evolver::settle_rate() {
+  constexpr int most_rounds = 200;
+  for (int round = 0; round < most_rounds; ++round) {
+    matter_.set_time(instant());
+    const MeanMatter mean = matter_.mean_matter(matter_.sums({state_.a, 0}), state_.a);
+    const double before = std::exchange(state_.a_dot, expansion_.constrained_a_dot(mean, state_.a));
+    if (std::isnan(state_.a_dot)) break;
+    // The bound allows for the rounding of float.
+    if (!expansion_.energy_holds_hubble || std::abs(state_.a_dot - before) <= (round < 20 ? 1e-13 : 1e-6) * before)
+      return;
+  }
+  throw RunError("the Friedmann equation has no solution at t = ", now_,
+                 ". Check that the energy is positive, and that ",
+                 "the terms with H are a small part of it. What was written is kept.");
+}
+
+void Evolver::act_between(int half) {
+  const double lost = between_->act(instant(), clock().dt / 2, 2 * (state_.earlier_steps + clock().step) + half);
+  if (lost != 0) add_to_a_dot_squared(-expansion_.a_dot_squared_for(lost, state_.a));
+}
+
+void Evolver::add_to_a_dot_squared(double change) {
+  if (!expansion_.is_prescribed())
+    state_.a_dot = std::copysign(std::sqrt(state_.a_dot * state_.a_dot + change), state_.a_dot);
+}
+
+void Evolver::reopen(const EvolverState& state, const OpenStep& open_step) {
+  state_ = state;
+  a_dot_behind_ = open_step.a_dot_behind;
+  sums_ = open_step.sums;
+  open_ = true;
+}
+
+void Evolver::level() {
+  const double lead = moment().momentum_lead;
+  if (lead != 0) {
+    sweep({}, {.first = -lead});
+    state_.a_dot = a_dot(sums_);
+  }
+  if (in_whole_steps_ != nullptr) in_whole_steps_->kick({state_.a, open_ ? -clock().dt / 2 : state_.lag});
+  for (Follower* follower : {in_stages_, in_whole_steps_})
+    if (follower != nullptr) follower->drift({});
+  state_.lag = 0;
+  open_ = false;
+}
+
+void Evolver::open() {
+  if (between_ == nullptr) begin_step();
+}
+
+void Evolver::begin_step() {
+  if (std::exchange(open_, true)) return;
+  const double dt = clock().dt;
+  sweep({}, {.second = scheme_.family == Family::velocity_verlet ? weights_[0] * dt / 2 : 0});
+  if (in_whole_steps_ != nullptr) in_whole_steps_->kick({state_.a, 0, dt / 2});
+  if (scheme_.family != Family::leapfrog) return;
+  if (state_.lag == 0) state_.a_dot -= dt / 2 * acceleration(sums_);
+  leapfrog_kick({}, weights_[0] * dt, true);
+  if (state_.lag == 0) state_.lag = dt / 2;
+}
+
+void Evolver::step(Then then) {
+  if (between_ == nullptr) return conservative_step(then);
+  act_between(1);
+  conservative_step(Then::save);
+  act_between(0);
+}
+
+void Evolver::conservative_step(Then then) {
+  begin_step();
+  const double a_before = state_.a;
+  if (in_whole_steps_ != nullptr) {
+    in_whole_steps_->drift({});
+    if (then == Then::go_on) then = Then::measure;  // It reads the matter after every step.
+  }
+  if (scheme_.family == Family::leapfrog)
+    leapfrog_step(then);
+  else if (scheme_.family == Family::velocity_verlet)
+    velocity_verlet_step(then);
+  else if (scheme_.family == Family::position_verlet)
+    position_verlet_step(then);
+  else
+    for (std::size_t piece = 0; piece < weights_.size(); ++piece) runge_kutta_step(piece);
+  // Its sums keep a state that is not finite from being saved.
+  if (scheme_.family == Family::runge_kutta && then == Then::save) sweep({}, {});
+  open_ = then != Then::save;
+  if (in_whole_steps_ != nullptr) {
+    const double dt = clock().dt;
+    const double halfway =
+        expansion_.is_prescribed() ? expansion_.prescribed_a(clock().time() + dt / 2) : (a_before + state_.a) / 2;
+    in_whole_steps_->drift({Drift{dt, halfway}});
+    in_whole_steps_->kick({state_.a, dt / 2, open_ ? dt / 2 : 0});
+  }
+  weights_ = weights_of(++state_.clock.step);
+}
+
+std::vector<double> Evolver::weights_of(std::int64_t step) const {
+  std::vector<double> weights;
+  double done = 0;
+  const auto add_until = [&](double share) {
+    for (const double weight : scheme_.weights) weights.push_back(weight * (share - done));
+    done = share;
+  };
+  for (const double kink : expansion_.kinks)
+    if (const double share = (kink - clock().time_at(step)) / clock().dt; share > done + 1e-9 && share < 1 - 1e-9)
+      add_until(share);
+  add_until(1);
+  return weights;
+}
+
+void Evolver::begin_stage(std::size_t stage) {
+  if (expansion_.kinks.empty()) return;
+  const std::size_t first = stage - stage % scheme_.weights.size();
+  const double start = first == 0 ? clock().time() : stage_end(first - 1);
+  side_a_ = expansion_.prescribed_a((start + stage_end(first + scheme_.weights.size() - 1)) / 2);
+}
+
+void Evolver::pass_on_side() {
+  if (side_a_ != 0) matter_.continue_from(std::exchange(side_a_, 0));
+}
+
+double Evolver::duration_after(std::size_t stage) const {
+  return clock().dt * (stage + 1 < weights_.size() ? weights_[stage + 1] : weights_of(clock().step + 1)[0]);
+}
+
+double Evolver::stage_end(std::size_t stage) const {
+  if (stage + 1 == weights_.size()) return clock().time_at(clock().step + 1);
+  return clock().time() + clock().dt * std::accumulate(weights_.data(), &weights_[stage + 1], 0.0);
+}
+
+Drift Evolver::advance_a(double duration, double end) {
+  now_ = end;
+  if (expansion_.is_prescribed()) {
+    state_.a = expansion_.prescribed_a(end);
+    state_.a_dot = expansion_.prescribed_a_dot(end);
+    return {duration, expansion_.prescribed_a(end - duration / 2)};
+  }
+  const double before = state_.a;
+  state_.a += duration * state_.a_dot;
+  return {duration, (before + state_.a) / 2};
+}
+
+void Evolver::leapfrog_kick(const Drift& drift, double next_stage, bool observed) {
+  a_dot_behind_ = state_.a_dot;
+  const Kick kick{.first = state_.lag + next_stage / 2, .past_level = next_stage / 2, .observed = observed};
+  state_.a_dot += clock().dt * acceleration(sweep({drift}, kick));
+}
+
+void Evolver::leapfrog_step(Then then) {
+  for (std::size_t stage = 0; stage < weights_.size(); ++stage) {
+    begin_stage(stage);
+    const bool last = stage + 1 == weights_.size();
+    const Drift drift = advance_a(weights_[stage] * clock().dt, stage_end(stage));
+    state_.lag = drift.duration / 2;
+    if (last && then == Then::save)
+      sweep({drift}, {});  // Its sums keep a state that is not finite from being saved.
+    else
+      leapfrog_kick(drift, duration_after(stage), last && then == Then::measure);
+  }
+}
+
+void Evolver::velocity_verlet_step(Then then) {
+  for (std::size_t stage = 0; stage < weights_.size(); ++stage) {
+    begin_stage(stage);
+    const double h = weights_[stage] * clock().dt;
+    const bool last = stage + 1 == weights_.size();
+    const double next_h = last && then == Then::save ? 0 : duration_after(stage);
+    state_.a_dot += h / 2 * acceleration(sums_);
+    sweep({advance_a(h, stage_end(stage))},
+          {.first = h / 2, .second = next_h / 2, .observed = last && then != Then::go_on});
+    state_.a_dot += h / 2 * acceleration(sums_);
+  }
+}
+
+void Evolver::runge_kutta_step(std::size_t piece) {
+  begin_stage(piece);
+  pass_on_side();
+  const double dt = weights_[piece] * clock().dt;
+  const double end = stage_end(piece);
+  const double start = end - dt;
+  double& a = state_.a;
+  ExpansionStages background(expansion_, a, state_.a_dot);
+  for (const RungeKuttaStage& weights : scheme_.stages) {
+    if (expansion_.is_prescribed()) a = expansion_.prescribed_a(start + weights.time * dt);
+    now_ = start + weights.time * dt;
+    state_.a_dot = background.a_dot(a);
+    if (expansion_.driven && expansion_.energy_holds_hubble) settle_rate();
+    matter_.set_time(instant());
+    const MeanMatter before =
+        background.needs_matter_first() ? matter_.mean_matter(matter_.sums({a, 0}), a) : MeanMatter();
+    const Stage stage{.a = a,
+                      .keep = weights.keep,
+                      .dt = dt,
+                      .advance = weights.advance,
+                      .last = &weights == &scheme_.stages.back(),
+                      .step_time = clock().time(),
+                      .ricci = expansion_.ricci(before, a),
+                      .planck_factor = expansion_.planck_factor(before)};
+    if (stage.planck_factor <= 0)
+      throw RunError("the effective Planck mass fell to zero in the step from t = ", clock().time(),
+                     ". Lower xis, the coupling to the curvature. What was written is kept.");
+    if (in_stages_ != nullptr) in_stages_->stage(stage);
+    sums_ = matter_.stage(stage);
+    const MeanMatter mean = matter_.mean_matter(sums_, a);
+    a = background.take(a, mean, stage.ricci, weights.keep, dt, weights.advance);
+    require_finite(mean);
+  }
+  state_.a_dot = background.a_dot(a);
+  now_ = end;
+  if (expansion_.is_prescribed()) advance_a(dt, end);
+  if (expansion_.driven) settle_rate();
+  matter_.set_time(instant());
+}
+
+void Evolver::position_verlet_step(Then then) {
+  for (std::size_t stage = 0; stage < weights_.size(); ++stage) {
+    begin_stage(stage);
+    const double h = weights_[stage] * clock().dt;
+    const Drift opening{h / 2, state_.a};
+    advance_a(h / 2, stage_end(stage) - h / 2);
+    state_.a_dot += h * acceleration(sweep({pending_, opening}, {.first = h, .past_level = h / 2, .observed = false}));
+    advance_a(h / 2, stage_end(stage));
+    pending_ = {h / 2, state_.a};
+  }
+  if (then == Then::save) sweep({std::exchange(pending_, {})}, {});
+  if (then != Then::measure) return;
+  if (in_stages_ != nullptr) in_stages_->drift({pending_});
+  matter_.drift(std::exchange(pending_, {}));
+  matter_.set_time(instant());
+}
+
+Moment Evolver::moment() const {
+  if (!open_) return {state_.a, -state_.lag, clock().time()};
+  const bool leads = scheme_.family == Family::leapfrog || scheme_.family == Family::velocity_verlet;
+  return {state_.a, leads ? weights_[0] * clock().dt / 2 : 0, clock().time()};
+}
+
+double Evolver::a_dot(const Sums& measured) const {
+  if (expansion_.is_prescribed()) return expansion_.prescribed_a_dot(clock().time());
+  return (open_ && state_.lag != 0 ? a_dot_behind_ : state_.a_dot) + state_.lag * acceleration(measured);
+}
+
+}  // namespace templat::detail

@@ -1,0 +1,52 @@
+#include "templat/cosmology/stepping/stage_update.hpp"
+
+namespace templat::detail {
+namespace {
+
+/// register = keep * register + dt * rate * momentum, then field += advance * register, and likewise the momentum.
+template <typename T>
+struct UpdateArrays {
+  using V = Lanes<T>;
+  static constexpr int sums = 0;
+  static constexpr int resident_teams = 4;
+
+  StageUpdate<T> update;
+  int begin;
+  int end;
+
+  KOKKOS_FORCEINLINE_FUNCTION Array<V, 0> operator()(const Site& site) const {
+    for (int array = begin; array < end; ++array) {
+      const V field = update.fields(array, site.offset);
+      const V momentum = update.momenta(array, site.offset);
+      const V of_momentum = update.momentum_changes(array, site.offset);
+      const V of_field = update.field_change(array, site, momentum);
+      update.store(array, site, momentum, of_field, of_momentum);
+      update.fields.store(array, site, add_scaled(update.advance, of_field, field));
+    }
+    return {};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t /*plane*/) const {
+    update.prefetch(begin, end, offset);
+    update.fields.prefetch(begin, end, offset);
+    update.momentum_changes.prefetch(begin, end, offset);
+  }
+  void after_row(std::int64_t offset, std::int64_t length) const {
+    update.fields.wrap_row(begin, end, offset, length);
+    update.momenta.wrap_row(begin, end, offset, length);
+  }
+};
+
+}  // namespace
+
+void update_arrays(TuningContext& tuning, const ArrayGroup& arrays, int begin, int end, const Stage& stage,
+                   double rate) {
+  const SweepGrid grid = grid_of(*arrays.fields[0]);
+  const auto launch = [&]<typename T>(T /*type*/) {
+    sweep_sites<T>(tuning, "stage.update", grid, {{}, grid.extents},
+                   UpdateArrays<T>{{arrays, stage, rate}, begin, end});
+  };
+  arrays.fields[0]->owned().element_bytes == sizeof(float) ? launch(0.0F) : launch(0.0);
+}
+
+}  // namespace templat::detail

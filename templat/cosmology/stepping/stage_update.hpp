@@ -1,0 +1,57 @@
+#pragma once
+
+// The second half of a Runge-Kutta stage, for fields that change at a rate in proportion to their momenta.
+
+#include "templat/cosmology/state.hpp"
+#include "templat/cosmology/stepping/dynamics.hpp"
+#include "templat/lattice/site_sweep.hpp"
+
+namespace templat::detail {
+
+template <typename T>
+struct StageUpdate {
+  using V = Lanes<T>;
+
+  ArraySet<T> fields;
+  ArraySet<T> momenta;
+  ArraySet<T> field_changes;
+  ArraySet<T> momentum_changes;
+  T keep;
+  T weight;
+  T advance;
+  bool last;
+
+  StageUpdate() = default;
+  /// The fields change at `rate` times their momenta.
+  StageUpdate(const ArrayGroup& arrays, const Stage& stage, double rate)
+      : fields(ArraySet<T>::of(arrays.fields)),
+        momenta(ArraySet<T>::of(arrays.momenta)),
+        field_changes(ArraySet<T>::of(arrays.field_changes)),
+        momentum_changes(ArraySet<T>::of(arrays.momentum_changes)),
+        keep(static_cast<T>(stage.keep)),
+        weight(static_cast<T>(stage.dt * rate)),
+        advance(static_cast<T>(stage.advance)),
+        last(stage.last) {}
+
+  /// The new value of a field's register. The first stage does not read it.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION V field_change(int array, const Site& site, V momentum) const {
+    return add_scaled(weight, momentum, keep == 0 ? V{} : keep * field_changes(array, site.offset));
+  }
+
+  /// All but the field itself. The last stage does not write the register.
+  KOKKOS_FORCEINLINE_FUNCTION void store(int array, const Site& site, V momentum, V of_field, V of_momentum) const {
+    if (!last) field_changes.store(array, site, of_field);
+    momenta.store(array, site, add_scaled(advance, of_momentum, momentum));
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(int begin, int end, std::int64_t offset) const {
+    momenta.prefetch(begin, end, offset);
+    if (keep != 0) field_changes.prefetch(begin, end, offset);
+  }
+};
+
+/// Moves the arrays from `begin` to before `end`, whose momenta's registers are new, and fills the ends of their rows.
+void update_arrays(TuningContext& tuning, const ArrayGroup& arrays, int begin, int end, const Stage& stage,
+                   double rate);
+
+}  // namespace templat::detail

@@ -1,0 +1,82 @@
+#pragma once
+
+// What all sectors of a run share: its units, box, times and expansion. Everything is in program units.
+
+#include <cmath>
+#include <limits>
+#include <string>
+
+#include "templat/cosmology/background/expansion.hpp"
+#include "templat/cosmology/keys/formula_names.hpp"
+#include "templat/lattice/centred_weights.hpp"
+#include "templat/numerics/scheme.hpp"
+
+namespace templat::detail {
+
+enum class Precision { single, twice };
+
+inline int bytes_of(Precision precision) { return precision == Precision::single ? sizeof(float) : sizeof(double); }
+
+/// Calls `work` with a float or a double, whose type is all that matters.
+template <typename Work>
+decltype(auto) in_precision(Precision precision, const Work& work) {
+  return precision == Precision::single ? work(0.0F) : work(0.0);
+}
+
+struct SpectrumSettings {
+  int type = 1;     ///< 1: the true mode count; 2: the continuum's; 0: the raw power, unbinned only.
+  int version = 1;  ///< The radius of a bin is 1: its centre; 2: its mean; 3: each mode's own.
+  double bin_width = 1;
+  bool with_spread = false;
+  bool unbinned = false;
+};
+
+/// What the sectors have said about a run as a whole, so that it is judged by the right standards.
+struct Character {
+  bool has_vacuum = false;        ///< It starts with vacuum fluctuations.
+  bool has_shaped_start = false;  ///< Its start is more than homogeneous values and their fluctuations.
+  bool is_stirred = false;        ///< Noise feeds every mode.
+  bool has_unseen_modes = false;  ///< It may be inhomogeneous although no sum of gradients shows that.
+  bool is_thermal = false;        ///< It fills the lattice as the vacuum does, but with real energy.
+  bool has_all_scales = false;    ///< Power at the ends of its spectra is no fault.
+  bool is_predictable = true;     ///< Linear theory around the homogeneous fields tells which modes will grow.
+  bool depends_on_time = false;   ///< Its equations hold the time, other than through the expansion.
+  bool has_constraint = true;     ///< The Friedmann equation holds, or in flat space the energy stays constant.
+
+  /// Whether a new run has modes other than the homogeneous one.
+  [[nodiscard]] bool is_inhomogeneous() const { return has_vacuum || has_shaped_start || is_stirred; }
+};
+
+struct Universe {
+  ProgramUnits units;
+  Geometry geometry;
+  double t0 = 0;
+  double dt = 0;
+  double t_max = 0;
+  double a0 = 1;
+  std::string seed;
+
+  // The rest is for the library's own use.
+  Precision precision = Precision::twice;
+  Scheme scheme;
+  Expansion expansion;
+  double cutoff = std::numeric_limits<double>::infinity();  ///< No initial fluctuations lie above this k.
+  /// The factors of the initial fluctuations of all fields, and of all momenta.
+  double field_noise = 1;
+  double momentum_noise = 1;
+  SpectrumSettings spectra;
+  FormulaNames names;
+  Character character;
+
+  [[nodiscard]] double beta() const { return std::pow(units.f_star / units.omega_star, 2); }
+  [[nodiscard]] bool uses_runge_kutta() const { return scheme.family == Scheme::Family::runge_kutta; }
+  [[nodiscard]] bool allows_fluctuations() const {
+    return cutoff >= geometry.k_ir && (field_noise != 0 || momentum_noise != 0);
+  }
+  /// The largest eigenvalue of minus the Laplacian.
+  [[nodiscard]] double largest_k_squared() const {
+    return centred_weights(geometry.radius).largest_eigenvalue() * geometry.dimensions / std::pow(geometry.dx, 2);
+  }
+};
+
+}  // namespace templat::detail

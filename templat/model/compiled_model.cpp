@@ -1,0 +1,18 @@
+#include "templat/model/compiled_model.hpp"
+
+#include "templat/io/parameters.hpp"
+
+namespace templat::detail {
+
+void state_content(const GaugeContent& content, bool reads_start, ModelSetup& setup) {
+  auto& gauge = setup.facts().part<GaugeFacts>();
+  gauge.content = content;
+  gauge.u1_couplings.assign(static_cast<std::size_t>(content.charged()) * content.u1_fields, 1);
+
+  auto& scalars = setup.facts().part<ScalarFacts>();
+  scalars.content = static_cast<const ScalarContent&>(content);
+  scalars.is_alone = content.only_singlets();
+  if (reads_start) read_homogeneous_start(setup.parameters(), scalars);
+}
+
+}  // namespace templat::detail

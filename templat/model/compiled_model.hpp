@@ -1,0 +1,141 @@
+#pragma once
+
+#include "templat/cosmology/model_setup.hpp"
+#include "templat/cosmology/ready_made_model.hpp"
+#include "templat/physics/gauge/gauge_kick.hpp"
+#include "templat/physics/scalars/compiled_site_kernels.hpp"
+#include "templat/physics/scalars/compiled_sweep_kernels.hpp"
+
+namespace templat::detail {
+
+template <typename Model>
+concept TakesTime = requires(Model& model) {
+  model.at_time(0.0, 1.0);
+};
+template <typename Model>
+concept TakesHubble = requires(Model& model) {
+  model.at_time(0.0, 1.0, 0.0);
+};
+
+/// States which fields a model has. With `reads_start`, it also reads their homogeneous values.
+void state_content(const GaugeContent& content, bool reads_start, ModelSetup& setup);
+
+/// Compiles the kernels for one model. Tests set `Marches` to run the GPU's fused sweep on a CPU.
+template <typename Model, bool Marches = on_gpu>
+class CompiledModel final : public ScalarModel {
+  static constexpr GaugeContent content = content_of<Model>();
+
+  static_assert(content.variables() >= 1,
+                "a model needs `static constexpr int scalars`, `complex_scalars` or `su2_doublets`, at least 1");
+  static_assert(content.su2_fields == 0 || content.su2_fields == 1, "a model has at most one SU(2) field");
+  static_assert(content.axions == 0 || (content.singlets > 0 && content.u1_fields > 0),
+                "an axion needs a real scalar and a U(1) field");
+  static_assert(content.has_metric == 0 || content.only_singlets(), "a model with a metric has only real scalars");
+  static_assert(std::is_trivially_copyable_v<Model>,
+                "a model is copied to the device: its members must be plain numbers");
+
+ public:
+  explicit CompiledModel(const Model& model, bool uses_time = false)
+      : model_(std::make_shared<Model>(model)), uses_time_(uses_time) {}
+
+  /// Hands the model's kernels to the sectors.
+  static void state(const Model& model, ModelFacts& facts) {
+    const auto compiled = std::make_shared<CompiledModel>(model, facts.uses_time);
+    facts.part<ScalarFacts>().model = compiled;
+    if constexpr (!content.only_singlets()) {
+      facts.part<GaugeFacts>().problem = problem_of<Model>({});
+      facts.part<GaugeFacts>().kick = [compiled](const GaugePass& pass) { compiled->kick_with_gauge_fields(pass); };
+    }
+  }
+
+  void set_time([[maybe_unused]] const Instant& now) const override {
+    if constexpr (TakesHubble<Model>) {
+      if (uses_time_) model_->at_time(now.t, now.a, now.hubble);
+    } else if constexpr (TakesTime<Model>) {
+      model_->at_time(now.t, now.a);
+    }
+  }
+
+  [[nodiscard]] int terms() const override { return term_count<Model>; }
+
+  [[nodiscard]] HomogeneousPotential at(const std::vector<double>& variables) const override {
+    Array<double, variable_count<Model>> values{};
+    std::copy_n(variables.begin(), values.size(), values.values);
+    const auto potential = potential_at(*model_, values);
+    const auto curvatures = curvatures_at(*model_, values);
+    HomogeneousPotential result{potential.value,
+                                {potential.gradient.begin(), potential.gradient.end()},
+                                {curvatures.begin(), curvatures.end()}};
+    if constexpr (content.has_metric > 0)
+      for (int f = 0; f < content.singlets; ++f)
+        result.metric.push_back(MetricAndSlopes<Model, double>{*model_}(values)[f * (content.singlets + 1)]);
+    return result;
+  }
+
+  [[nodiscard]] SweepStyle sweep_style() const override {
+    return !can_sweep ? SweepStyle::none : Marches ? SweepStyle::march : SweepStyle::rows;
+  }
+
+  [[nodiscard]] std::shared_ptr<const SweepKernels> sweep_kernels([[maybe_unused]] Precision precision) const override {
+    if constexpr (can_sweep) return make<Sweeps, SweepKernels>(precision);
+    return nullptr;
+  }
+
+  [[nodiscard]] std::shared_ptr<const SiteKernels> site_kernels(Precision precision) const override {
+    return make<AtSites, SiteKernels>(precision);
+  }
+
+ private:
+  static constexpr bool can_sweep = content.only_singlets() && content.has_metric == 0;
+
+  void kick_with_gauge_fields([[maybe_unused]] const GaugePass& pass) const {
+    if constexpr (!content.only_singlets()) {
+#ifdef TEMPLAT_ONLY_PRECISION
+      MatterKick<Model, TEMPLAT_ONLY_PRECISION>::launch(*model_, pass);
+#else
+      (pass.fields.universe().precision == Precision::single ? MatterKick<Model, float>::launch
+                                                             : MatterKick<Model, double>::launch)(*model_, pass);
+#endif
+    }
+  }
+
+  template <template <typename> typename Kernels, typename Base>
+  [[nodiscard]] std::shared_ptr<const Base> make([[maybe_unused]] Precision precision) const {
+#ifdef TEMPLAT_ONLY_PRECISION
+    if (bytes_of(precision) != sizeof(TEMPLAT_ONLY_PRECISION))
+      throw InputError(
+          "the model was compiled for another precision. Give `precision` in the parameter file or the command.");
+    return std::make_shared<Kernels<TEMPLAT_ONLY_PRECISION>>(*model_);
+#else
+    if (precision == Precision::single) return std::make_shared<Kernels<float>>(*model_);
+    return std::make_shared<Kernels<double>>(*model_);
+#endif
+  }
+
+  template <typename T>
+  using Sweeps = CompiledSweepKernels<Model, T, Marches>;
+  template <typename T>
+  using AtSites = CompiledSiteKernels<Model, T, content.only_singlets()>;
+
+  std::shared_ptr<Model> model_;  ///< The kernels refer to it.
+  bool uses_time_;
+};
+
+template <typename Model>
+concept HasPotential = requires(const Model& model, const Array<Dual<double, 1>, variable_count<Model>>& fields) {
+  model.potential(fields).size();
+};
+
+/// Lets a model read its keys and state its facts. Collective.
+template <typename Model, bool Marches = on_gpu>
+void make_model(Parameters& parameters, ModelFacts& facts, const Communicator& ranks) {
+  constexpr bool is_ready_made = std::is_base_of_v<ReadyMadeModel, Model>;
+  facts.uses_hubble = TakesHubble<Model>;
+  facts.uses_time = facts.uses_hubble || TakesTime<Model>;
+  ModelSetup setup(parameters, facts, ranks);
+  state_content(content_of<Model>(), !is_ready_made, setup);
+  const Model model(setup);
+  if constexpr (!is_ready_made || variable_count < Model >> 0) CompiledModel<Model, Marches>::state(model, facts);
+}
+
+}  // namespace templat::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+// The base of the C++ that a text model becomes.
+
+#include "templat/cosmology/model_setup.hpp"
+
+namespace templat::detail {
+
+struct TextModel;
+
+/// Reads a text model's parameters, states its facts, and then fills the slots of its code.
+class TextModelRun {
+ public:
+  /// The run's facts own the result.
+  static const TextModelRun* begin(ModelSetup& setup, PotentialTable* tables);
+  void fill(double* coefficients, PotentialTable* tables, double t, double a, double hubble) const;
+
+ private:
+  std::shared_ptr<const TextModel> model_;
+  std::map<std::string, double> values_;
+};
+
+template <int Coefficients, int Tables>
+struct GeneratedModel {
+  Array<double, Coefficients> c{};
+  Array<PotentialTable, Tables> tables{};
+  const TextModelRun* run;
+
+  explicit GeneratedModel(ModelSetup& setup) : run(TextModelRun::begin(setup, tables.values)) { at_time(0, 1, 0); }
+
+  void at_time(double t, double a, double hubble) { run->fill(c.values, tables.values, t, a, hubble); }
+};
+
+}  // namespace templat::detail

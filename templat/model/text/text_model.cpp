@@ -1,0 +1,310 @@
+#include "templat/model/text/text_model.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "templat/core/errors.hpp"
+#include "templat/io/text.hpp"
+
+namespace templat::detail {
+namespace {
+
+using Names = std::vector<std::string>;
+
+constexpr std::size_t most_problems_shown = 20;
+
+bool is_among(const Names& names, const std::string& name) { return std::count(names.begin(), names.end(), name) > 0; }
+
+struct Line {
+  int number;
+  std::string text;
+  std::string keyword;
+  Names words;        ///< Between the keyword and any `=`.
+  std::size_t value;  ///< Where what follows the `=` starts, if there is one.
+  std::string typed_value;
+
+  [[nodiscard]] bool declares() const {
+    return is_among({"real", "complex", "doublet", "parameter", "table", "let"}, keyword);
+  }
+  /// The words that it uses, as against those that it declares.
+  [[nodiscard]] Names used() const {
+    return split(declares() ? text.substr(std::min(value, text.size())) : text, " ,=+-*/^()<>|");
+  }
+};
+
+class Reader {
+ public:
+  Reader(TextModel& model, const Keys& keys_of_runs) : model_(model), keys_of_runs_(keys_of_runs.names()) {}
+
+  void read(const std::vector<Line>& lines) {
+    offer_run_keys(lines);
+    for (const char* kind : {"real", "complex", "doublet"})
+      each(lines, [&](const Line& line) {
+        if (line.keyword == kind) declare_fields(line);
+      });
+    each(lines, [&](const Line& line) { read_statement(line); });
+    if (model_.fields.empty() && problems_.empty())
+      problems_.push_back(model_.path + " has no field. Add a line like: real phi");
+    if (model_.terms.empty() && problems_.empty())
+      problems_.push_back(model_.path + " has no potential. Add a line like: potential = 0");
+    for (const char* unit : {"f_star", "omega_star"})
+      if (!model_.units.contains(unit) && problems_.empty())
+        problems_.push_back(concat(model_.path, " does not set its units. Add: ", unit, " = ..., in GeV"));
+    if (problems_.empty()) return;
+    problems_.resize(std::min(problems_.size(), most_problems_shown));
+    throw InputError(join(problems_, "\n  "));
+  }
+
+ private:
+  /// A name that the model declares is its own, whichever key has it too.
+  void offer_run_keys(const std::vector<Line>& lines) {
+    for (const auto& entry : keys_for_models()) {
+      const std::string& key = entry.first;
+      if (std::any_of(lines.begin(), lines.end(),
+                      [&](const Line& line) { return line.declares() && is_among(line.words, key); }))
+        continue;
+      constants_.push_back(key);
+      if (std::any_of(lines.begin(), lines.end(), [&](const Line& line) {
+            return line.keyword != "set" && line.keyword != "table" && is_among(line.used(), key);
+          }))
+        model_.run_keys.push_back(key);
+    }
+  }
+
+  /// A line that fails leaves its names undefined. The lines that use them then fail too, and are not reported.
+  void each(const std::vector<Line>& lines, const std::function<void(const Line&)>& work) {
+    for (const Line& line : lines) {
+      try {
+        work(line);
+      } catch (const FormulaError& error) {
+        const Names used = line.used();
+        if (std::none_of(used.begin(), used.end(), [&](const std::string& name) { return undefined_.contains(name); }))
+          problems_.push_back(concat(model_.path, ":", line.number, ":", error.column + 1, ": ", error.what(), "."));
+        if (is_among({"alpha", "f_star", "omega_star"}, line.keyword)) undefined_.insert(line.keyword);
+        for (const std::string& name : line.declares() ? line.words : Names()) undefined_.insert({name, name + "_0"});
+      }
+    }
+  }
+
+  [[noreturn]] static void fail(const Line& line, const std::string& word, const std::string& cause_and_cure) {
+    throw FormulaError(std::min(line.text.find(word, word == line.keyword ? 0 : line.keyword.size()), line.text.size()),
+                       cause_and_cure);
+  }
+
+  void claim(const Line& line, const std::string& name) {
+    if (!is_name(name))
+      fail(line, name,
+           concat(quote(name), " cannot be a name. Use ASCII letters, digits and _, and start with a letter"));
+    if (is_among(taken_, name) || is_among(function_names(), name))
+      fail(line, name, concat("the name ", name, " is taken. Choose another"));
+    if (line.keyword == "parameter" && keys_for_models().contains(name))
+      fail(line, name,
+           concat("the name ", name,
+                  " is taken by a key of the run, which formulas read as it is. Remove it here; `set ", name,
+                  " = ...` gives it a default"));
+    if ((line.keyword == "parameter" || line.keyword == "table") && is_among(keys_of_runs_, name))
+      fail(line, name, concat("the name ", name, " is taken by a key of the run. Choose another"));
+    taken_.push_back(name);
+  }
+
+  const std::string& only_word(const Line& line) {
+    if (line.words.size() != 1)
+      fail(line, line.keyword, concat("one name must follow ", line.keyword, ". Give each a line of its own"));
+    return line.words[0];
+  }
+
+  static void require_no_value(const Line& line) {
+    if (line.value != std::string::npos || line.words.empty())
+      fail(line, line.keyword, concat("write ", line.keyword, " and then only names"));
+  }
+
+  void declare_fields(const Line& line) {
+    require_no_value(line);
+    for (const std::string& name : line.words) {
+      if (model_.fields.size() == TextModel::most_fields)
+        fail(line, name, concat("this is past the limit of ", TextModel::most_fields, " fields"));
+      claim(line, name);
+      model_.fields.push_back(name);
+      taken_.push_back(name + "_0");
+      constants_.push_back(name + "_0");
+      GaugeContent& content = model_.content;
+      ++(line.keyword == "real"      ? content.singlets
+         : line.keyword == "complex" ? content.complex_scalars
+                                     : content.doublets);
+    }
+  }
+
+  int real_field(const Line& line, const std::string& name) const {
+    const Names reals(model_.fields.begin(), model_.fields.begin() + model_.content.singlets);
+    if (!is_among(reals, name))
+      fail(line, name, concat(quote(name), " is not a real field. Declare it with: real NAME"));
+    return static_cast<int>(std::find(reals.begin(), reals.end(), name) - reals.begin());
+  }
+
+  /// A formula that is not `constant` may hold the fields, the time and the tables too.
+  TextModel::Statement statement(const Line& line, const std::string& name, bool constant) {
+    if (line.value == std::string::npos) fail(line, line.keyword, "a formula is missing. Add: = FORMULA");
+    try {
+      Formula formula = parse_formula(line.text.substr(line.value), constant ? Names() : model_.tables);
+      Names known = constants_;
+      if (!constant) known.insert(known.end(), varying_.begin(), varying_.end());
+      if (!constant) known.insert(known.end(), model_.fields.begin(), model_.fields.end());
+      std::map<std::string, std::string> refused;
+      for (const Names* names : {&varying_, &model_.fields})
+        for (const std::string& each : constant ? *names : Names())
+          refused[each] = concat("changes during the run, and ", line.keyword, " must be constant. Use constants only");
+      for (const char* each : {"x", "y", "z", "N", "dx", "dt", "kIR", "lSide"})
+        if (!is_among(known, each))
+          refused.try_emplace(
+              each, "belongs to the lattice, which a model cannot depend on. Declare a parameter of another name");
+      require_known_names(formula, known, refused);
+      require_norms(formula);
+      return {name, formula, line.number, line.keyword == "physical_potential", constant};
+    } catch (const FormulaError& error) {
+      throw FormulaError(line.value + error.column, error.what());
+    }
+  }
+
+  void require_norms(const Formula& formula) const {
+    const Names charged(model_.fields.begin() + model_.content.singlets, model_.fields.end());
+    if (formula.kind == Formula::Kind::name && is_among(charged, formula.text))
+      throw FormulaError(formula.column,
+                         concat("a charged field enters only through its norm. Write |", formula.text, "|"));
+    const bool is_norm =
+        formula.kind == Formula::Kind::call && formula.text == "abs" && formula.operands[0].kind == Formula::Kind::name;
+    for (const Formula& operand : formula.operands)
+      if (!is_norm) require_norms(operand);
+  }
+
+  void define(const Line& line) {
+    claim(line, only_word(line));
+    const std::string& name = line.words[0];
+    try {
+      model_.definitions.push_back(statement(line, name, true));
+      constants_.push_back(name);
+    } catch (const FormulaError&) {
+      model_.definitions.push_back(statement(line, name, false));
+      varying_.push_back(name);
+    }
+  }
+
+  void read_statement(const Line& line) {
+    static const Names keywords{
+        "real", "complex", "doublet", "gauge",      "axion",     "nonminimal",         "parameter", "table",
+        "let",  "alpha",   "f_star",  "omega_star", "potential", "physical_potential", "metric",    "set"};
+    const std::string& keyword = line.keyword;
+    GaugeContent& content = model_.content;
+    if (!is_among(keywords, keyword))
+      fail(line, keyword,
+           concat("a line cannot start with ", quote(keyword), ". The nearest is ", nearest_word(keyword, keywords),
+                  "; a run's key needs `set`"));
+    if (keyword == "gauge") {
+      require_no_value(line);
+      for (const std::string& group : line.words)
+        if ((group != "U1" && group != "SU2") ||
+            ++(group == "U1" ? content.u1_fields : content.su2_fields) > (group == "U1" ? 4 : 1))
+          fail(line, group, "the gauge fields are up to four U1 and one SU2");
+    } else if (keyword == "axion") {
+      if (line.words.size() > 1) fail(line, line.words[1], "a model has one axion. Name only the first real field");
+      if (real_field(line, only_word(line)) != 0 || content.u1_fields == 0)
+        fail(line, keyword, "the axion is the first real field, and needs `gauge U1` above it");
+      content.axions = 1;
+    } else if (keyword == "nonminimal") {
+      require_no_value(line);
+      for (const std::string& name : line.words) model_.coupled_to_curvature.push_back(real_field(line, name));
+    } else if (keyword == "parameter") {
+      if (line.value == std::string::npos) require_no_value(line);
+      for (const std::string& name : line.words) {
+        claim(line, name);
+        model_.parameters.push_back(line.value == std::string::npos
+                                        ? TextModel::Statement{name, std::nullopt, line.number}
+                                        : statement(line, only_word(line), true));
+        constants_.push_back(name);
+      }
+    } else if (keyword == "table") {
+      claim(line, only_word(line));
+      model_.tables.push_back(line.words[0]);
+      if (line.value != std::string::npos) model_.settings.push_back({line.words[0], line.typed_value, line.number});
+    } else if (keyword == "let") {
+      define(line);
+    } else if (keyword == "set") {
+      if (line.value == std::string::npos) fail(line, keyword, "write: set KEY = VALUE");
+      model_.settings.push_back({only_word(line), line.typed_value, line.number});
+    } else if (keyword == "metric") {
+      if (line.words.size() > 1)
+        fail(line, line.words[1],
+             "the metric is diagonal, so it has no term between two fields. Name one field, or redefine the fields so "
+             "that their kinetic terms do not mix");
+      real_field(line, only_word(line));
+      if (!model_.metric.emplace(line.words[0], statement(line, line.words[0], false)).second)
+        fail(line, keyword, "this field has a metric already");
+      content.has_metric = 1;
+    } else if (keyword.find("potential") != std::string::npos) {
+      if (!line.words.empty()) fail(line, line.words[0], concat("write: ", keyword, " = FORMULA"));
+      model_.terms.push_back(statement(line, keyword, false));
+    } else if (keyword != "real" && keyword != "complex" && keyword != "doublet") {
+      if (!line.words.empty() || model_.units.contains(keyword))
+        fail(line, keyword, concat("write, once: ", keyword, " = FORMULA"));
+      model_.units[keyword] = statement(line, keyword, true);
+      constants_.push_back(keyword);
+    }
+  }
+
+  TextModel& model_;
+  Names keys_of_runs_;
+  Names taken_{"t", "a", "H", "pi", "m_p", "N", "dt", "dx", "alpha", "f_star", "omega_star"};
+  Names constants_{"m_p"};
+  Names varying_{"t", "a", "H"};
+  std::set<std::string> undefined_;
+  Names problems_;
+};
+
+}  // namespace
+
+const std::map<std::string, std::optional<double>>& keys_for_models() {
+  static const std::map<std::string, std::optional<double>> keys{
+      {"H0", std::nullopt}, {"omegaEoS", 1.0 / 3}, {"a0", 1}, {"t0", 0}};
+  return keys;
+}
+
+TextModel::TextModel(const std::string& text, std::string its_path, const Keys& keys_of_runs)
+    : path(std::move(its_path)) {
+  std::vector<Line> lines;
+  int number = 0;
+  for (const std::string& whole : split_lines(text)) {
+    ++number;
+    const std::string typed = without_comment(whole);
+    const std::string line = plain_characters(typed);
+    if (trim(line).empty()) continue;
+    if (lines.size() == most_statements)
+      throw InputError(path, ":", number, ": this is past the limit of ", most_statements,
+                       " statements. Shorten the model.");
+    const std::size_t equals = line.find('=');
+    Names words = split(line.substr(0, equals), " ,");
+    words.resize(std::clamp<std::size_t>(words.size(), 1, 100));
+    lines.push_back({number,
+                     line,
+                     words[0],
+                     {words.begin() + 1, words.end()},
+                     equals == std::string::npos ? equals : equals + 1,
+                     typed.substr(typed.find('=') + 1)});
+    meaning_ += join(split(line, " "), " ") + "\n";
+  }
+  Reader(*this, keys_of_runs).read(lines);
+  if (content.has_metric > 0 && !content.only_singlets())
+    throw InputError(path, ": a metric needs a model of real fields only. Remove it, or the others.");
+  code_ = translate(*this, {}).code;
+}
+
+void note_names_of_text_model(const TextModel& model, FormulaNames& names) {
+  Names own = model.fields;
+  for (const TextModel::Statement& parameter : model.parameters) own.push_back(parameter.name);
+  for (const TextModel::Statement& definition : model.definitions) {
+    own.push_back(definition.name);
+    if (!definition.constant) names.varying_definitions.push_back(definition.name);
+  }
+  for (const char* name : {"x", "y", "z", "k", "L", "V", "rho", "rho_bath"})
+    if (std::count(own.begin(), own.end(), name) > 0) names.ambiguous.emplace_back(name);
+}
+
+}  // namespace templat::detail

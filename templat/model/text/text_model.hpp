@@ -1,0 +1,88 @@
+#pragma once
+
+// A model in a small text file. Only the parts of its formulas that hold a field become C++, and there only as
+// operators and numbered slots. All else is a coefficient that the host works out, so no text of the user's is
+// compiled, and a change of a parameter or of a formula in time compiles nothing.
+
+#include <map>
+#include <memory>
+
+#include "templat/cosmology/keys/formula_names.hpp"
+#include "templat/cosmology/keys/keys.hpp"
+#include "templat/physics/gauge/gauge_content.hpp"
+
+namespace templat::detail {
+
+/// The keys of a run that a text model may read, with their defaults.
+const std::map<std::string, std::optional<double>>& keys_for_models();
+
+struct TextModel {
+  static constexpr std::size_t most_fields = 16;
+  static constexpr std::size_t most_statements = 500;
+  static constexpr std::size_t most_nodes = 20000;
+
+  struct Statement {
+    std::string name;
+    std::optional<Formula> formula;
+    int line = 0;
+    bool physical = false;
+    bool constant = false;
+  };
+
+  struct Setting {
+    std::string key;
+    std::string value;
+    int line;
+  };
+
+  /// Throws an InputError with the line and column of every mistake. It may not declare a parameter among
+  /// `keys_of_runs`.
+  TextModel(const std::string& text, std::string its_path, const Keys& keys_of_runs = {});
+
+  /// The file without its comments and blank lines.
+  [[nodiscard]] const std::string& meaning() const { return meaning_; }
+  [[nodiscard]] const std::string& code() const { return code_; }
+
+  std::string path;
+  GaugeContent content;
+  std::vector<std::string> fields;
+  std::vector<std::string> tables;
+  std::vector<Statement> parameters;
+  std::vector<Statement> definitions;  ///< By `let`.
+  std::map<std::string, Statement> units;
+  std::vector<Statement> terms;
+  std::map<std::string, Statement> metric;
+  std::vector<int> coupled_to_curvature;
+  std::vector<Setting> settings;
+  std::vector<std::string> run_keys;  ///< The keys of the run that its formulas read.
+
+ private:
+  std::string meaning_;
+  std::string code_;
+};
+
+/// The part of a model's facts that is its text, if it has one.
+struct TextFacts {
+  std::shared_ptr<const TextModel> model;
+};
+
+/// Tells the formulas of a run about the names of a text model that they cannot use.
+void note_names_of_text_model(const TextModel& model, FormulaNames& names);
+
+/// The C++ of a model's potential and metric, and the numbers that go into its slots.
+struct Translation {
+  std::string code;
+  std::vector<double> coefficients;
+  /// For each table, its second argument.
+  std::vector<double> table_positions;
+  bool uses_time = false;
+  bool uses_hubble = false;
+};
+
+/// `values` has the parameters, the units, t, a and H. The code does not depend on them.
+Translation translate(const TextModel& model, const std::map<std::string, double>& values);
+
+/// The value of a formula without fields, in which the model's definitions are known too.
+double value_in(const TextModel& model, const Formula& formula, const std::map<std::string, double>& values);
+
+}  // namespace templat::detail

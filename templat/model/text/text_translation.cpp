@@ -1,0 +1,213 @@
+// Each part of a formula is a scale, which the host knows, times code whose size is about 1. That keeps a potential in
+// GeV within the range of float.
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "templat/core/errors.hpp"
+#include "templat/io/text.hpp"
+#include "templat/model/text/text_model.hpp"
+
+namespace templat::detail {
+namespace {
+
+using Kind = Formula::Kind;
+
+constexpr int deepest_definition = 400;
+
+struct Part {
+  double scale = 1;
+  std::string code;  ///< Empty for a number.
+  /// If this is the norm of a charged field, the code of its square.
+  std::string square;
+};
+
+std::ptrdiff_t position_in(const std::vector<std::string>& names, const std::string& name) {
+  return std::find(names.begin(), names.end(), name) - names.begin();
+}
+
+class Translator {
+ public:
+  Translator(const TextModel& model, const std::map<std::string, double>& values) : model_(model), values_(values) {
+    result.table_positions.assign(model.tables.size(), NAN);
+  }
+
+  /// In program units. A physical potential has its fields in GeV, and is in GeV^4.
+  std::string code_of(const TextModel::Statement& statement) {
+    line_ = statement.line;
+    field_unit_ = statement.physical ? value_named("f_star") : 1;
+    Part part = part_of(statement.formula.value_or(Formula()));
+    if (statement.physical) part.scale /= std::pow(value_named("f_star") * value_named("omega_star"), 2);
+    return concat("Real(", whole(part), ")");
+  }
+
+  Part part_of(const Formula& formula) {
+    if (++nodes_ > TextModel::most_nodes || ++depth_ > deepest_definition)
+      fail("with its definitions written out, the model is past the limit of its size. Simplify it");
+    Part part = formula.kind == Kind::number ? Part{formula.value}
+                : formula.kind == Kind::name ? named(formula.text)
+                                             : compound(formula);
+    --depth_;
+    return part;
+  }
+
+  Translation result;
+
+ private:
+  [[noreturn]] void fail(const std::string& cause_and_cure) const {
+    throw InputError(model_.path, ":", line_, ": ", cause_and_cure, ".");
+  }
+
+  [[nodiscard]] double value_named(const std::string& name) const {
+    const auto found = values_.find(name);
+    return found != values_.end() ? found->second : name == "pi" ? std::numbers::pi : name == "m_p" ? planck_mass : 1;
+  }
+
+  std::string slot(double value) {
+    result.coefficients.push_back(value);
+    return concat("c[", result.coefficients.size() - 1, "]");
+  }
+  std::string whole(const Part& part) {
+    return part.code.empty() ? slot(part.scale) : concat("(", slot(part.scale), " * ", part.code, ")");
+  }
+
+  Part named(const std::string& name) {
+    if (const std::ptrdiff_t f = position_in(model_.fields, name); f < std::ssize(model_.fields)) {
+      const std::string variable = concat("v[", f, "]");
+      return f < model_.content.singlets ? Part{field_unit_, variable}
+                                         : Part{std::abs(field_unit_), "sqrt(" + variable + ")", variable};
+    }
+    for (const TextModel::Statement& definition : model_.definitions)
+      if (definition.name == name) return part_of(definition.formula.value_or(Formula()));
+    result.uses_hubble = result.uses_hubble || name == "H";
+    result.uses_time = result.uses_time || name == "t" || name == "a" || name == "H";
+    return {value_named(name)};
+  }
+
+  Part compound(const Formula& formula) {
+    std::vector<Part> parts;
+    Formula folded{formula.kind, 0, 0, formula.text};
+    for (const Formula& operand : formula.operands)
+      folded.operands.push_back({Kind::number, 0, parts.emplace_back(part_of(operand)).scale});
+    if (formula.kind == Kind::call && position_in(model_.tables, formula.text) < std::ssize(model_.tables))
+      return tabulated(formula.text, parts);
+    double of_scales = evaluate(folded, {});
+    for (std::size_t i = 0; i < parts.size(); ++i)
+      if (is_condition(formula, i) && parts[i].scale == 0) of_scales = 0;
+    if (std::all_of(parts.begin(), parts.end(), [](const Part& part) { return part.code.empty(); })) return {of_scales};
+    if (formula.kind == Kind::negation) return {of_scales, parts[0].code};
+    if (formula.kind == Kind::sum) return sum(formula.text, parts);
+    if (formula.kind == Kind::power) return power(formula.operands[1], parts[0], parts[1]);
+    if (formula.kind == Kind::comparison) {
+      const Part difference = sum("+-", parts);
+      return {1, concat("Real(", difference.code, formula.text[1] == '<' ? " < " : " > ", "0 ? 1 : 0)")};
+    }
+    if (formula.kind == Kind::call) {
+      if (formula.text == "abs")
+        return {of_scales, parts[0].square.empty() ? "abs(" + parts[0].code + ")" : parts[0].code, parts[0].square};
+      if (formula.text == "sqrt") return power({}, parts[0], {0.5}, true);
+      const std::vector<std::string> known = function_names();
+      return {1, concat(known[position_in(known, formula.text)], "(", whole(parts[0]), ")")};
+    }
+    std::string code;
+    std::vector<std::string> conditions;
+    for (std::size_t i = 0; i < parts.size(); ++i)
+      if (is_condition(formula, i))
+        conditions.push_back((parts[i].code.empty() ? slot(parts[i].scale) : parts[i].code) + " > 0");
+      else if (!parts[i].code.empty())
+        code += concat(formula.text[i] == '/' ? (code.empty() ? "1 / " : " / ") : (code.empty() ? "" : " * "),
+                       parts[i].code);
+    if (conditions.empty()) return {of_scales, "(" + code + ")"};
+    return {of_scales, concat("(", join(conditions, " && "), " ? Real(", code.empty() ? "1" : code, ") : Real(0))")};
+  }
+
+  Part sum(const std::string& signs, std::vector<Part> parts) {
+    double scale = std::numeric_limits<double>::min();
+    for (const Part& part : parts) scale = std::max(scale, std::abs(part.scale));
+    std::vector<std::string> terms;
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      parts[i].scale /= signs[i] == '-' ? -scale : scale;
+      terms.push_back(whole(parts[i]));
+    }
+    return {scale, "(" + join(terms, " + ") + ")"};
+  }
+
+  Part power(const Formula& written, const Part& base, const Part& exponent, bool root = false) {
+    if (!exponent.code.empty()) {
+      const std::string logarithm = concat("log(Real(", whole(base), "))");
+      return {1, concat("exp(", whole(exponent), " * ", logarithm, ")")};
+    }
+    const Formula& literal = written.kind == Kind::negation ? written.operands[0] : written;
+    if (!root && literal.kind == Kind::number && literal.value <= 64 && literal.value == std::floor(literal.value)) {
+      const auto n = static_cast<int>(exponent.scale);
+      const bool even_norm = !base.square.empty() && n % 2 == 0;
+      return {std::pow(base.scale, n),
+              concat("pow<", even_norm ? n / 2 : n, ">(", even_norm ? base.square : base.code, ")")};
+    }
+    const std::string inside = whole({std::copysign(1.0, base.scale), base.code});
+    return {std::pow(std::abs(base.scale), exponent.scale),
+            root ? concat("sqrt(", inside, ")") : concat("pow(", inside, ", ", slot(exponent.scale), ")")};
+  }
+
+  Part tabulated(const std::string& name, const std::vector<Part>& arguments) {
+    const std::ptrdiff_t table = position_in(model_.tables, name);
+    if (arguments.size() > 2 ||
+        (arguments.size() == 2 && (!arguments[1].code.empty() || !std::isnan(result.table_positions[table]))))
+      fail(concat("the table ", name,
+                  " takes one argument, or two. With two it can be used once, and the second cannot hold a field"));
+    if (arguments.size() == 2)
+      result.table_positions[table] = std::isnan(arguments[1].scale) ? HUGE_VAL : arguments[1].scale;
+    return {1, concat("tables[", table, "](Real(", whole(arguments[0]), "))")};
+  }
+
+  const TextModel& model_;
+  const std::map<std::string, double>& values_;
+  double field_unit_ = 1;
+  int line_ = 0;
+  std::size_t nodes_ = 0;
+  int depth_ = 0;
+};
+
+std::string function_returning(const char* name, const std::vector<std::string>& terms, int variables) {
+  return concat("  template <typename Real>\n  KOKKOS_INLINE_FUNCTION auto ", name,
+                "([[maybe_unused]] const Array<Real, ", variables, ">& v) const {\n    return terms(",
+                join(terms, ",\n                 "), ");\n  }\n");
+}
+
+}  // namespace
+
+Translation translate(const TextModel& model, const std::map<std::string, double>& values) {
+  Translator translator(model, values);
+  const GaugeContent& content = model.content;
+  std::vector<std::string> metric;
+  metric.reserve(content.singlets);
+  for (int f = 0; f < content.singlets * content.has_metric; ++f)
+    metric.push_back(model.metric.contains(model.fields[f]) ? translator.code_of(model.metric.at(model.fields[f]))
+                                                            : "Real(1)");
+  if (translator.result.uses_time)
+    throw InputError(model.path, ": a metric cannot depend on t, a or H. Make it a function of the fields.");
+  std::vector<std::string> terms;
+  terms.reserve(model.terms.size());
+  for (const TextModel::Statement& term : model.terms) terms.push_back(translator.code_of(term));
+
+  Translation result = std::move(translator.result);
+  result.code = concat(
+      "#include \"templat/simulation/model.hpp\"\n",  // First, since it may be precompiled.
+      "#include \"templat/model/text/generated_model.hpp\"\n\nnamespace {\n\nusing namespace templat;\n\n",
+      "struct Generated : detail::GeneratedModel<", result.coefficients.size(), ", ", model.tables.size(), "> {\n",
+      "  using GeneratedModel::GeneratedModel;\n  static constexpr int scalars = ", content.singlets,
+      ", complex_scalars = ", content.complex_scalars, ", su2_doublets = ", content.doublets,
+      ", u1_fields = ", content.u1_fields, ", su2_fields = ", content.su2_fields,
+      ";\n  static constexpr bool axion = ", content.axions, ";\n",
+      function_returning("potential", terms, content.variables()),
+      metric.empty() ? "" : function_returning("metric", metric, content.variables()),
+      "};\n\nconst RegisterModel<Generated> registration(\"generated\", \"a text model\");\n\n}  // namespace\n");
+  return result;
+}
+
+double value_in(const TextModel& model, const Formula& formula, const std::map<std::string, double>& values) {
+  return Translator(model, values).part_of(formula).scale;
+}
+
+}  // namespace templat::detail

@@ -1,0 +1,90 @@
+#include "templat/physics/defects/defect_models.hpp"
+
+#include <numeric>
+
+#include "templat/physics/defects/defect_keys.hpp"
+#include "templat/physics/defects/global_potential.hpp"
+#include "templat/physics/scalars/run_time_kernels.hpp"
+
+namespace templat {
+namespace {
+
+using namespace detail;
+
+constexpr int most_defect_fields = 128;
+
+class GlobalModel final : public ScalarModel {
+ public:
+  GlobalModel(int fields, double bias) : fields_(fields), bias_(bias) {}
+
+  [[nodiscard]] int terms() const override { return 1; }
+
+  [[nodiscard]] HomogeneousPotential at(const std::vector<double>& phi) const override {
+    const double excess = std::inner_product(phi.begin(), phi.end(), phi.begin(), -1.0);
+    HomogeneousPotential potential{excess * excess / 4 + bias_ * std::pow(phi[0], 3)};
+    for (const double value : phi) {
+      potential.gradient.push_back((excess + 3 * bias_ * value) * value);
+      potential.curvature.push_back(excess + 2 * value * value + 6 * bias_ * value);
+    }
+    return potential;
+  }
+
+  [[nodiscard]] std::shared_ptr<const SiteKernels> site_kernels(Precision precision) const override {
+    return precision == Precision::single ? kernels_as<float>() : kernels_as<double>();
+  }
+
+ private:
+  template <typename T>
+  [[nodiscard]] std::shared_ptr<const SiteKernels> kernels_as() const {
+    return std::make_shared<RunTimeKernels<GlobalPotential<T>, T>>(
+        GlobalPotential<T>{fields_, 1, static_cast<T>(bias_)});
+  }
+
+  int fields_;
+  double bias_;
+};
+
+/// `vacuum` is the potential's first argument there. Returns lambda.
+double state_defects(ModelSetup& setup, Input& input, DefectFacts::Kind kind, double vacuum) {
+  const double lambda = input.positive("lambda");
+  const double vev = input.positive("vev");
+  setup.set_units({.alpha = 1, .f_star = vev, .omega_star = std::sqrt(lambda) * vev});
+  setup.facts().counts_from_big_bang = true;
+  setup.facts().part<DefectFacts>().kind = kind;
+  auto& scalars = setup.facts().part<ScalarFacts>();
+  scalars.amplitudes = scalars.momenta = std::vector<double>(scalars.content.variables());
+  scalars.vacuum = vacuum;
+  return lambda;
+}
+
+}  // namespace
+
+std::vector<Key> LocalStringModel::keys() {
+  return {{"lambda", "1", "The quartic coupling"},
+          {"vev", "1",
+           "The value v of the field in the vacuum, in GeV. With no `H0`, or with 0, t counts from the big bang"}};
+}
+
+std::vector<Key> GlobalDefectModel::keys() {
+  std::vector<Key> all = LocalStringModel::keys();
+  all.push_back({"nFields", "1", "The number of fields, from 1 to 128", KeyRole::lattice});
+  all.push_back({"qbias", "0", "For walls, adds the bias qbias v φ³ to the potential"});
+  return all;
+}
+
+LocalStringModel::LocalStringModel(ModelSetup& setup) {
+  Input input(setup.parameters(), keys());
+  state_defects(setup, input, DefectFacts::Kind::local_strings, 0.5);
+}
+
+GlobalDefectModel::GlobalDefectModel(ModelSetup& setup) {
+  Input input(setup.parameters(), keys());
+  auto& scalars = setup.facts().part<ScalarFacts>();
+  scalars.content.singlets = static_cast<int>(input.integer("nFields", 1, most_defect_fields));
+  const double lambda = state_defects(setup, input, DefectFacts::Kind::global, 1);
+  const double bias = setup.facts().part<DefectFacts>().bias = input.real("qbias") / lambda;
+  if (bias != 0 && scalars.content.singlets != 1) input.reject("qbias", "is for walls. Set it to 0, or nFields to 1.");
+  scalars.model = std::make_shared<GlobalModel>(scalars.content.singlets, bias);
+}
+
+}  // namespace templat

@@ -1,0 +1,248 @@
+// A network of defects: its stretched couplings, and what is measured of it beyond its fields.
+// The real components of the scalar are the first arrays.
+
+#include "templat/core/log.hpp"
+#include "templat/cosmology/measure/quantities.hpp"
+#include "templat/io/text.hpp"
+#include "templat/numerics/stencil.hpp"
+#include "templat/physics/defects/defect_keys.hpp"
+#include "templat/physics/defects/global_potential.hpp"
+#include "templat/physics/defects/network_start.hpp"
+#include "templat/physics/defects/structure.hpp"
+#include "templat/physics/gauge/gauge_sector.hpp"
+#include "templat/physics/gauge/gauge_site.hpp"
+#include "templat/physics/scalars/scalar_sector.hpp"
+
+namespace templat::detail {
+namespace {
+
+template <typename T>
+struct DefectQuantities {
+  using V = Lanes<T>;
+  // The energies are weighted, and lack their constant factors.
+  enum { norm, kinetic, gradient, potential, electric, magnetic, masked_array, masked_magnetic };
+  static constexpr int count = masked_magnetic + 3;
+  static constexpr int spread = 1;
+
+  GaugeState<T> state;
+  GaugeContent content;
+  Stencil<T> stencil;
+  GlobalPotential<T> global;
+  ArraySet<T> array;  ///< The one that is to be masked.
+
+  KOKKOS_FORCEINLINE_FUNCTION Array<V, count> operator()(const Site& site) const {
+    Array<V, count> values{};
+    V excess;
+    if (content.u1_fields > 0) {
+      const V norm_squared_here = norm_squared(state.fields.template multiplet<Algebra::complex>(0, site.offset));
+      const auto ahead = state.template differences<Algebra::complex>(content, 0, site);
+      excess = norm_squared_here - T(0.5);
+      values[norm] = square_root(norm_squared_here);
+      values[kinetic] = norm_squared(state.momenta.template multiplet<Algebra::complex>(0, site.offset));
+      values[potential] = global.stretch * excess * excess;
+      TEMPLAT_UNROLL
+      for (int i = 0; i < 3; ++i) {
+        values[masked_magnetic + i] = state.magnetic(2, i, site);
+        values[gradient] += norm_squared(ahead[i]);
+        values[electric] += state.momenta(2 + i, site.offset) * state.momenta(2 + i, site.offset);
+        values[magnetic] += values[masked_magnetic + i] * values[masked_magnetic + i];
+      }
+    } else {
+      const auto local = global.at([&](int f) { return state.fields(f, site.offset); });
+      excess = local.norm_squared - 1;
+      values[norm] = square_root(local.norm_squared);
+      values[potential] = local.value();
+      for (int f = 0; f < content.singlets; ++f) {
+        values[kinetic] += T(0.5) * state.momenta(f, site.offset) * state.momenta(f, site.offset);
+        values[gradient] += T(0.5) * stencil.differences(site, state.fields, f).gradient_squared;
+      }
+    }
+    const V weight = excess <= 0 ? 4 / global.stretch * values[potential] : V{};
+    TEMPLAT_UNROLL
+    for (int k = kinetic; k <= magnetic; ++k) values[k] *= weight;
+    values[masked_array] = array(0, site.offset);
+    TEMPLAT_UNROLL
+    for (int k = masked_array; k < count; ++k) values[k] *= 1 - weight;
+    return values;
+  }
+};
+
+/// The largest mass of the vacuum, times the physical spacing of the lattice.
+constexpr double narrowest_core = 2;
+
+template <typename T>
+class DefectSector final : public Sector {
+  using Q = DefectQuantities<T>;
+
+ public:
+  explicit DefectSector(SectorSetup& setup)
+      : Sector(setup),
+        scalars_(scalars_of(setup.matter)),
+        facts_(setup.model.part<DefectFacts>()),
+        local_(facts_.kind == DefectFacts::Kind::local_strings),
+        components_(local_ ? 2 : scalars_.physics.content.singlets),
+        ungauged_{{{scalars_.physics.content}}, scalars_.physics, setup.state, scalars_.fields.group},
+        fields_(local_ ? setup.matter.find<GaugeSector>()->fields : ungauged_) {
+    OutputNames& names = setup.outputs;
+    if (!local_) names.snapshots.emplace_back("Snorm");
+    asked_ = read_defect_keys(setup, scalars_.physics, local_);
+    scalars_.physics.stretch = [this](double a) { return stretch(a); };
+    setup.universe.character.has_all_scales = true;
+    setup.universe.character.is_predictable = false;
+
+    if (!local_) names.series.emplace_back("norm");
+    if (asked_.energies || asked_.structure) names.series.emplace_back("defects");
+    if (!local_) names.spectra.emplace_back("norm");
+    if (asked_.masked_spectra) names.spectra.emplace_back("masked");
+    if (asked_.masked_spectra && local_) names.spectra.emplace_back("masked_U1");
+  }
+
+  [[nodiscard]] Needs needs() const override { return {.follows_stencil_order = true}; }
+  void continue_from(double a) override { branch_a_ = a; }
+
+  void warn_of_changes(const SavedRun& saved, const KeyValues& ours) const override {
+    const auto differs = [&](const char* key) { return differs_from_saved(value_of(ours, key), saved.parameter(key)); };
+    const std::string end = value_of(ours, "tRPMax");
+    if (differs("sRP") || differs("tRP0") ||
+        (saved.is_ours && value_of(ours, "sRP").empty() != saved.parameter("sRP").empty()))
+      warn(concat("the resolution-preserving evolution differs from that of ", saved.path,
+                  ", so the couplings may jump.", end.empty() ? "" : concat(" It ends at tRPMax = ", end, ".")));
+  }
+
+  void watch_averages(const Measured& now, Advice& advice) override {
+    const ScalarPhysics& physics = scalars_.physics;
+    const double mass = std::sqrt(physics.model->largest_mass_squared(physics.initial_masses_squared()));
+    const auto narrowness = [&](double a) {
+      return mass * std::sqrt(asked_.stretch(a, a)) * a * universe().geometry.dx;
+    };
+    const double at_present = narrowness(now.moment.a);
+    if (!(at_present > narrowest_core)) return;
+    const Expansion& expansion = universe().expansion;
+    const double worst =
+        std::max(at_present, expansion.is_prescribed() ? narrowness(expansion.prescribed_a(universe().t_max)) : 0);
+    const bool can_keep_width = expansion.kind == Expansion::Kind::fixed && narrowness(universe().a0) <= narrowest_core;
+    advice.report(
+        "cores",
+        concat("at t = ", now.moment.t,
+               " the cores of the defects are too narrow for the lattice: their mass times a dx is ",
+               format_number(at_present, 2), ". ", raise_n(universe().geometry, worst / (0.75 * narrowest_core)),
+               can_keep_width
+                   ? ", or keep their width with doResolutionPreserving = true and sRP = 0, without tRP0 or tRPMax."
+                   : "."));
+  }
+
+  void add_averages(const Moment& moment, Averages& averages) override {
+    const double a = moment.a;
+    averages.beside_scale_factor.push_back({"resolutionPreservingFactor", "1", stretch(a)});
+    fields_.observe(local_);
+    const std::vector<Moments> measured =
+        !local_ || asked_.energies ? moments_of<T>(state(), quantities(a)) : std::vector<Moments>();
+    if (!local_)
+      averages.rows.push_back({"norm",
+                               {{"norm(phi)", "f_star", measured[Q::norm].mean},
+                                {"norm(phi)^2", "f_star^2", measured[Q::norm].mean_square()},
+                                {"var(norm(phi))", "f_star^2", measured[Q::norm].variance}}});
+    if (state().is_diffusing || !(asked_.energies || asked_.structure)) return;
+    Row& row = averages.rows.emplace_back(Row{"defects"});
+    if (asked_.energies) row.quantities = weighted_energies(measured, a);
+    if (asked_.structure) row.quantities.push_back(measure_structure(fields_, components_));
+  }
+
+  void add_spectra(const Measured& now, Spectra& spectra) override {
+    fields_.observe(local_);
+    const double a = now.moment.a;
+    const double alpha = universe().units.alpha;
+    const auto sum = [&](const std::vector<SharedStorage>& arrays, int first, int count, double factor, bool masked) {
+      Spectrum total;
+      for (int c = first; c < first + count; ++c)
+        add_values(total, masked ? masked_spectrum(a, arrays[c], Q::masked_array, factor)
+                                 : bench().spectrum_of(arrays, c, 1, factor));
+      return total;
+    };
+    for (const bool masked : {false, true})
+      if (masked ? asked_.masked_spectra : !local_)
+        spectra.sets.push_back(bench().set_of(
+            masked ? "masked" : "norm",
+            {named(sum(fields_.fields(), 0, components_, 1, masked), "phi", "f_star^2"),
+             named(sum(fields_.momenta(), 0, components_, std::pow(a, alpha - 3), masked), "pi", energy_unit)}));
+    if (!asked_.masked_spectra || !local_) return;
+    Spectrum magnetic;
+    for (int i = 0; i < 3; ++i)
+      add_values(magnetic, masked_spectrum(a, fields_.fields()[0], Q::masked_magnetic + i, 1 / universe().geometry.dx));
+    spectra.sets.push_back(bench().set_of(
+        "masked_U1", {named(sum(fields_.momenta(), 2, 3, std::pow(a, alpha - 1), true), "E", "omega_star^4"),
+                      named(magnetic, "B", "omega_star^4")}));
+  }
+
+  void snapshot(const std::string& label, const Moment& moment, const TakeArray& take) override {
+    if (label != "Snorm") return;
+    fields_.observe(local_);
+    write_quantities<T>(state(), quantities(moment.a), {{Q::norm, 1}}, bench().transform.sites());
+    take({"S_norm", bench().transform.sites()});
+  }
+
+ private:
+  [[nodiscard]] double stretch(double a) const {
+    return state().is_diffusing ? 1 : asked_.stretch(a, branch_a_.value_or(a));
+  }
+
+  [[nodiscard]] Q quantities(double a) const {
+    return {GaugeState<T>(fields_), fields_.content, Stencil<T>(state().grid(), universe().geometry.radius),
+            GlobalPotential<T>{components_, 1, static_cast<T>(facts_.bias)}.at_time(scalars_.fields, a),
+            ArraySet<T>::of(fields_.fields())};
+  }
+
+  Spectrum masked_spectrum(double a, const SharedStorage& array, int quantity, double factor) {
+    Q terms = quantities(a);
+    terms.array = ArraySet<T>::of({array});
+    write_quantities<T>(state(), terms, {{quantity, factor}}, bench().transform.sites());
+    return bench().spectrum_of_sites();
+  }
+
+  [[nodiscard]] std::vector<Quantity> weighted_energies(const std::vector<Moments>& measured, double a) const {
+    const Geometry& geometry = universe().geometry;
+    const double volume = std::pow(a * geometry.dx, geometry.dimensions) * geometry.sites();
+    const double gauge = 0.5 / (universe().beta() * std::pow(a, 4));
+    const double per_area = 1 / (geometry.dx * geometry.dx);
+    const std::string unit = concat("f_star^2 omega_star^", 2 - geometry.dimensions);
+    std::vector<Quantity> energies;
+    double total = 0;
+    double lagrangian = 0;
+    const auto add = [&](const char* name, int quantity, double factor, double sign) {
+      energies.push_back({name, unit, volume * factor * measured[quantity].mean});
+      total += energies.back().value;
+      lagrangian += sign * energies.back().value;
+    };
+    add("Ekin", Q::kinetic, std::pow(a, -6), 1);
+    add("Egrad", Q::gradient, per_area / (a * a), -1);
+    add("Epot", Q::potential, 1, -1);
+    if (local_) {
+      add("EE", Q::electric, gauge * stretch(a), 1);
+      add("EB", Q::magnetic, gauge * per_area / stretch(a), -1);
+    }
+    energies.push_back({"Etot", unit, total});
+    energies.push_back({"Elag", unit, lagrangian});
+    return energies;
+  }
+
+  ScalarSector& scalars_;
+  DefectFacts facts_;
+  bool local_;
+  int components_;
+  GaugeFields ungauged_;  ///< The measures see global defects as fields with no gauge field.
+  const GaugeFields& fields_;
+  DefectSettings asked_;
+  std::optional<double> branch_a_;
+};
+
+void add_defect_sector(SectorSetup& setup) {
+  const bool has_defects = setup.model.part<DefectFacts>().kind != DefectFacts::Kind::none;
+  read_network_start(setup, has_defects);
+  has_defects ? setup.add_in_precision<DefectSector>() : refuse_defect_keys(setup.input);
+}
+
+const RegisterKind defect_kind(
+    {SectorKind::first + 20, declare_defect_keys, add_defect_sector, {{"Snorm", "snapshot_scalar_singlet_norm"}}});
+
+}  // namespace
+}  // namespace templat::detail

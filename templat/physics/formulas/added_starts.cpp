@@ -1,0 +1,225 @@
+// What the keys start.<field>, startSpectrum.<field> and their like add to the start of the real scalars.
+
+#include "templat/core/log.hpp"
+#include "templat/cosmology/measure/distribution.hpp"
+#include "templat/cosmology/random_modes.hpp"
+#include "templat/io/text.hpp"
+#include "templat/physics/formulas/site_formula.hpp"
+#include "templat/physics/formulas/start_keys.hpp"
+#include "templat/physics/scalars/scalar_sector.hpp"
+
+namespace templat::detail {
+namespace {
+
+/// The amplitudes are listed by r^2, or along a line by r.
+struct ListedMode {
+  const double* amplitudes;
+  RandomStream stream;
+  Geometry geometry;
+
+  KOKKOS_INLINE_FUNCTION Complex<double> operator()(const Index<3>& n, double /*k*/, double r) const {
+    return amplitudes[static_cast<std::int64_t>(std::rint(geometry.dimensions == 1 ? r : r * r))] *
+           DrawingMode(n, geometry).gaussian(stream);
+  }
+};
+
+std::int64_t listed_amplitudes(const Geometry& geometry) {
+  const std::int64_t half = geometry.side / 2;
+  return (geometry.dimensions == 1 ? half : geometry.dimensions * half * half) + 1;
+}
+
+/// Leaves in the transform a Gaussian field with that variance per unit ln k, which kCutOff does not cut.
+void draw_spectrum(Workbench& bench, const std::string& name, const std::function<double(double)>& spectrum) {
+  const Universe& universe = bench.universe;
+  const Geometry& geometry = universe.geometry;
+  const int d = geometry.dimensions;
+  std::vector<double> amplitudes(listed_amplitudes(geometry));
+  for (std::size_t i = 1; i < amplitudes.size(); ++i) {
+    const double r = std::pow(static_cast<double>(i), d == 1 ? 1 : 0.5);
+    const double variance = spectrum(geometry.k_ir * r);
+    if (!(variance >= 0 && std::isfinite(variance)))
+      throw InputError("the initial spectrum ", name, " is ", variance, " at k = ", geometry.k_ir * r,
+                       ". Make it finite, and not negative.");
+    amplitudes[i] =
+        geometry.sites() * std::sqrt(variance / (2 * (d == 1 ? 2 : 2 * (d - 1) * std::numbers::pi) * std::pow(r, d)));
+  }
+  if (*std::max_element(amplitudes.begin(), amplitudes.end()) == 0)
+    warn(concat("the initial spectrum ", name, " is 0 for every mode of the lattice, from k = ", geometry.k_ir, " to ",
+                std::sqrt(d) * std::numbers::pi / geometry.dx,
+                ". Give it power there, with k in units of omega_star."));
+  const Buffer listed = Buffer::from_host("start.amplitudes", amplitudes);
+  draw_sites(bench.transform, universe, 1,
+             ListedMode{listed.data<double>(), RandomStream(universe.seed, name), geometry}, false);
+  fence();
+}
+
+/// The Bose-Einstein part of a free field's spectrum, or of its time derivative's.
+std::function<double(double)> thermal_spectrum(const ScalarPhysics& physics, const AddedStart& added, double a,
+                                               bool derivative) {
+  const Universe& universe = physics.universe;
+  const double mass_squared = std::max(physics.initial_masses_squared()[added.field], 0.0);
+  const double scale = std::pow(a, derivative ? 2 * universe.units.alpha - 4 : -2) /
+                       (2 * std::pow(std::numbers::pi, 2) * universe.beta() * physics.initial_metric(added.field));
+  return [=, temperature = added.temperature.value_or(0)](double k) {
+    const double omega = std::sqrt(k * k + a * a * mass_squared);
+    return scale * k * k * k * (derivative ? omega : 1 / omega) / std::expm1(omega / (a * temperature));
+  };
+}
+
+struct Bubbles {
+  const double* centres;
+  int count;
+  double radius;
+  double width;
+  double height;
+  Index<3> origin;
+  double dx;
+  double length;
+
+  KOKKOS_INLINE_FUNCTION double operator()(const Index<3>& site) const {
+    double sum = 0;
+    for (int bubble = 0; bubble < count; ++bubble) {
+      double squared = 0;
+      for (int axis = 0; axis < 3; ++axis) {
+        const double apart = dx * static_cast<double>(origin[axis] + site[axis]) - centres[3 * bubble + axis];
+        squared += std::pow(apart - length * std::rint(apart / length), 2);
+      }
+      sum += height / 2 * (1 - std::tanh((std::sqrt(squared) - radius) / width));
+    }
+    return sum;
+  }
+};
+
+/// Three coordinates for each bubble, along the axes of the lattice.
+std::vector<double> bubble_centres(const Universe& universe, const AddedStart& added) {
+  const Geometry& geometry = universe.geometry;
+  const auto count = static_cast<int>(added.bubbles[0]);
+  const double length = geometry.dx * static_cast<double>(geometry.side);
+  const RandomStream random(universe.seed, concat("bubbles_", added.field));
+  std::vector<double> centres(3 * count);
+  for (int at = 0; at < count * geometry.dimensions; ++at)
+    centres[3 * (at / geometry.dimensions) + geometry.axis_of(at % geometry.dimensions)] =
+        added.bubbles.size() > 4 ? added.bubbles[4 + at] : length * random.uniform(Index<1>{at})[0];
+  return centres;
+}
+
+void write_bubbles(Workbench& bench, const AddedStart& added) {
+  const Geometry& geometry = bench.universe.geometry;
+  const auto count = static_cast<int>(added.bubbles[0]);
+  const double length = geometry.dx * static_cast<double>(geometry.side);
+  const Buffer listed = Buffer::from_host("start.bubbles", bubble_centres(bench.universe, added));
+  const Bubbles bubbles{listed.data<double>(), count,
+                        added.bubbles[1],      added.bubbles[2],
+                        added.bubbles[3],      to_index<3>(bench.lattice->origin),
+                        geometry.dx,           length};
+  const Block target = bench.transform.sites();
+  const auto launch = [&]<typename T>(T /*type*/) {
+    for_each_index("start.bubbles", Box<3>{{}, to_index<3>(target.extents)},
+                   Store<T, 3, Bubbles>{reinterpret_cast<T*>(target.data), to_index<3>(target.strides), bubbles});
+  };
+  target.element_bytes == sizeof(float) ? launch(0.0F) : launch(0.0);
+  fence();
+}
+
+/// The profiles of bubbles add up, so where two overlap the field overshoots the true vacuum.
+std::optional<std::string> overlap_of_bubbles(const ScalarPhysics& physics, const AddedStart& added) {
+  const Universe& universe = physics.universe;
+  const std::vector<double> centres = bubble_centres(universe, added);
+  const double length = universe.geometry.dx * static_cast<double>(universe.geometry.side);
+  const double diameter = 2 * added.bubbles[1];
+  for (std::size_t i = 0; i < centres.size(); i += 3)
+    for (std::size_t j = 0; j < i; j += 3) {
+      double squared = 0;
+      for (int axis = 0; axis < 3; ++axis) {
+        const double apart = centres[i + axis] - centres[j + axis];
+        squared += std::pow(apart - length * std::rint(apart / length), 2);
+      }
+      if (squared >= diameter * diameter) continue;
+      return concat("bubbles ", j / 3 + 1, " and ", i / 3 + 1, " of startBubbles.", physics.names[added.field],
+                    " overlap, since their centres are ", rounded(std::sqrt(squared), 3),
+                    " apart. Their profiles add up there, to as much as twice the height. Give centres at least ",
+                    diameter, " apart after the height", added.bubbles.size() > 4 ? "." : ", or try another baseSeed.");
+    }
+  return std::nullopt;
+}
+
+class AddedStarts final : public UndemandingSector {
+ public:
+  AddedStarts(SectorSetup& setup, std::vector<AddedStart> starts)
+      : UndemandingSector(setup), scalars_(scalars_of(setup.matter)), starts_(std::move(starts)) {
+    setup.universe.character.has_shaped_start = true;
+    bool lists_amplitudes = false;
+    for (const AddedStart& added : starts_) {
+      if (added.temperature) setup.universe.character.is_thermal = true;
+      if (!added.array_file.empty()) setup.outputs.files_read.push_back(added.array_file);
+      lists_amplitudes = lists_amplitudes || added.spectrum || added.temperature;
+    }
+    // On a CPU, the list and the kernels' copy of it share one memory.
+    if (lists_amplitudes)
+      setup.state.passing_bytes.emplace_back([this](double /*array_bytes*/) {
+        return (on_gpu ? 1.0 : 2.0) * sizeof(double) * listed_amplitudes(universe().geometry);
+      });
+  }
+
+  void start(const Instant& now) override {
+    for (const AddedStart& added : starts_) added.temperature ? add_thermal(added, now.a) : add_profile(added, now.a);
+  }
+
+  void add_outlook(Outlook& outlook) const override {
+    for (const AddedStart& added : starts_)
+      if (const auto fault = added.bubbles.empty() ? std::nullopt : overlap_of_bubbles(scalars_.physics, added))
+        outlook.faults.push_back(*fault);
+  }
+
+ private:
+  [[nodiscard]] std::string key_of(const char* stem, int field, bool derivative) const {
+    return concat(stem, scalars_.physics.names[field], derivative ? "_dot" : "");
+  }
+
+  /// Adds the sites of the transform to a field, or to its time derivative.
+  void add_sites(int field, bool derivative, double a) {
+    FieldStorage& target = *(derivative ? scalars_.fields.momenta() : scalars_.fields.fields())[field];
+    target.begin_writing();
+    set_sites(
+        target.owned(), 0,
+        {{1, target.owned()}, {derivative ? std::pow(a, 3 - universe().units.alpha) : 1, bench().transform.sites()}});
+  }
+
+  void add_thermal(const AddedStart& added, double a) {
+    for (const bool derivative : {false, true}) {
+      draw_spectrum(bench(), key_of("startTemperature.", added.field, derivative),
+                    thermal_spectrum(scalars_.physics, added, a, derivative));
+      add_sites(added.field, derivative, a);
+    }
+  }
+
+  void add_profile(const AddedStart& added, double a) {
+    if (added.formula)
+      write_formula(matter(), *added.formula);
+    else if (added.spectrum)
+      draw_spectrum(bench(), key_of("startSpectrum.", added.field, added.derivative), added.spectrum);
+    else if (!added.bubbles.empty())
+      write_bubbles(bench(), added);
+    else
+      read_arrays(added.array_file, *bench().lattice, {{added.array_name, bench().transform.sites()}});
+    std::vector<Row> extremes;
+    add_distribution("", "", bench().transform.sites(), true, 0, bench(), extremes);
+    if (std::any_of(extremes[0].quantities.begin(), extremes[0].quantities.end(),
+                    [](const Quantity& each) { return !std::isfinite(each.value); }))
+      throw InputError(key_of(added.formula ? "start." : "the start of ", added.field, added.derivative),
+                       " is not finite at some sites. Make it finite from x = 0 to L.");
+    add_sites(added.field, added.derivative, a);
+  }
+
+  ScalarSector& scalars_;
+  std::vector<AddedStart> starts_;
+};
+
+const RegisterKind start_kind({SectorKind::starts, declare_start_keys, [](SectorSetup& setup) {
+                                 if (auto starts = read_added_starts(setup, scalars_of(setup.matter).physics);
+                                     !starts.empty())
+                                   setup.add<AddedStarts>(std::move(starts));
+                               }});
+
+}  // namespace
+}  // namespace templat::detail

@@ -1,0 +1,84 @@
+#include "templat/physics/formulas/observable_keys.hpp"
+
+#include <set>
+
+#include "templat/core/errors.hpp"
+
+namespace templat::detail {
+namespace {
+
+constexpr std::size_t most_observables = 64;
+
+/// The key that records the series of a mean, if that is not the first one.
+std::string mean_series_key(const std::string& name) { return "meanSeries." + name; }
+
+/// A new column would move those of the file that the earlier means share, so the means that a resumed run adds get a
+/// series of their own.
+std::string series_of_mean(const std::string& name, const SavedRun& saved) {
+  const std::string stem = "mean.";
+  if (!saved.parameter(stem + name).empty()) return saved.parameter(mean_series_key(name));
+  std::set<std::string> series;
+  for (const auto& [key, value] : saved.parameters)
+    if (key.starts_with(stem)) series.insert(saved.parameter(mean_series_key(key.substr(stem.size()))));
+  return series.empty() ? "" : concat(first_mean_series, "_", series.size() + 1);
+}
+
+}  // namespace
+
+void declare_observable_keys(Keys& keys) {
+  keys.add("Formulas",
+           {{"mean.<name> extremes.<name> histogram.<name> spectrum.<name> snapshot.<name>", "",
+             "Up to 64 observables, each a formula at a site", KeyRole::measurement},
+            {.name = "mask.<name>",
+             .help = "A weight for the mean, spectrum or snapshot of that name",
+             .role = KeyRole::measurement,
+             .shapes = "mean.<name> spectrum.<name> snapshot.<name>"},
+            {.name = "observableBins",
+             .fallback = "50",
+             .help = "The number of bins of those histograms",
+             .role = KeyRole::measurement,
+             .shapes = "histogram.<name>"},
+            {"meanSeries.<name>", "computed",
+             "Records the series of a mean that a resumed run has added beside earlier ones", KeyRole::schedule}});
+}
+
+std::vector<Observable> read_observables(SectorSetup& setup) {
+  using Kind = Observable::Kind;
+  Parameters& parameters = setup.input.parameters();
+  const FormulaNames& names = setup.universe.names;
+  std::vector<std::string> at_sites = coordinate_names(setup.universe.geometry);
+  at_sites.insert(at_sites.end(), {"t", "a"});
+  for (const auto& [name, variable] : names.variables) at_sites.push_back(name);
+
+  std::vector<Observable> observables;
+  for (const auto& [stem, kind] : {std::pair{"mean.", Kind::mean},
+                                   {"extremes.", Kind::extremes},
+                                   {"histogram.", Kind::histogram},
+                                   {"spectrum.", Kind::spectrum},
+                                   {"snapshot.", Kind::snapshot}})
+    for (const std::string& key : parameters.keys_starting_with(stem, most_observables + 1)) {
+      Observable each{kind, key.substr(std::string_view(stem).size()), names.read(parameters, key, at_sites)};
+      if (!is_name(each.name) || each.name == "t" || each.name == "a" || each.name.starts_with("scalar_"))
+        parameters.reject(key, "needs a name of letters, digits and _ that is not t, a or scalar_...");
+      if (observables.size() == most_observables) {
+        parameters.reject(key, concat("is past the limit of ", most_observables, " observables."));
+        return observables;
+      }
+      const bool takes_mask = kind != Kind::extremes && kind != Kind::histogram;
+      if (takes_mask && parameters.given("mask." + each.name))
+        each.mask = names.read(parameters, "mask." + each.name, at_sites);
+      if (const std::string series = kind == Kind::mean && setup.resumes ? series_of_mean(each.name, *setup.saved) : "";
+          !series.empty())
+        parameters.resolve(mean_series_key(each.name), each.mean_series = series);
+      observables.push_back(each);
+    }
+  for (const std::string& key : parameters.keys_starting_with("mask.", most_observables))
+    if (!parameters.was_read(key) && parameters.source_of(key) != Source::saved)
+      parameters.reject(key, "has no mean, spectrum or snapshot of its name. Add one, or remove it.");
+  // A recorded key is no input, and is passed over.
+  for (const std::string& key : parameters.keys_starting_with(mean_series_key(""), most_observables))
+    parameters.given(key);
+  return observables;
+}
+
+}  // namespace templat::detail

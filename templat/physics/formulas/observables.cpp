@@ -1,0 +1,141 @@
+// Measures the formulas of the keys mean.<name>, spectrum.<name> and their like.
+
+#include "templat/cosmology/measure/distribution.hpp"
+#include "templat/lattice/reductions.hpp"
+#include "templat/physics/formulas/observable_keys.hpp"
+#include "templat/physics/formulas/site_formula.hpp"
+
+namespace templat::detail {
+namespace {
+
+/// The snapshot label and the spectrum of an observable are this, and its name.
+constexpr const char* observable_label = "observable_";
+
+class Observables final : public UndemandingSector {
+  using Kind = Observable::Kind;
+
+ public:
+  explicit Observables(SectorSetup& setup)
+      : UndemandingSector(setup),
+        observables_(read_observables(setup)),
+        histogram_bins_(static_cast<int>(setup.input.integer("observableBins", 1, 1000))) {
+    OutputNames& names = setup.outputs;
+    for (const Observable& each : observables_) {
+      (each.kind == Kind::snapshot   ? names.own_snapshots
+       : each.kind == Kind::spectrum ? names.spectra
+                                     : names.series)
+          .push_back(series_of(each));
+      if (each.kind == Kind::mean) names.for_conditions.push_back(each.name);
+      if (each.kind == Kind::extremes)
+        names.for_conditions.insert(names.for_conditions.end(), {each.name + "_min", each.name + "_max"});
+      setup.state.passing_arrays = std::max(setup.state.passing_arrays, arrays_of(each));
+    }
+  }
+
+  void add_diagnostics(const Moment& moment, Averages& averages) override {
+    std::map<std::string, Row> means;
+    for (const Observable& each : observables_) {
+      if (each.kind >= Kind::spectrum) continue;
+      write(each, moment);
+      if (each.kind == Kind::mean) {
+        const double mean = averages.for_conditions[each.name] = masked_mean(each, moment);
+        means.try_emplace(each.mean_series, Row{each.mean_series})
+            .first->second.quantities.push_back({each.name, "", mean});
+        continue;
+      }
+      const bool extremes = each.kind == Kind::extremes;
+      add_distribution(each.name, "", bench().transform.sites(), extremes, extremes ? 0 : histogram_bins_, bench(),
+                       averages.rows);
+      for (const Quantity& quantity : averages.rows.back().quantities)
+        if (extremes) averages.for_conditions.try_emplace(concat(each.name, "_", quantity.name), quantity.value);
+    }
+    for (const auto& [series, row] : means) averages.rows.push_back(row);
+  }
+
+  void add_spectra(const Measured& now, Spectra& spectra) override {
+    for (const Observable& each : observables_) {
+      if (each.kind != Kind::spectrum) continue;
+      write(each, now.moment);
+      spectra.sets.push_back(bench().set_of(series_of(each), {named(bench().spectrum_of_sites(), "power", "")}));
+    }
+  }
+
+  void snapshot(const std::string& label, const Moment& moment, const TakeArray& take) override {
+    for (const Observable& each : observables_) {
+      if (each.kind != Kind::snapshot || label != observable_label + each.name) continue;
+      write(each, moment);
+      take({each.name, bench().transform.sites()});
+    }
+  }
+
+  void watch_averages(const Measured& now, Advice& advice) override {
+    for (const Observable& each : observables_)
+      for (const Row& row : now.averages.rows)
+        for (const Quantity& quantity : row.quantities) {
+          // A mean over no site is not a number, and is meant to be.
+          const bool is_its_own = each.kind == Kind::mean
+                                      ? !each.mask && row.series == each.mean_series && quantity.name == each.name
+                                      : row.series == "extremes_" + each.name || row.series == "histogram_" + each.name;
+          if (is_its_own && !std::isfinite(quantity.value))
+            advice.report("observables",
+                          concat("at t = ", now.moment.t, " the observable ", each.name,
+                                 " is not finite, since its formula has no ",
+                                 "value at some sites. Guard it with a comparison, as in (phi > 0) * log(phi)."));
+        }
+  }
+
+ private:
+  static std::string series_of(const Observable& each) {
+    return each.kind == Kind::mean ? each.mean_series
+                                   : (each.kind == Kind::extremes    ? "extremes_"
+                                      : each.kind == Kind::histogram ? "histogram_"
+                                                                     : observable_label) +
+                                         each.name;
+  }
+
+  /// How many arrays its formula holds at once.
+  [[nodiscard]] int arrays_of(const Observable& each) const {
+    const std::map<std::string, SiteVariable>& variables = universe().names.variables;
+    std::set<std::string> arrays;
+    for (const Formula& formula : {each.formula, each.mask.value_or(Formula())})
+      evaluate(formula, [&](const Formula& name) {
+        if (variables.contains(name.text)) arrays.insert(variables.at(name.text).group);
+        return 0.0;
+      });
+    return static_cast<int>(arrays.size());
+  }
+
+  void write(const Observable& each, const Moment& moment) {
+    write_formula(matter(), each.formula, moment, each.mask ? &*each.mask : nullptr);
+  }
+
+  /// Of the sites of the transform, over the mean of the observable's mask.
+  double masked_mean(const Observable& each, const Moment& moment) {
+    const double mean = mean_of_sites();
+    if (!each.mask) return mean;
+    write_formula(matter(), *each.mask, moment);
+    return mean / mean_of_sites();
+  }
+
+  double mean_of_sites() {
+    const Block sites = bench().transform.sites();
+    ExactSums& sums = ExactSums::reusable(1);
+    const auto add_as = [&]<typename T>(T /*type*/) {
+      add_over_sites<1>("observable.mean", Box<3>{{}, to_index<3>(sites.extents)},
+                        AsTerm<ArrayReader<T, 3>>{{reinterpret_cast<const T*>(sites.data), to_index<3>(sites.strides)}},
+                        sums.sink());
+    };
+    sites.element_bytes == sizeof(float) ? add_as(0.0F) : add_as(0.0);
+    return sums.collect(bench().lattice->ranks)[0] / universe().geometry.sites();
+  }
+
+  std::vector<Observable> observables_;
+  int histogram_bins_;
+};
+
+const RegisterKind observable_kind({SectorKind::observers, declare_observable_keys,
+                                    [](SectorSetup& setup) { setup.add<Observables>(); }});
+
+}  // namespace
+
+}  // namespace templat::detail

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "templat/cosmology/sector_setup.hpp"
+#include "templat/physics/scalars/scalar_physics.hpp"
+
+namespace templat::detail {
+
+/// Terms that add to a real scalar, or to its time derivative.
+struct AddedStart {
+  int field = 0;
+  bool derivative = false;
+  std::optional<Formula> formula;
+  /// The variance per unit ln k.
+  std::function<double(double k)> spectrum;
+  std::optional<double> temperature;
+  std::string array_file;
+  std::string array_name;
+  /// How many, their radius, the width of their walls and their height; then any centres that were given.
+  std::vector<double> bubbles;
+};
+
+void declare_start_keys(Keys& keys);
+
+/// None for a run from a saved state. Collective.
+std::vector<AddedStart> read_added_starts(SectorSetup& setup, const ScalarPhysics& scalars);
+
+}  // namespace templat::detail

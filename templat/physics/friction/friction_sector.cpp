@@ -1,0 +1,158 @@
+// Friction and thermal noise on real scalars, and a bath of radiation that takes up what the friction removes.
+
+#include <cmath>
+
+#include "templat/lattice/random.hpp"
+#include "templat/physics/scalars/scalar_sector.hpp"
+
+namespace templat::detail {
+namespace {
+
+/// pi becomes kept * pi + noise * a Gaussian, which is the exact step of an Ornstein-Uhlenbeck process.
+/// Its term is the kinetic sum that is lost.
+template <typename T>
+struct Damp : WritesSites {
+  T* pi;
+  Index<3> strides;
+  Index<3> origin;
+  double kept;
+  double noise;
+  RandomStream stream;
+
+  KOKKOS_INLINE_FUNCTION Array<double, 1> operator()(const Index<3>& site) const {
+    T& momentum = pi[offset_of(site, strides)];
+    const double before = momentum;
+    const double kick =
+        noise == 0
+            ? 0
+            : noise * stream.gaussian(Index<3>{origin[0] + site[0], origin[1] + site[1], origin[2] + site[2]})[0];
+    momentum = static_cast<T>(kept * before + kick);
+    return {(before - momentum) * (before + momentum) / 2};
+  }
+};
+
+/// Every run has this sector, since a saved state may bring a bath along. Without a friction it does nothing.
+class Friction final : public UndemandingSector, public BetweenSteps {
+ public:
+  static void declare_keys(Keys& keys) {
+    keys.add(
+        "Friction",
+        {{"friction.<field>", "",
+          "Γ in φ̈ + Γφ̇, in cosmic time and in units of ω⋆, as a formula in t, a, H and rho_bath"},
+         {"bath", "false", "What the friction takes goes into radiation, which enters the expansion"},
+         {"noiseTemperature", "",
+          "Adds Langevin noise to each field with a friction. The temperature is a formula like Γ, in units of ω⋆"}});
+  }
+
+  explicit Friction(SectorSetup& setup) : UndemandingSector(setup), scalars_(scalars_of(setup.matter)) {
+    Input& input = setup.input;
+    const ScalarPhysics& physics = scalars_.physics;
+    FormulaNames& names = setup.universe.names;
+    names.special.emplace_back("rho_bath");
+    const auto read = [&](const std::string& key) {
+      return names.read(input.parameters(), key, {"t", "a", "H", "rho_bath"});
+    };
+    for (const KeyOfField& each : keys_of_fields(input.parameters(), physics, "friction", false)) {
+      frictions_[each.field] = read(each.key);
+      if (physics.content.has_metric > 0 || !physics.xis.empty())
+        input.reject(each.key,
+                     "cannot be combined with a field-space metric or a non-minimal coupling, whose energies it would "
+                     "misstate. Remove it.");
+    }
+    if (input.given("noiseTemperature")) temperature_ = read("noiseTemperature");
+    if (input.boolean("bath")) bath_ = &setup.state.add_number("bath");
+    if (frictions_.empty() && (bath_ != nullptr || temperature_))
+      input.reject(bath_ != nullptr ? "bath" : "noiseTemperature",
+                   concat("needs a friction. Give one, such as friction.", physics.names[0], "."));
+
+    Character& run = setup.universe.character;
+    if (!frictions_.empty()) run.is_predictable = false;
+    if (temperature_) run.is_stirred = run.is_thermal = true;
+  }
+
+  /// Without a bath, the lost energy leaves the universe, whose expansion then slows to match.
+  [[nodiscard]] Needs needs() const override {
+    return {.follows_stencil_order = true,
+            .conserves_energy = frictions_.empty() || bath_ != nullptr || !universe().expansion.is_prescribed()};
+  }
+
+  BetweenSteps* between_steps() override { return frictions_.empty() ? nullptr : this; }
+
+  double act(const Instant& now, double duration, std::int64_t counter) override {
+    const Geometry& geometry = universe().geometry;
+    const double temperature = temperature_ ? value_of(*temperature_, now) : 0;
+    // Each site has the kinetic energy T / 2.
+    const double variance =
+        std::pow(now.a, 3) * temperature / (universe().beta() * std::pow(geometry.dx, geometry.dimensions));
+    ExactSums& sums = ExactSums::reusable(1);
+    for (const auto& [field, formula] : frictions_) {
+      const double exponent = -value_of(formula, now) * std::pow(now.a, universe().units.alpha) * duration;
+      const double noise = temperature == 0 ? 0 : std::sqrt(-variance * std::expm1(2 * exponent));
+      if (!std::isfinite(exponent + noise))
+        throw RunError("at t = ", now.t, " the friction of ", scalars_.physics.names[field],
+                       " or the temperature is not finite, or with noise is negative. Check their formulas. What was "
+                       "written is kept.");
+      FieldStorage& pi = *scalars_.fields.momenta()[field];
+      pi.begin_writing();
+      const RandomStream stream(universe().seed, concat("noise ", field, " ", counter));
+      in_precision(universe().precision, [&]<typename T>(T /*type*/) {
+        add_over_sites<1>("friction", state().sites().whole,
+                          Damp<T>{{},
+                                  reinterpret_cast<T*>(pi.owned().data),
+                                  state().grid().strides,
+                                  to_index<3>(state().decomposition().origin),
+                                  std::exp(exponent),
+                                  noise,
+                                  stream},
+                          sums.sink());
+      });
+    }
+    const double lost = sums.collect(state().decomposition().ranks)[0] / geometry.sites();
+    if (bath_ == nullptr) return lost / std::pow(now.a, 6);
+    *bath_ += lost / (now.a * now.a);
+    return 0;
+  }
+
+  void add_mean_matter(const Sums& /*sums*/, double a, MeanMatter& matter) const override {
+    if (bath_ != nullptr) matter.add(bath_density(a), 1.0 / 3);
+  }
+
+  void add_averages(const Moment& moment, Averages& averages) override {
+    if (bath_ != nullptr) averages.last_energies.push_back({"E_bath", energy_unit, bath_density(moment.a)});
+  }
+
+  void require_fitting(const SavedRun& saved) const override {
+    if (saved.numbers.contains("bath") && saved.numbers.at("bath") != 0 && bath_ == nullptr &&
+        !universe().expansion.is_prescribed())
+      throw InputError(saved.path,
+                       " has a bath, whose energy is part of its rate of expansion. Keep bath = true; a friction of 0 "
+                       "stops feeding it.");
+  }
+
+  [[nodiscard]] std::string explain_failure(const Instant& now) const override {
+    for (const auto& [field, formula] : frictions_)
+      if (value_of(formula, now) < 0)
+        return concat("The friction of ", scalars_.physics.names[field],
+                      " is negative, and feeds that field without bound. Check its sign.");
+    return "";
+  }
+
+ private:
+  [[nodiscard]] double bath_density(double a) const { return bath_ == nullptr ? 0 : *bath_ / std::pow(a, 4); }
+  [[nodiscard]] double value_of(const Formula& formula, const Instant& now) const {
+    return universe().names.value_of(
+        formula, {{"t", now.t}, {"a", now.a}, {"H", now.hubble}, {"rho_bath", bath_density(now.a)}});
+  }
+
+  ScalarSector& scalars_;
+  std::map<int, Formula> frictions_;  ///< By real scalar.
+  std::optional<Formula> temperature_;
+  double* bath_ = nullptr;  ///< Its energy density times a^4.
+};
+
+const RegisterKind friction_kind({SectorKind::starts + 5, Friction::declare_keys,
+                                  [](SectorSetup& setup) { setup.add<Friction>(); }});
+
+}  // namespace
+
+}  // namespace templat::detail

@@ -1,0 +1,157 @@
+#include "templat/physics/gauge/gauge_keys.hpp"
+
+#include <algorithm>
+
+#include "templat/core/errors.hpp"
+
+namespace templat::detail {
+namespace {
+
+/// CosmoLattice's examples misspell these keys, and it then ignores them.
+std::vector<double> read_charges(Input& input, const std::string& stem, std::size_t count) {
+  const std::string key = stem + "_charges";
+  const std::string misspelt = stem + "Charges";
+  const bool is_misspelt = input.parameters().has_spelling(misspelt);
+  input.parameters().alias(misspelt, key);
+  if (count == 0) return {};
+  std::vector<double> charges = input.reals(key, count);
+  if (is_misspelt && charges != std::vector<double>(count, 1))
+    input.warn_if_given(key,
+                        concat("is used as given. CosmoLattice ignores the spelling ", misspelt, ", and takes 1."));
+  return charges;
+}
+
+void read_u1_couplings(Input& input, GaugeFields& fields) {
+  const GaugeContent& content = fields.content;
+  const auto couplings = content.u1_fields > 0 ? input.reals("gU1s", content.u1_fields) : std::vector<double>();
+  const auto read_pairs = [&](const char* stem, int first, int last) {
+    const auto begin = fields.u1_couplings.begin() + std::ptrdiff_t{first} * content.u1_fields;
+    const auto end = fields.u1_couplings.begin() + std::ptrdiff_t{last} * content.u1_fields;
+    const std::vector<double> charges = read_charges(input, stem, std::count(begin, end, 1.0));
+    auto charge = charges.begin();
+    for (auto pair = begin; pair != end; ++pair)
+      if (*pair != 0) *pair = *charge++ * couplings[(pair - begin) % content.u1_fields];
+  };
+  read_pairs("CSU1", 0, content.complex_scalars);
+  read_pairs("SU2DoubletU1", content.complex_scalars, content.charged());
+}
+
+void read_su2_coupling(Input& input, GaugeFields& fields) {
+  const GaugeContent& content = fields.content;
+  const std::vector<double> charges =
+      read_charges(input, "SU2DoubletSU2", static_cast<std::size_t>(content.su2_fields) * content.doublets);
+  if (content.su2_fields == 0) return;
+  const double coupling = input.reals("gSU2s", 1)[0];
+  fields.su2_coupling = coupling * (charges.empty() ? 1 : charges[0]);
+  if (fields.su2_coupling == 0)
+    input.reject(coupling == 0 ? "gSU2s" : "SU2DoubletSU2_charges",
+                 "cannot be 0, because the links are divided by it. Give a small value instead.");
+  if (std::adjacent_find(charges.begin(), charges.end(), std::not_equal_to<>()) != charges.end())
+    input.reject("SU2DoubletSU2_charges", "must be the same for all doublets, since they share the links.");
+}
+
+void read_gauge_start(Input& input, GaugeFields& fields, bool from_saved_state) {
+  const GaugeContent& content = fields.content;
+  if (content.u1_fields > 0) {
+    enum { usual, with_matter, plane_waves, zero_b, bunch_davies, network, white_noise, both_vacua };
+    const int type = input.choice(
+        "ICtype_U1", {"Default", "RandomWithMatter", "PlaneWaves", "PlaneWavesZeroB", "BunchDavisTransverseU1",
+                      "DefectsNetwork", "DefectsWhiteNoise", "BunchDavisWithMatter"});
+    const bool is_network = type == network || type == white_noise;
+    const std::vector<double>& couplings = fields.u1_couplings;
+    const bool has_charges =
+        content.complex_scalars > 0 || std::any_of(couplings.begin(), couplings.end(), [](double e) { return e != 0; });
+    if (type == plane_waves)
+      input.reject("ICtype_U1", "has no definition. Use PlaneWavesZeroB, or BunchDavisTransverseU1 to have B too.");
+    if (is_network) fields.complex_network = type == network ? NetworkStart::correlated : NetworkStart::white;
+    if (is_network && content.complex_scalars == 0)
+      input.reject("ICtype_U1", "needs a complex scalar, which this model lacks. Use Default.");
+    fields.u1_start =
+        type == bunch_davies || type == both_vacua || (type == usual && !has_charges && content.axions > 0)
+            ? GaugeModes::vacuum
+        : type == zero_b || (type == usual && !has_charges) ? GaugeModes::electric_vacuum
+                                                            : GaugeModes::none;
+    fields.homogeneous_complex = fields.u1_start != GaugeModes::none && type != both_vacua;
+    const std::string for_both = " For the vacuum of both, set ICtype_U1 = BunchDavisWithMatter.";
+    if (!from_saved_state && fields.homogeneous_complex && content.complex_scalars > 0)
+      input.parameters().warn("ICtype_U1", "leaves the complex scalars without fluctuations." + for_both);
+    if (!from_saved_state && type == usual && has_charges && content.axions > 0)
+      input.parameters().warn(
+          "ICtype_U1",
+          "gives the charged fields their vacuum, and none to the gauge field that the axion amplifies." + for_both);
+  }
+  if (content.su2_fields > 0) {
+    const int type = input.choice("ICtype_SU2", {"Default", "RandomWithMatter", "PlaneWaves", "PlaneWavesZeroB"});
+    if (type == 2) input.reject("ICtype_SU2", "has no definition. Use PlaneWavesZeroB.");
+    fields.su2_start = type == 3 ? GaugeModes::electric_vacuum : GaugeModes::none;
+  }
+}
+
+void read_axion(Input& input, GaugeFields& fields, ScalarPhysics& scalars) {
+  const Universe& universe = fields.universe();
+  fields.axion_coupling =
+      input.real("alphaLambda_AxionU1") * input.real("gAxionU1") * universe.units.f_star / planck_mass;
+  fields.linear_until = universe.t0 + input.real("tNonLinearAxionU1");
+  scalars.chiral_coupling = fields.axion_coupling;
+  scalars.first_is_homogeneous = scalars.has_default_start;
+  scalars.against_added_starts = "would break the Gauss law of an axion";
+  if (scalars.first_is_homogeneous && scalars.external[0])
+    input.reject("ext_PS0", "cannot be used with this start. Set ICtype_S = RandomWithMatter, or remove it.");
+  if (universe.expansion.driven)
+    input.reject("fixedBackground", "must be true for a potential that depends on time, with an axion.");
+}
+
+bool read_helicities(Input& input, int u1_fields) {
+  const bool wanted = input.boolean("flagChiralPS");
+  if (wanted && u1_fields == 0)
+    input.reject("flagChiralPS", "needs a U(1) field, which this model lacks. Set it to false.");
+  return wanted;
+}
+
+}  // namespace
+
+void declare_gauge_keys(Keys& keys) {
+  const std::string broken = "the fields will not obey the Gauss law";
+  keys.add(
+      "Gauge fields",
+      {{"gU1s gSU2s", "1",
+        "One coupling for each gauge field. D = ∂ − i e A − i g Cᵇσ_b/2, with e and g the coupling times the charge",
+        KeyRole::physics, broken},
+       {"CSU1_charges SU2DoubletU1_charges SU2DoubletSU2_charges", "1",
+        "One charge for each coupled pair, with the matter field running slowest. All doublets share one SU(2) charge. "
+        "The spellings `CSU1Charges` and so on work too",
+        KeyRole::physics, broken},
+       {"alphaLambda_AxionU1 gAxionU1", "1",
+        "Their product is the α_Λ of the axion's coupling (α_Λ/4)(φ/m_p) F F̃, which needs Runge-Kutta",
+        KeyRole::physics, broken},
+       {"tNonLinearAxionU1", "-1",
+        "For this long after `t0`, the gauge field does not act on the axion or the expansion"},
+       {"ICtype_U1", "Default",
+        "`RandomWithMatter` gives only the electric field that the Gauss law demands, and is the default if anything "
+        "is charged. `PlaneWavesZeroB` adds transverse vacuum modes to E, and `BunchDavisTransverseU1` to A too; "
+        "complex scalars then start homogeneous. The second is the default for an axion without charged fields. "
+        "`BunchDavisWithMatter` gives both A and the complex scalars their vacuum. The other choices are "
+        "`DefectsNetwork` and `DefectsWhiteNoise`",
+        KeyRole::start},
+       {"ICtype_SU2", "Default", "`RandomWithMatter`, as above, or `PlaneWavesZeroB`. The links start at 1",
+        KeyRole::start},
+       {"flagChiralPS", "false", "Adds the spectra of the two helicities of A and E, for each U(1) field",
+        KeyRole::measurement}});
+}
+
+void read_gauge_keys(Input& input, GaugeFields& fields, ScalarPhysics& scalars, bool from_saved_state) {
+  read_u1_couplings(input, fields);
+  read_su2_coupling(input, fields);
+  read_gauge_start(input, fields, from_saved_state);
+  if (fields.content.axions > 0) read_axion(input, fields, scalars);
+  if (fields.universe().geometry.radius > 1)
+    input.reject("laplacianOrder", "must be 2 unless all fields are real scalars, without a metric.");
+  fields.wants_helicities = read_helicities(input, fields.content.u1_fields);
+}
+
+void refuse_gauge_keys(Input& input) {
+  for (const char* stem : {"CSU1", "SU2DoubletU1", "SU2DoubletSU2"}) read_charges(input, stem, 0);
+  read_helicities(input, 0);
+}
+
+}  // namespace templat::detail

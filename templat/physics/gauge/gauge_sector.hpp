@@ -1,0 +1,36 @@
+#pragma once
+
+#include "templat/cosmology/sector_setup.hpp"
+#include "templat/physics/gauge/gauge_fields.hpp"
+
+namespace templat::detail {
+
+/// The keys and the kick that all charged scalars and gauge fields share. Each of them has a sector of its own as well,
+/// for its start and its measurements.
+class GaugeSector final : public Sector {
+ public:
+  explicit GaugeSector(SectorSetup& setup);
+
+  GaugeFields fields;
+
+  [[nodiscard]] Needs needs() const override;
+  void prepare() override;
+  void kick(const Pass& pass) override;
+  [[nodiscard]] std::vector<std::string> moving_kernels() const override { return {"links.drift", "links.update"}; }
+
+  void add_outlook(Outlook& outlook) const override;
+  void watch_step(const Frequencies& frequencies, Advice& advice) const override;
+  void watch_averages(const Measured& now, Advice& advice) override;
+  [[nodiscard]] std::string explain_violation(double violation) const override;
+
+ private:
+  /// The largest share of the energy that an axion's gauge field has held while the expansion ignored it.
+  double ignored_share_ = 0;
+};
+
+// Each adds the sectors of the fields of its kind.
+void add_charged_sectors(SectorSetup& setup, const GaugeFields& fields);
+void add_u1_sectors(SectorSetup& setup, const GaugeFields& fields);
+void add_su2_sector(SectorSetup& setup, const GaugeFields& fields);
+
+}  // namespace templat::detail

@@ -1,0 +1,140 @@
+#pragma once
+
+// The site kernels, compiled for one model.
+
+#include "templat/physics/scalars/metric_kick.hpp"
+#include "templat/physics/scalars/stencil_kick.hpp"
+
+namespace templat::detail {
+
+/// Function{model}(variables) at each site.
+template <typename Model, typename T, typename Function>
+struct OfVariables {
+  static constexpr int count = Function::count;
+  static constexpr int spread = 0;
+
+  Model model;
+  ArraySet<T> fields;
+
+  KOKKOS_FORCEINLINE_FUNCTION Array<Lanes<T>, count> operator()(const Site& site) const {
+    return lane_by_lane<T, count>(variables_at<Model>(fields, site), Function{model});
+  }
+};
+
+template <typename Model, typename T>
+struct PotentialTerms {
+  static constexpr int count = term_count<Model>;
+
+  const Model& model;
+
+  KOKKOS_FORCEINLINE_FUNCTION Array<T, count> operator()(const Array<T, variable_count<Model>>& variables) const {
+    return potential_at(model, variables).terms;
+  }
+};
+
+template <typename Model, typename T>
+struct MassesAndVariables {
+  static constexpr int count = 2 * variable_count<Model>;
+
+  const Model& model;
+
+  KOKKOS_FORCEINLINE_FUNCTION Array<T, count> operator()(const Array<T, count / 2>& variables) const {
+    Array<double, count / 2> exact;
+    for (int f = 0; f < count / 2; ++f) exact[f] = variables[f];
+    const auto slopes = potential_at(model, exact).gradient;
+    const auto curvatures = curvatures_at(model, exact);
+    Array<T, count> result;
+    for (int f = 0; f < count / 2; ++f) {
+      const bool charged = f >= scalar_content_of<Model>().singlets;
+      result[f] = static_cast<T>(charged ? radial_mass_squared(exact[f], slopes[f], curvatures[f]) : curvatures[f]);
+      result[count / 2 + f] = variables[f];
+    }
+    return result;
+  }
+};
+
+/// A model of real scalars as stencil_kick.hpp asks.
+template <typename Model, typename T>
+struct CompiledPotential {
+  static constexpr int batch = variable_count<Model>;
+
+  Model model;
+
+  struct Local {
+    Array<Lanes<T>, batch + 1> slopes_and_value;
+
+    [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Lanes<T> value() const { return slopes_and_value[batch]; }
+    [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Lanes<T> slope(int f, Lanes<T> /*phi*/) const {
+      return slopes_and_value[f];
+    }
+  };
+
+  KOKKOS_FORCEINLINE_FUNCTION static constexpr int fields() { return batch; }
+
+  template <typename FieldAt>
+  KOKKOS_FORCEINLINE_FUNCTION Local at(const FieldAt& field_at) const {
+    Array<Lanes<T>, batch> phi;
+    TEMPLAT_UNROLL
+    for (int f = 0; f < batch; ++f) phi[f] = field_at(f);
+    return {lane_by_lane<T, batch + 1>(phi, SlopesAndValue<Model, T>{model})};
+  }
+};
+
+/// `IsAlone` says that the model has no field but real scalars. Otherwise another sector's kernel kicks them.
+template <typename Model, typename T, bool IsAlone>
+class CompiledSiteKernels final : public SiteKernels {
+ public:
+  explicit CompiledSiteKernels(const Model& model) : model_(model) {}
+
+  [[nodiscard]] std::string problem() const override { return problem_of<Model>({}); }
+
+  void kick([[maybe_unused]] const ScalarPass& pass) const override {
+    if constexpr (HasMetric<Model>)
+      MetricKick<Model, T>::launch(model_, pass);
+    else if constexpr (IsAlone)
+      kick_singlets<T>(CompiledPotential<Model, T>{model_}, pass);
+  }
+
+  void write_metric([[maybe_unused]] const ScalarFields& fields) const override {
+    if constexpr (HasMetric<Model>)
+      sweep_sites<T>("general.metric", fields.state.decomposition(), fields.state.grid(), fields.state.sites().whole,
+                     WriteMetric<Model, T>{model_, ArraySet<T>::of(fields.fields()), ArraySet<T>::of(fields.metric())});
+  }
+
+  void add_coupled_sums([[maybe_unused]] const ScalarFields& fields, [[maybe_unused]] double weight,
+                        [[maybe_unused]] const ExactSink& sink) const override {
+    if constexpr (IsAlone) CoupledTerms<CompiledPotential<Model, T>, T>::launch({model_}, fields, weight, sink);
+  }
+
+  [[nodiscard]] std::vector<double> mean_terms(const ScalarFields& fields, double a) const override {
+    return means_of<PotentialTerms<Model, T>>(fields, fields.physics.stretch(a), term_count<Model>);
+  }
+  [[nodiscard]] std::vector<double> mean_masses_and_variables(const ScalarFields& fields, double a) const override {
+    return means_of<MassesAndVariables<Model, T>>(fields, fields.physics.stretch(a), variable_count<Model>);
+  }
+
+  void write_potential(const ScalarFields& fields, double a, double weight, const Block& target) const override {
+    Weights weights(term_count<Model>);
+    for (int j = 0; j < term_count<Model>; ++j) weights[j] = {j, weight * fields.physics.stretch(a)};
+    write_quantities<T>(fields.state, of_variables<PotentialTerms<Model, T>>(fields), weights, target);
+  }
+
+ private:
+  template <typename Function>
+  [[nodiscard]] OfVariables<Model, T, Function> of_variables(const ScalarFields& fields) const {
+    return {model_, ArraySet<T>::of(fields.fields())};
+  }
+
+  /// The first `stretched` of them are times `stretch`.
+  template <typename Function>
+  [[nodiscard]] std::vector<double> means_of(const ScalarFields& fields, double stretch, int stretched) const {
+    std::vector<double> means;
+    for (const Moments& moments : moments_of<T>(fields.state, of_variables<Function>(fields)))
+      means.push_back(moments.mean * (std::ssize(means) < stretched ? stretch : 1));
+    return means;
+  }
+
+  const Model& model_;
+};
+
+}  // namespace templat::detail

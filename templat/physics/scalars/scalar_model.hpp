@@ -1,0 +1,57 @@
+#pragma once
+
+// A model with its type erased. Only the kernels that contain its potential are compiled with it.
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "templat/cosmology/stepping/dynamics.hpp"
+#include "templat/cosmology/universe.hpp"
+
+namespace templat::detail {
+
+class SweepKernels;
+class SiteKernels;
+
+enum class SweepStyle {
+  none,       ///< The model has no fused sweep.
+  rows,       ///< The CPU's: drifts and kicks in place.
+  march,      ///< The GPU's: drifts and kicks into other arrays, or only kicks.
+  kick_only,  ///< In place, after a pass that drifts.
+};
+
+struct HomogeneousPotential {
+  double value;
+  std::vector<double> gradient;
+  std::vector<double> curvature;  ///< The diagonal of the second derivatives.
+  std::vector<double> metric;     ///< Empty if it is 1.
+};
+
+class ScalarModel {
+ public:
+  virtual ~ScalarModel() = default;
+
+  [[nodiscard]] virtual int terms() const = 0;
+  /// `variables` are the arguments of the potential.
+  [[nodiscard]] virtual HomogeneousPotential at(const std::vector<double>& variables) const = 0;
+  /// Changes the potential of `at` and of all its kernels. The evolver calls this.
+  virtual void set_time(const Instant& /*now*/) const {}
+  /// If so, nobody needs a pass over the lattice to find them.
+  [[nodiscard]] virtual bool has_constant_masses() const { return false; }
+  /// The stiffest direction of the potential, given the diagonal of its second derivatives.
+  [[nodiscard]] virtual double largest_mass_squared(const std::vector<double>& curvatures) const {
+    return *std::max_element(curvatures.begin(), curvatures.end());
+  }
+  /// What its kernels take beside the fields, whose `state_bytes` these are.
+  [[nodiscard]] virtual double scratch_bytes(double /*state_bytes*/) const { return 0; }
+
+  /// Only a model of canonical real scalars can have a fused sweep.
+  [[nodiscard]] virtual SweepStyle sweep_style() const { return SweepStyle::none; }
+  [[nodiscard]] virtual std::shared_ptr<const SweepKernels> sweep_kernels(Precision /*precision*/) const {
+    return nullptr;
+  }
+  [[nodiscard]] virtual std::shared_ptr<const SiteKernels> site_kernels(Precision precision) const = 0;
+};
+
+}  // namespace templat::detail

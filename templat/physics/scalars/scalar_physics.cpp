@@ -1,0 +1,121 @@
+#include "templat/physics/scalars/scalar_physics.hpp"
+
+#include <cmath>
+
+#include "templat/core/errors.hpp"
+#include "templat/cosmology/model_setup.hpp"
+#include "templat/physics/scalars/potential_at.hpp"
+
+namespace templat {
+
+double ModelSetup::initial_amplitude(int field) const {
+  return facts_.part<detail::ScalarFacts>().amplitudes.at(field);
+}
+
+void ModelSetup::couple_to_curvature(int field) {
+  auto& scalars = facts_.part<detail::ScalarFacts>();
+  if (!scalars.is_alone || field < 0 || field >= scalars.content.singlets)
+    throw InputError("the model calls couple_to_curvature(", field,
+                     "). That needs a real scalar, in a model with no other fields.");
+  scalars.xis.resize(scalars.content.singlets);
+  scalars.xis[field] = 1;
+}
+
+void ModelSetup::name_fields(const std::vector<std::string>& names) {
+  const int count = facts_.part<detail::ScalarFacts>().content.variables();
+  if (std::ssize(names) != count || !std::all_of(names.begin(), names.end(), detail::is_name))
+    throw InputError("the model's name_fields must list ", count, " names of letters, digits and _.");
+  facts_.names = names;
+}
+
+namespace detail {
+
+std::vector<Key> homogeneous_keys() {
+  return {{"initial_amplitudes initial_momenta", "required, 0",
+           "The homogeneous real scalars in GeV, and their derivatives by cosmic time in GeV²", KeyRole::origin},
+          {"cmplx_field_initial_norm SU2Doublet_initial_norm", "required",
+           "The homogeneous norm of each complex scalar and doublet, in GeV", KeyRole::origin},
+          {"cmplx_momentum_initial_norm SU2Doublet_initial_momenta_norm", "required",
+           "The derivative of that norm by cosmic time, with its sign, in GeV²", KeyRole::origin}};
+}
+
+void read_homogeneous_start(Parameters& parameters, ScalarFacts& scalars) {
+  Input input(parameters, homogeneous_keys());
+  const auto read = [&](int count, const char* amplitudes, const char* momenta) {
+    if (count == 0) return;
+    for (const double value : input.reals(amplitudes, count)) scalars.amplitudes.push_back(value);
+    for (const double value : input.reals(momenta, count)) scalars.momenta.push_back(value);
+  };
+  read(scalars.content.singlets, "initial_amplitudes", "initial_momenta");
+  read(scalars.content.complex_scalars, "cmplx_field_initial_norm", "cmplx_momentum_initial_norm");
+  read(scalars.content.doublets, "SU2Doublet_initial_norm", "SU2Doublet_initial_momenta_norm");
+}
+
+void add_coupled_matter(const double* sums, double a, MeanMatter& matter) {
+  matter.per_hubble_squared += 3 * sums[xi_square];
+  matter.per_hubble += 6 * sums[xi_product] / std::pow(a, 3);
+  matter.extra_trace += 12 * (sums[xi_kinetic] / std::pow(a, 6) - sums[xi_gradient] / (a * a)) - 6 * sums[xi_virial];
+  matter.trace_per_ricci -= sums[xi_trace_square];
+}
+
+std::vector<double> ScalarPhysics::initial_variables() const {
+  std::vector<double> variables(content.variables());
+  for (int f = 0; f < content.variables(); ++f) variables[f] = std::pow(initial_phi(f), f < content.singlets ? 1 : 2);
+  return variables;
+}
+
+void ScalarPhysics::add_homogeneous_matter(double a, MeanMatter& matter) const {
+  const HomogeneousPotential potential = initial_potential();
+  matter.add(potential.value, -1);
+  for (int f = 0; f < content.variables(); ++f)
+    matter.add(initial_metric(f) * std::pow(initial_pi(f, a), 2) / (f < content.singlets ? 2 : 1) / std::pow(a, 6), 1);
+  for (int f = 0; f < std::ssize(xis); ++f) {
+    const double xi = xis[f];
+    const double phi = initial_phi(f);
+    const double pi = initial_pi(f, a);
+    const std::array<double, coupled_sums> sums{xi * pi * pi / 2,
+                                                0,
+                                                xi * phi * potential.gradient[f],
+                                                xi * phi * phi,
+                                                xi * phi * pi,
+                                                xi * (6 * xi - 1) * phi * phi};
+    add_coupled_matter(sums.data(), a, matter);
+  }
+}
+
+std::vector<double> ScalarPhysics::masses_squared(const std::vector<double>& variables) const {
+  const HomogeneousPotential potential = model->at(variables);
+  std::vector<double> masses = potential.curvature;
+  for (int f = content.singlets; f < content.variables(); ++f)
+    masses[f] = radial_mass_squared(variables[f], potential.gradient[f], potential.curvature[f]);
+  for (std::size_t f = 0; f < potential.metric.size(); ++f) masses[f] /= potential.metric[f];
+  if (vector_mass_squared) masses.push_back(vector_mass_squared(variables));
+  return masses;
+}
+
+std::vector<double> ScalarPhysics::initial_masses_squared() const {
+  std::vector<double> variables = initial_variables();
+  if (vacuum) variables[0] = *vacuum;
+  return masses_squared(variables);
+}
+
+std::vector<KeyOfField> keys_of_fields(Parameters& parameters, const ScalarPhysics& physics, const std::string& stem,
+                                       bool derivatives) {
+  std::vector<KeyOfField> found;
+  for (const std::string& name : physics.names)
+    for (const char* ending : {"", "_dot"}) parameters.reserve(concat(stem, ".", name, ending));
+  for (int f = physics.content.singlets; f < physics.content.variables(); ++f)
+    if (const std::string key = concat(stem, ".", physics.names[f]);
+        parameters.has_spelling(key) && parameters.keys_starting_with(key, 1) == std::vector{key})
+      parameters.reject(key,
+                        "is for real scalars only, since it would break the Gauss law of a charged field. Remove it.");
+  for (int f = 0; f < physics.content.singlets; ++f)
+    for (const bool derivative : {false, true})
+      if (const std::string key = concat(stem, ".", physics.names[f], derivative ? "_dot" : "");
+          (derivatives || !derivative) && parameters.given(key))
+        found.push_back({key, f, derivative});
+  return found;
+}
+
+}  // namespace detail
+}  // namespace templat

@@ -1,0 +1,268 @@
+#include "templat/physics/scalars/scalar_sector.hpp"
+
+#include <cmath>
+
+#include "templat/core/log.hpp"
+#include "templat/cosmology/random_modes.hpp"
+#include "templat/io/text.hpp"
+#include "templat/physics/scalars/end_of_inflation.hpp"
+#include "templat/physics/scalars/force.hpp"
+#include "templat/physics/scalars/resonance.hpp"
+#include "templat/physics/scalars/scalar_start.hpp"
+
+namespace templat::detail {
+namespace {
+
+void declare_scalar_keys(Keys& keys) {
+  keys.add("Scalars", homogeneous_keys());
+  keys.add(
+      "Scalars",
+      {{"startAtEndOfInflation", "false",
+        "Solves the background from the initial values until it stops accelerating, and starts there", KeyRole::origin},
+       {"ICtype_S", "Default",
+        "The real scalars start in the vacuum, but for an axion, which stays homogeneous. `RandomWithMatter` makes no "
+        "exception. The other choices are `Homogeneous`, `DefectsNetwork` and `DefectsWhiteNoise`",
+        KeyRole::start},
+       {"ext_PS<i>", "none",
+        "A file, of up to 16 MiB, that replaces that field's vacuum. Rows hold k in GeV, increasing, then 𝓕 in 1/GeV "
+        "and 𝓖 in GeV, with ⟨δφ²⟩ = ∫ d³k 𝓕 / (2π)³ and likewise 𝓖 for the time derivative. A natural cubic spline "
+        "joins them. A negative value is refused, and a range of k that does not cover the lattice is warned of",
+        KeyRole::start},
+       {"xis", "1",
+        "ξ of each real scalar that the model couples to the curvature. A self-consistent run then needs Runge-Kutta"},
+       {"flagON", "false",
+        "Adds the occupation numbers, with the vacuum's 1/2 left in, and `nan` where ω² < 0. `OccNumb` works too",
+        KeyRole::measurement},
+       {"covariance", "false", "Adds the matrix ⟨δφ_i δφ_j⟩ to the averages", KeyRole::measurement},
+       {"extremes", "false", "Adds each field's least and greatest value, and their sites, to the averages",
+        KeyRole::measurement},
+       {"histogramBins", "0", "Adds each field's histogram between its extremes to the averages, with up to 1000 bins",
+        KeyRole::measurement}});
+}
+
+const RegisterKind scalar_kind({.place = SectorKind::first,
+                                .declare_keys = declare_scalar_keys,
+                                .add_sectors = [](SectorSetup& setup) { setup.add<ScalarSector>(); },
+                                .snapshots = {{"S", "snapshot_scalar_singlet"},
+                                              {"E_S_K", "kinetic_energy_snapshot_scalar"},
+                                              {"E_S_G", "gradient_energy_snapshot_scalar"},
+                                              {"E_V", "potential_energy_snapshot"}}});
+
+std::vector<std::string> default_names(const ScalarContent& content) {
+  std::vector<std::string> names;
+  for (const auto& [stem, count] :
+       {std::pair{"scalar_", content.singlets}, {"complex_", content.complex_scalars}, {"doublet_", content.doublets}})
+    for (int i = 0; i < count; ++i) names.push_back(concat(stem, i));
+  return names;
+}
+
+/// A potential that holds H, and the H that it causes, are brought to agree.
+void set_first_time(const ScalarPhysics& physics) {
+  const Expansion& expansion = physics.universe.expansion;
+  const double t = physics.universe.t0;
+  const double a = physics.universe.a0;
+  double a_dot = expansion.is_prescribed() ? expansion.prescribed_a_dot(t) : 0;
+  for (int round = 0; round < (expansion.energy_holds_hubble ? 50 : 1); ++round) {
+    physics.model->set_time({t, a, expansion.hubble(a, a_dot)});
+    a_dot = expansion.constrained_a_dot(physics.homogeneous_matter(a), a);
+  }
+}
+
+/// For a model whose keys are each in order.
+void check_model(Input& input, const ScalarPhysics& physics) {
+  const ProgramUnits& units = physics.universe.units;
+  const char* const key = physics.content.doublets > 0          ? "SU2Doublet_initial_norm"
+                          : physics.content.complex_scalars > 0 ? "cmplx_field_initial_norm"
+                                                                : "initial_amplitudes";
+  if (!std::isnormal(units.f_star) || !std::isnormal(units.omega_star) || !std::isfinite(units.alpha))
+    return input.reject(
+        key, concat("leaves the model with the units f_star = ", units.f_star, " and omega_star = ", units.omega_star,
+                    " GeV. Neither may be 0 or infinite: check the amplitudes and the couplings."));
+  const HomogeneousPotential start = physics.initial_potential();
+  double total = start.value;
+  for (std::size_t f = 0; f < start.gradient.size(); ++f) total += start.gradient[f] + start.curvature[f];
+  for (const double factor : start.metric) total += factor > 0 ? factor : NAN;
+  if (!std::isfinite(total))
+    input.reject(key,
+                 "is a point where the potential or its derivatives are not finite, which includes the outside of "
+                 "a table, or where a metric is not positive. Start elsewhere.");
+}
+
+}  // namespace
+
+ScalarSector::ScalarSector(SectorSetup& setup)
+    : Sector(setup),
+      physics{setup.model.part<ScalarFacts>(), setup.universe, setup.model.names},
+      fields{physics, setup.state, setup.state.add_group()},
+      typical(physics.content.variables()),
+      count_(physics.content.singlets) {
+  Input& input = setup.input;
+  if (physics.names.empty()) physics.names = default_names(physics.content);
+  read_couplings(setup);
+  if (input.all_good()) set_first_time(physics);
+  if (input.all_good()) check_model(input, physics);
+  read_end_of_inflation(input, physics);
+  read_scalar_start(input, physics, setup.saved != nullptr, setup.ranks);
+  setup.universe.character.has_vacuum = universe().allows_fluctuations() && !physics.homogeneous;
+  declare_state();
+  declare_outputs(setup);
+}
+
+void ScalarSector::read_couplings(SectorSetup& setup) {
+  Input& input = setup.input;
+  Expansion& expansion = setup.universe.expansion;
+  if (setup.model.uses_time) {
+    setup.universe.character.depends_on_time = true;
+    setup.universe.character.has_constraint = false;
+    expansion.driven = !expansion.is_prescribed();
+    expansion.energy_holds_hubble = expansion.driven && setup.model.uses_hubble;
+  }
+  if (expansion.driven && !universe().uses_runge_kutta())
+    input.reject("evolver",
+                 "must be RK2, RK3_3, RK3_4 or RK4_5, because a potential that depends on time does work on the "
+                 "expansion. Or give the expansion.");
+  if (physics.xis.empty()) return;
+
+  const std::vector<double> given = input.reals("xis", std::count(physics.xis.begin(), physics.xis.end(), 1.0));
+  auto next = given.begin();
+  for (double& xi : physics.xis)
+    if (xi != 0) xi = *next++;
+  expansion.non_minimal = true;
+  if (expansion.given)
+    input.reject(expansion.given_by,
+                 "cannot be combined with a non-minimal coupling, which needs a power law. Use fixedBackground.");
+  if (expansion.driven)
+    input.reject("fixedBackground", "must be true for a potential that depends on time, with a non-minimal coupling.");
+  if (physics.content.has_metric > 0)
+    input.reject(
+        "xis", "cannot be combined with a field-space metric, which R does not allow for. Remove one from the model.");
+}
+
+void ScalarSector::declare_state() {
+  State& all = state();
+  std::vector<std::string> names;
+  std::vector<std::string> momenta;
+  for (int f = 0; f < count_; ++f) {
+    names.push_back(scalar_name(f));
+    momenta.push_back("pi_" + names[f]);
+    all.add_alias("pi_" + physics.names[f], momenta[f]);
+  }
+  for (int f = 0; f < count_; ++f) all.add_alias(physics.names[f], names[f]);
+  all.add_fields(fields.group, names, momenta, scalar_velocity(universe()));
+  fields.group.scratch_count = physics.content.has_metric * count_;
+  fields.group.wants_spare = reads_leading_momenta() ? physics.model->sweep_style() == SweepStyle::march
+                                                     : on_gpu && physics.is_alone && physics.content.has_metric == 0;
+  all.passing_bytes.emplace_back(
+      [this](double array_bytes) { return physics.model->scratch_bytes(2 * count_ * array_bytes); });
+
+  all.add_sum({"kinetic", 6, SumTerm::Of::momenta});
+  all.add_sum({"gradient", 2, SumTerm::Of::gradients});
+  all.add_sum({"potential", 0});
+  for (int k = 0; k < coupled_sums && !physics.xis.empty(); ++k) all.add_sum({concat("coupled_", k)});
+}
+
+Needs ScalarSector::needs() const {
+  const bool feels_curvature = !physics.xis.empty() && !universe().expansion.is_prescribed();
+  const char* const cause = physics.content.has_metric > 0 ? "the field-space metric" : "the non-minimal coupling";
+  return {.runge_kutta = physics.content.has_metric > 0 || feels_curvature
+                             ? concat(cause, " makes the forces depend on the momenta")
+                             : "",
+          .follows_stencil_order = physics.content.has_metric == 0};
+}
+
+/// These are the equations that the fused sweep solves.
+bool ScalarSector::reads_leading_momenta() const {
+  return physics.model->sweep_style() != SweepStyle::none && physics.xis.empty() && universe().geometry.radius == 1 &&
+         !universe().uses_runge_kutta();
+}
+
+void ScalarSector::prepare() {
+  std::vector<double> xis = physics.xis;
+  xis.resize(count_);
+  fields.xis = numbers_for_kernels("scalars.xis", xis, universe().precision);
+  fields.kernels = physics.model->site_kernels(universe().precision);
+  method_ = matter().reads_leading_momenta() ? make_sweep_method(fields) : make_site_method(fields);
+  if (wants_occupation_)
+    unit_meter_.emplace(bench().transform, universe().geometry,
+                        SpectrumSettings{.with_spread = universe().spectra.with_spread});
+}
+
+void ScalarSector::start(const Instant& now) {
+  start_scalars(fields, bench().transform, now.a, a_dot_of(now, universe()));
+  if (!universe().character.has_vacuum) return;
+  const SingletMoments measured = method_->moments({now.a, 0});
+  for (int f = 0; f < count_; ++f)
+    if (physics.fluctuates(f)) warn_if_lost_in_rounding(universe(), concat("scalar ", f), measured.fields[f].phi);
+}
+
+std::vector<double> ScalarSector::mean_masses_squared(double a) const {
+  if (physics.model->has_constant_masses()) return physics.initial_masses_squared();
+  std::vector<double> means = fields.kernels->mean_masses_and_variables(fields, a);
+  const std::vector<double> variables(means.begin() + std::ssize(means) / 2, means.end());
+  means.resize(variables.size());
+  if (physics.vector_mass_squared) means.push_back(physics.stretch(a) * physics.vector_mass_squared(variables));
+  return means;
+}
+
+/// A field that does not move sets no limit on the step, and has the mass 0 here.
+std::vector<double> ScalarSector::masses_squared_for(const Probe& probe) {
+  const int variables = physics.content.variables();
+  if (probe.from == Probe::From::averages) {
+    std::vector<double> values(variables);
+    for (int f = 0; f < variables; ++f) values[f] = typical[f].value;
+    return physics.masses_squared(values);
+  }
+  const bool at_start = probe.from == Probe::From::start;
+  std::vector<double> masses = at_start ? physics.initial_masses_squared() : mean_masses_squared(probe.a);
+  if (!at_start && probe.now == nullptr) return masses;
+
+  const MeanMatter mean = at_start ? physics.homogeneous_matter(probe.a) : probe.now->matter;
+  for (std::size_t f = 0; f < physics.xis.size(); ++f)
+    masses[f] += physics.xis[f] * universe().expansion.ricci(mean, probe.a);
+  const bool inhomogeneous = probe.k_squared > 0;
+  const std::vector<double> slopes = at_start ? physics.initial_potential().gradient : std::vector<double>();
+  for (int f = 0; f < variables; ++f) {
+    const bool is_pushed = at_start && slopes[f] != 0 && (f < count_ || physics.initial_phi(f) != 0);
+    if (!(at_start ? inhomogeneous || is_pushed || physics.momenta[f] != 0 : typical[f].moves)) masses[f] = 0;
+  }
+  if (!inhomogeneous) masses.resize(variables);
+  return masses;
+}
+
+/// omega^2 = a^(2 alpha) (k^2 / a^2 + m^2), also for the vector fields whose masses the scalars give.
+Frequencies ScalarSector::frequencies(const Probe& probe) {
+  const double to_program_time = std::pow(probe.a, universe().units.alpha);
+  const double mass = std::sqrt(std::max(physics.model->largest_mass_squared(masses_squared_for(probe)), 0.0));
+  return {.fastest = to_program_time * std::hypot(std::sqrt(probe.k_squared) / probe.a, mass),
+          .of_mass = to_program_time * mass};
+}
+
+void ScalarSector::warn_of_changes(const SavedRun& saved, const KeyValues& /*ours*/) const {
+  if (saved.has(scalar_name(count_) + "(x)"))
+    warn(concat(saved.path, " has more real scalars than the ", count_, " of this run. The rest are left out."));
+}
+
+void ScalarSector::add_outlook(Outlook& outlook) const {
+  const std::vector<double> masses = physics.initial_masses_squared();
+  for (int f = 0; f < count_; ++f)
+    if (physics.fluctuates(f) && physics.network == NetworkStart::none && !physics.external[f])
+      outlook.vacuum.push_back({1, masses[f]});
+}
+
+void ScalarSector::predict(Prediction& prediction) const {
+  const std::optional<Resonance> resonance = predict_resonance(physics);
+  if (!resonance) {
+    prediction.notes.emplace_back(can_predict_resonance(physics) ? "resonance: none found that grows by more than e^4"
+                                                                 : "resonance: not predicted for this kind of run");
+    return;
+  }
+  prediction.notes.push_back(
+      concat("resonance: by t = ", rounded(resonance->until, 3), ", linear theory amplifies ", resonance->field,
+             " from k = ", rounded(resonance->least_k, 2), " to ", rounded(resonance->greatest_k, 2), ", most at ",
+             rounded(resonance->peak_k, 3), ", by e^", format_fixed(resonance->peak_exponent, 0),
+             "; the amplitude there grows at a mean rate of ", rounded(resonance->peak_rate, 2)));
+  if (const auto warning = resonance_warning(*resonance, universe(), prediction.stable_step_with))
+    prediction.warnings.push_back(*warning);
+}
+
+}  // namespace templat::detail

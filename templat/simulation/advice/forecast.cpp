@@ -1,0 +1,54 @@
+#include "templat/simulation/advice/forecast.hpp"
+
+#include <cmath>
+
+namespace templat::detail {
+
+Workload workload_of(const RunSettings& settings, double t) {
+  const double steps = std::max(std::ceil((settings.universe().t_max - t) / settings.universe().dt - 0.5), 0.0);
+  const auto times = [&](std::int64_t interval) { return std::ceil(steps / static_cast<double>(interval)) + 1; };
+  const Schedule& schedule = settings.schedule;
+  return {steps, times(schedule.averages), times(schedule.spectra), times(schedule.snapshots),
+          schedule.backups > 0 ? std::floor(steps / static_cast<double>(schedule.backups)) : 0};
+}
+
+MeasurementSize measurement_size(const RunSettings& settings, const Moment& moment) {
+  Matter& matter = *settings.matter;
+  MeasurementSize size;
+  for (const Row& row : sample_rows(matter, moment)) {
+    size.numbers_in_averages += static_cast<double>(row.quantities.size()) + 1;
+    ++size.series;
+  }
+  for (const SpectrumSet& set : matter.spectra({moment}).sets) {
+    size.columns_in_spectra +=
+        static_cast<double>(set.spectra.size()) * (settings.universe().spectra.with_spread ? 4 : 1);
+    ++size.spectrum_files;
+  }
+  for (const std::string& label : settings.output.snapshot_labels)
+    matter.snapshot(label, moment, [&](const NamedBlock& /*array*/) { ++size.snapshot_arrays; });
+  return size;
+}
+
+double disk_bytes(const Plan& plan, const Workload& workload, const MeasurementSize& size) {
+  // A number takes about this much in text, and a dataset before it holds any.
+  constexpr double in_text = 21;
+  constexpr double per_dataset = 5000;
+  const RunSettings& settings = plan.settings;
+  const Universe& universe = settings.universe();
+  const OutputSettings& output = settings.output;
+  const auto twice = [&](bool hdf5) { return sizeof(double) + (hdf5 ? sizeof(double) : in_text); };
+  const double bins = SpectrumMeter::bins_expected(universe.geometry, universe.spectra);
+  const double averages = size.numbers_in_averages * (per_dataset + workload.averages * twice(output.hdf5_averages));
+  const double spectra = (size.columns_in_spectra + 7 * size.spectrum_files) * per_dataset +
+                         workload.spectra * bins *
+                             (size.columns_in_spectra * twice(output.hdf5_spectra || universe.spectra.unbinned) +
+                              10 * size.spectrum_files);
+  const double word = bytes_of(universe.precision);
+  const double snapshots =
+      workload.snapshots * size.snapshot_arrays * static_cast<double>(product(output.snapshot_sites.count)) * word;
+  const double states =
+      std::min(workload.checkpoints, 2.0) + (output.save_prefix.empty() || workload.checkpoints >= 2 ? 0 : 1);
+  return averages + spectra + snapshots + states * plan.footprint.arrays.state * universe.geometry.sites() * word;
+}
+
+}  // namespace templat::detail

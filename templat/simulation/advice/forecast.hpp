@@ -1,0 +1,33 @@
+#pragma once
+
+#include "templat/simulation/start.hpp"
+
+namespace templat::detail {
+
+/// How often a run from `t` does each thing.
+struct Workload {
+  double steps;
+  double averages;
+  double spectra;
+  double snapshots;
+  double checkpoints;
+};
+
+Workload workload_of(const RunSettings& settings, double t);
+
+/// What one measurement holds.
+struct MeasurementSize {
+  double numbers_in_averages = 0;
+  double series = 0;
+  double columns_in_spectra = 0;  ///< Those that change with time.
+  double spectrum_files = 0;
+  double snapshot_arrays = 0;
+};
+
+/// For a run that has started, perhaps on a smaller lattice. Collective.
+MeasurementSize measurement_size(const RunSettings& settings, const Moment& moment);
+
+/// At its peak, which is while a checkpoint is being replaced.
+double disk_bytes(const Plan& plan, const Workload& workload, const MeasurementSize& size);
+
+}  // namespace templat::detail

@@ -1,0 +1,255 @@
+#include "templat/simulation/input/settings.hpp"
+
+#include <algorithm>
+#include <numbers>
+#include <random>
+
+#include "templat/core/errors.hpp"
+#include "templat/core/log.hpp"
+#include "templat/cosmology/background/expansion_keys.hpp"
+#include "templat/cosmology/keys/step_keys.hpp"
+#include "templat/io/text.hpp"
+#include "templat/model/model_constants.hpp"
+#include "templat/model/text/text_model.hpp"
+#include "templat/simulation/input/identity.hpp"
+#include "templat/simulation/input/output_settings.hpp"
+
+namespace templat::detail {
+namespace {
+
+void declare_run_keys(Keys& keys) {
+  keys.add("Lattice and time",
+           {{"N", "required",
+             "The number of sites along a side, from 2 to 10⁷. It need not be even, or a multiple of the ranks",
+             KeyRole::lattice},
+            {"kIR lSide dx", "computed",
+             "The size of the box, with kIR = 2π / lSide and dx = lSide / N. One is required, and several must agree",
+             KeyRole::lattice},
+            {"dimensions", "3", "1 or 2 makes a slice that mimics three-dimensional physics", KeyRole::lattice},
+            {"laplacianOrder", "2",
+             "The order of the stencils, which may be 4 or 6 for a model of real scalars. The gradient energy, the "
+             "waves and the stability limit follow it"},
+            {"precision", "double",
+             "Or `float`. Sums, a and t stay in double. A run warns if its vacuum fluctuations are under 1000 "
+             "roundings of the mean, as lphi4's are in float",
+             KeyRole::method},
+            {"dt", "required",
+             "The time step. It is refused if the fastest mode is unstable at the start. A run warns if that mode "
+             "becomes so, if a mass is too large for the step to be accurate, or if the small growth that `RK2` always "
+             "has comes to 1% by `tMax`",
+             KeyRole::method},
+            {"t0", "0", "The time of the start"},
+            {"tMax", "10000*dt", "The time of the end", KeyRole::schedule},
+            {"evolver", "LF",
+             "Leapfrog; velocity Verlet `VV2`, `VV4`, `VV6`, `VV6_2`, `VV8`, `VV10`; position Verlet `PV2` to `PV10` "
+             "likewise; or Runge-Kutta `RK2`, `RK3_3`, `RK3_4`, `RK4_5`. CosmoLattice's numbers work too",
+             KeyRole::method}});
+  declare_expansion_keys(keys);
+  keys.add("Start",
+           {{"baseSeed", "0",
+             "Any text. With 0, a seed is drawn and recorded. One seed gives the same modes on any ranks, and on any N "
+             "for the same box",
+             KeyRole::origin},
+            {"seedBoxMultiple", "1",
+             "In a box this many times larger, the modes that the smaller box has keep their random numbers",
+             KeyRole::origin},
+            {"kCutOff", "-1",
+             "There are no fluctuations above this k. 0 means none at all, and a negative value means no cutoff",
+             KeyRole::start},
+            {"load_file", "", "Starts from this saved state. `load_dir` works too", KeyRole::origin}});
+  declare_output_keys(keys);
+  keys.add("The job", {{"input", "", "The parameter file", KeyRole::free},
+                       {"unknownKeys", "error", "`warn` lets through the keys and snapshot labels of other programs",
+                        KeyRole::free},
+                       {"tuning tuningPin", "true, computed",
+                        "Turns the tuner on or off, and fixes its choices: see [tuning](tuning.md)", KeyRole::free},
+                       {"tolerance", "", "Accepted for CosmoLattice's sake, and not used"},
+                       {"modelFile", "computed",
+                        "Records the file of a model. `resume` takes a new one if it has moved", KeyRole::free},
+                       {"modelHash", "computed", "Records a digest of that file", KeyRole::model},
+                       {"hash.<key>", "computed",
+                        "Records a digest of what the file of that key holds, or as `hash.modelHeaders` of a C++ "
+                        "model's own headers. As input it is ignored",
+                        KeyRole::model}});
+}
+
+/// kIR, lSide and dx all give the size of the box.
+void read_box(Parameters& parameters, Geometry& geometry) {
+  const auto side = static_cast<double>(geometry.side);
+  const double two_pi = 2 * std::numbers::pi;
+  std::optional<Source> best;
+  std::vector<std::string> keys;
+  for (const char* key : {"kIR", "lSide", "dx"}) {
+    const std::optional<Source> source = parameters.source_of(key);
+    if (!source || parameters.real(key) == -1) continue;
+    keys.emplace_back(key);
+    best = std::min(*source, best.value_or(*source));
+  }
+  if (!best) return parameters.reject("kIR", "is missing. Give the size of the box as one of kIR, lSide and dx.");
+
+  std::string first_key;
+  for (const std::string& key : keys) {
+    // What the user gives replaces the box of an example.
+    if (parameters.source_of(key) > std::max(*best, Source::file)) {
+      parameters.resolve(key, "");
+      continue;
+    }
+    const double value = parameters.real(key, std::nullopt, Sign::positive);
+    const double dx = key == "kIR" ? two_pi / (value * side) : value / (key == "dx" ? 1 : side);
+    if (first_key.empty()) {
+      first_key = key;
+      geometry.dx = dx;
+      geometry.k_ir = key == "kIR" ? value : two_pi / (dx * side);
+    } else if (std::abs(dx / geometry.dx - 1) > 1e-8 && best != Source::saved) {
+      parameters.reject(key, concat("gives another box than ", first_key, " (", parameters.origin_of(first_key),
+                                    "). Give only one of kIR, lSide and dx."));
+    }
+  }
+}
+
+void read_times(Input& input, Universe& universe) {
+  universe.dt = input.positive("dt");
+  universe.t0 = input.real("t0");
+  universe.t_max = input.real("tMax");
+  if (universe.t_max < universe.t0)
+    input.reject("tMax", concat("is before t0 = ", universe.t0, ". It is the time at which to end: give a later one."));
+  if ((universe.t_max - universe.t0) / universe.dt > most_steps)
+    input.reject("tMax", concat("is over ", most_steps, " steps away. Lower it, or raise dt."));
+  universe.scheme = read_scheme(input, "evolver");
+}
+
+/// Passes on what the model has stated for all sectors.
+void adopt_model(Matter& matter) {
+  Universe& universe = matter.universe;
+  universe.units = matter.model.units;
+  universe.field_noise = matter.model.field_noise;
+  universe.momentum_noise = matter.model.momentum_noise;
+  const Geometry& geometry = universe.geometry;
+  const auto side = static_cast<double>(geometry.side);
+  universe.names.constants = constants_of(matter.model);
+  universe.names.constants.insert(
+      {{"N", side}, {"dx", geometry.dx}, {"kIR", geometry.k_ir}, {"L", side * geometry.dx}});
+  if (const auto& text = matter.model.part<TextFacts>().model) note_names_of_text_model(*text, universe.names);
+}
+
+void read_stencil(Input& input, Geometry& geometry) {
+  const auto order = static_cast<int>(input.integer("laplacianOrder", 2, 6));
+  if (order % 2 != 0) input.reject("laplacianOrder", "must be 2, 4 or 6.");
+  geometry.radius = order / 2;
+}
+
+void read_fluctuations(Input& input, Universe& universe, const Communicator& ranks) {
+  universe.seed = input.text("baseSeed");
+  if (universe.seed == "0") {
+    universe.seed = std::to_string(std::max(std::random_device()(), 1U));
+    ranks.broadcast(universe.seed);
+    input.parameters().resolve("baseSeed", universe.seed);
+  }
+  if (const double cutoff = input.real("kCutOff"); cutoff >= 0) universe.cutoff = cutoff;
+  universe.geometry.seed_multiple = static_cast<int>(input.integer("seedBoxMultiple", 1, 1024));
+}
+
+void read_tuning(Input& input, RunSettings& settings) {
+  if (input.given("tuning")) settings.tuning = input.boolean("tuning");
+  for (const std::string& pin : input.parameters().words("tuningPin")) {
+    const std::size_t colon = pin.find(':');
+    if (colon == std::string::npos || pin.find('=', colon) == std::string::npos)
+      return input.reject(
+          "tuningPin",
+          "must list KERNEL:VARIABLE=CHOICE, such as scalars.sweep:tile=32x4x32. `templat tune` shows them.");
+    settings.pins[pin.substr(0, colon)] += pin.substr(colon + 1) + " ";
+  }
+}
+
+/// A file written for another model may hold keys of sectors that this one lacks.
+void warn_of_idle_keys(Parameters& parameters, const std::vector<SectorKind>& kinds) {
+  parameters.warn_if_given("tolerance", "is not used.");
+  for (const SectorKind& kind : kinds) {
+    Keys own;
+    kind.declare_keys(own);
+    for (const std::string& key : own.names())
+      if (const std::vector<std::string>& known = parameters.known_keys();
+          key.find('<') == std::string::npos && std::count(known.begin(), known.end(), key) == 0)
+        parameters.warn_if_given(key, "is not used: this model has no such field or coupling.");
+  }
+}
+
+}  // namespace
+
+Keys keys_of_runs() {
+  Keys keys;
+  declare_run_keys(keys);
+  std::vector<SectorKind> kinds = sector_kinds();
+  std::stable_sort(kinds.begin(), kinds.end(),
+                   [](const auto& one, const auto& other) { return one.place < other.place; });
+  for (const SectorKind& kind : kinds) {
+    keys.add("Other sectors", {});
+    kind.declare_keys(keys);
+  }
+  return keys;
+}
+
+Precision read_precision(Parameters& parameters) {
+  Keys keys;
+  declare_run_keys(keys);
+  return Input(parameters, keys).choice("precision", {"double", "float", "single"}) == 0 ? Precision::twice
+                                                                                         : Precision::single;
+}
+
+RunSettings read_settings(Request& request, const Communicator& ranks) {
+  const ModelEntry& model = request.entry;
+  Parameters& parameters = request.parameters;
+  RunSettings settings{.model = request.model, .keys = keys_of_runs()};
+  std::vector<SectorKind> kinds = sector_kinds();
+  for (const SectorKind& kind : model.sectors) {
+    kinds.push_back(kind);
+    kind.declare_keys(settings.keys);
+  }
+  // A model may also read a key of the run.
+  for (const Key& key : model.keys)
+    if (settings.keys.find(key.name) == nullptr) settings.keys.add(key);
+
+  Input input(parameters, settings.keys);
+  if (input.choice("unknownKeys", {"error", "warn"}) == 1) parameters.tolerate_unknown();
+  for (const std::string& name : model.own_names) parameters.reserve(name);
+  ModelConstants constants(model, parameters, ranks);
+  Matter& matter = *settings.matter;
+  Universe& universe = matter.universe;
+  universe.geometry.dimensions = static_cast<int>(input.integer("dimensions", 1, 3));
+  universe.geometry.side = input.integer("N", 2, 10'000'000);
+  universe.precision = read_precision(parameters);
+  read_box(parameters, universe.geometry);
+  read_times(input, universe);
+
+  state_facts(model, parameters, matter.model, ranks);
+  constants.confirm(matter.model);
+  if (matter.model.awaits_units)
+    throw InputError("the constructor of the model ", settings.model, " must call setup.set_units. Add that.");
+  adopt_model(matter);
+  settings.scale_factor_rows = read_expansion(input, matter.model, universe, ranks);
+  read_stencil(input, universe.geometry);
+  read_fluctuations(input, universe, ranks);
+  read_spectrum_keys(input, universe);
+
+  const std::optional<SavedRun> saved = request.saved ? std::optional(request.saved->for_sectors()) : std::nullopt;
+  SectorSetup setup{input,          matter.state, universe, matter,
+                    matter.outputs, matter.model, ranks,    saved ? &*saved : nullptr,
+                    request.resumes};
+  add_sectors(kinds, setup);
+  check_last_scale_factor(input, universe);
+  read_output_keys(setup, settings);
+  read_tuning(input, settings);
+
+  warn_of_idle_keys(parameters, kinds);
+  carry_recorded_keys(parameters, settings.keys);
+  parameters.report_unknown();
+  settings.known_keys = parameters.known_keys();
+  for (const std::string& warning : parameters.warnings()) warn(warning);
+  parameters.finish();
+  settings.resolved = parameters.resolved();
+  for (const auto& [key, value] : settings.resolved)
+    if (parameters.given(key)) settings.given_keys.insert(key);
+  return settings;
+}
+
+}  // namespace templat::detail

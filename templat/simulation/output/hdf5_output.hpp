@@ -1,0 +1,31 @@
+#pragma once
+
+// The layouts of run.h5 and of CosmoLattice's HDF5 outputs. The `describe` functions write what does not change.
+
+#include "templat/cosmology/measure/results.hpp"
+#include "templat/io/growing_file.hpp"
+#include "templat/simulation/input/settings.hpp"
+
+namespace templat::detail {
+
+namespace run_file {
+
+void describe(GrowingFile& file, const RunSettings& settings, int ranks);
+void describe(GrowingFile& file, const Row& row);
+void describe(GrowingFile& file, const SpectrumSet& set);
+void append(GrowingFile& file, double t, const Row& row);
+void append(GrowingFile& file, double t, const SpectrumSet& set);
+void set_status(GrowingFile& file, const std::string& status);
+
+}  // namespace run_file
+
+namespace cosmolattice_file {
+
+void describe(GrowingFile& file, const RunSettings& settings);
+void describe(GrowingFile& file, const SpectrumSet& set, int verbosity);
+void append(GrowingFile& file, double t, const Row& row);
+void append(GrowingFile& file, const SpectrumSet& set);
+
+}  // namespace cosmolattice_file
+
+}  // namespace templat::detail

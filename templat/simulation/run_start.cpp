@@ -1,0 +1,144 @@
+// How a Run comes to be, up to its first step.
+
+#include <cmath>
+#include <iostream>
+
+#include "templat/core/machine.hpp"
+#include "templat/io/text.hpp"
+#include "templat/simulation/advice/start_advice.hpp"
+#include "templat/simulation/output/unfinished_step.hpp"
+#include "templat/simulation/run_loop.hpp"
+
+namespace templat::detail {
+namespace {
+
+template <typename Make>
+auto heard_by(const Listener& listener, const Make& make) {
+  const Listening listening(listener);
+  return make();
+}
+
+}  // namespace
+
+Listener Run::make_listener() {
+  return {options_.on_message, [this](const std::string& line) {
+            warnings_.push_back(line);
+            if (options_.on_warning) return options_.on_warning(line);
+            if (options_.ranks.rank() == 0) std::cerr << "warning: " + line + "\n";
+          }};
+}
+
+Run::Run(const std::function<Request()>& make_request, SimulationOptions options, const MakePlan& plan_trial)
+    : options_(std::move(options)),
+      listener_(make_listener()),
+      request_(heard_by(listener_, make_request)),
+      plan_(
+          heard_by(listener_, [&] { return plan_trial ? plan_trial(request_) : plan_run(request_, options_.ranks); })),
+      constraints_(matter(), request_.saved.has_value()),
+      resolution_(matter()),
+      step_watch_(matter()) {
+  const Scope scope(*this);
+  const Universe& universe = matter().universe;
+  matter().allocate(plan_.footprint);
+  if (!plan_trial) take_outputs();
+
+  // No earlier output changes until the state is known to be good, or diffusion has something to record.
+  const auto record_diffusion = [&](double s, const std::vector<Row>& rows, bool snapshots) {
+    const Diffusion& diffusion = matter().diffusion.value();
+    outputs_->begin();
+    if (s == 0) say(concat("Diffusing for ", diffusion.steps, " steps"));
+    if (!rows.empty()) outputs_->record(s, rows);
+    if (snapshots)
+      outputs_->snapshots().write(diffusion.snapshot_labels, diffusion_suffix, matter(), {}, s, diffusion.dt);
+  };
+  state_ = start_state(request_, settings(), outputs_ ? DiffusionObserver(record_diffusion) : DiffusionObserver());
+  const std::vector<double> unfinished = std::exchange(state_.unfinished_step, {});
+  evolver_ = std::make_unique<Evolver>(matter().engine(), universe.expansion, universe.scheme,
+                                       evolver_state_in(unfinished, state_.evolver), matter().follower(),
+                                       matter().between_steps());
+  first_own_step_ = clock().step;
+  last_step_ = std::max(static_cast<std::int64_t>(std::ceil((universe.t_max - clock().origin) / universe.dt - 0.5)),
+                        clock().step);
+  needs_opening_ = request_.saved.has_value();
+  state_.is_recorded = state_.is_recorded && (request_.continues_outputs || !outputs_);
+
+  if (!plan_trial) check_start();
+  if (!plan_trial && matter().engine().has_expressions()) try_sectors();
+  if (!plan_trial && !settings().pins.empty()) check_pins();
+  if (!unfinished.empty()) take_up_step(unfinished, state_.evolver, *evolver_, matter());
+}
+
+void Run::take_outputs() {
+  const bool is_asked_for = request_.parameters.source_of("outputfile").value_or(Source::saved) != Source::saved;
+  if (!options_.always_writes && !is_asked_for && !(request_.resumes && request_.saved.value().has_outputs())) {
+    for (const char* key : {"tBackupFreq", "backup_dir", "save_dir", "snapshots"})
+      if (request_.parameters.source_of(key).value_or(Source::saved) <= Source::file)
+        warn(concat(request_.parameters.origin_of(key), ": ", key,
+                    " has no effect, since a Simulation writes no files without outputfile."));
+    return;
+  }
+  outputs_ = std::make_unique<Outputs>(request_, settings(), warnings_, options_.ranks);
+  if (plan_.at_the_end && outputs_->are_finished()) {
+    outputs_.reset();
+    phase_ = Phase::finished;
+    return;
+  }
+  outputs_->check();
+}
+
+void Run::check_start() {
+  const double energy = matter().mean_matter(evolver_->moment()).density;
+  if (!std::isfinite(energy))
+    throw InputError("the energy at the start is not finite. Check the initial values, or the file that was loaded.");
+  if (!request_.resumes) state_.first_energy = energy;
+  if (request_.saved) return;
+  for (const std::string& fault : faults_of_start(matter(), energy)) {
+    warn(fault);
+    constraints_.blame_start();
+  }
+  for (const std::string& warning : predict(matter()).warnings) warn(warning);
+}
+
+/// Calls the rates and measurements of users' sectors once, changing nothing, so that a mistake in them is found before
+/// any output.
+void Run::try_sectors() {
+  const std::map<std::string, double> numbers = matter().state.numbers;
+  matter().engine().find_rates(evolver_->moment().a);
+  sample_rows(matter(), {evolver_->moment().a});
+  for (const auto& [name, value] : numbers) matter().state.numbers[name] = value;
+}
+
+/// Launches each kernel once, changing nothing, so that a bad pin is refused before any output.
+void Run::check_pins() {
+  const Moment moment{evolver_->moment().a};
+  Engine& engine = matter().engine();
+  engine.sweep({}, {moment.a});
+
+  sample_rows(matter(), moment);
+  matter().spectra({moment});
+
+  std::vector<std::string> moving{"general.drift"};
+  if (!matter().reads_leading_momenta()) moving.insert(moving.end(), {"stage.update", stress_kernel});
+  for (const auto& sector : matter().sectors)
+    for (const std::string& kernel : sector->moving_kernels()) moving.push_back(kernel);
+  std::vector<std::string> unused = unused_pins();
+  std::erase_if(unused, [&](const std::string& pin) {
+    return std::count(moving.begin(), moving.end(), pin.substr(0, pin.find(' '))) > 0;
+  });
+  if (!unused.empty())
+    throw InputError("tuningPin: this run has no ", join(unused, ", and no "),
+                     ". `templat tune` lists its kernels and variables.");
+}
+
+void Run::begin_outputs() {
+  if (phase_ != Phase::new_run) return;
+  if (outputs_) outputs_->begin();
+  phase_ = Phase::running;
+  const Universe& universe = matter().universe;
+  const int ranks = options_.ranks.size();
+  say(concat(settings().model, ": ", universe.geometry.side, "^", universe.geometry.dimensions, " sites, ",
+             universe.scheme.name, ", dt = ", universe.dt, ", to t = ", universe.t_max, ", seed ", universe.seed,
+             ", on ", ranks, ranks == 1 ? " rank" : " ranks", " (", backend_name(), ", ", device_name(), ")"));
+}
+
+}  // namespace templat::detail

@@ -1,0 +1,181 @@
+#include "templat/simulation/simulation.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "templat/cosmology/background/background_rows.hpp"
+#include "templat/cosmology/random_modes.hpp"
+#include "templat/io/text.hpp"
+#include "templat/simulation/output/text_output.hpp"
+#include "templat/simulation/run_loop.hpp"
+
+namespace templat {
+
+using namespace detail;
+
+namespace {
+
+/// The array behind a name, and the factor that turns its values into the quantity of that name.
+struct NamedArray {
+  const State::Place& place;
+  double factor;
+};
+
+NamedArray quantity_named(const State& state, const std::string& name, double a) {
+  const std::string_view ending = "_dot";
+  if (state.find(name) == nullptr && name.ends_with(ending)) {
+    const State::Place& field = state.place_of(name.substr(0, name.size() - ending.size()));
+    for (const State::Place& place : state.places)
+      if (const std::optional<double> velocity = state.velocity_of(field, a);
+          velocity && place.group == field.group && place.is_momentum() && place.index == field.index)
+        return {place, *velocity};
+  }
+  return {state.place_of(name), 1};
+}
+
+}  // namespace
+
+Simulation::Simulation(std::unique_ptr<Run> run) : run_(std::move(run)) {}
+
+Simulation::Simulation(const std::string& model, const std::vector<std::string>& arguments,
+                       const SimulationOptions& options)
+    : Simulation(std::make_unique<Run>([&] { return request_run(model, arguments, options.ranks); }, options)) {}
+
+Simulation Simulation::resume(const std::string& checkpoint, const std::vector<std::string>& arguments,
+                              const SimulationOptions& options) {
+  return Simulation(
+      std::make_unique<Run>([&] { return request_resume(checkpoint, arguments, options.ranks); }, options));
+}
+
+Simulation::Simulation(Simulation&&) noexcept = default;
+Simulation& Simulation::operator=(Simulation&&) noexcept = default;
+Simulation::~Simulation() = default;
+
+double Simulation::t() const { return run_->clock().time(); }
+double Simulation::dt() const { return run_->clock().dt; }
+double Simulation::t_max() const { return run_->clock().time_at(run_->last_step()); }
+double Simulation::a() const { return run_->evolver().state().a; }
+const Lattice<3>& Simulation::lattice() const { return run_->matter().state.lattice(); }
+const std::vector<std::string>& Simulation::warnings() const { return run_->warnings(); }
+
+bool Simulation::step(std::int64_t count) { return advance(run_->clock().time() + static_cast<double>(count) * dt()); }
+
+void Simulation::require_outside_observer() const {
+  if (is_advancing_) throw InputError("an observer cannot step its own simulation. Step it from outside.");
+}
+
+bool Simulation::advance(double t) {
+  require_outside_observer();
+  const Clock& clock = run_->clock();
+  const double target = std::ceil((t - clock.origin) / clock.dt - 0.5);
+  if (!(target >= static_cast<double>(clock.step)))
+    throw InputError("cannot advance to t = ", t, ", since the run is at t = ", clock.time(),
+                     " already. Give a later time.");
+  if (target > static_cast<double>(run_->last_step()) && !run_->is_ended_by_condition())
+    throw InputError("cannot advance to t = ", t, ", past tMax = ", t_max(),
+                     ", up to which the input was checked. Give a later tMax.");
+  const auto step = static_cast<std::int64_t>(std::min(target, 0x1p62));
+  return advance_to_step(step) && clock.step == step;
+}
+
+bool Simulation::finish() { return advance_to_step(run_->last_step()); }
+
+bool Simulation::advance_to_step(std::int64_t target) {
+  require_outside_observer();
+  is_advancing_ = true;
+  const std::shared_ptr<void> reset(nullptr, [this](void* /*nothing*/) { is_advancing_ = false; });
+  const Clock& clock = run_->clock();
+  const auto is_due = [&](const Observer& observer, std::int64_t step) {
+    return run_->is_multiple(observer.interval, step);
+  };
+
+  run_->begin_stepping();
+  bool goes_on = true;
+  while (goes_on && clock.step < std::min(target, run_->last_step())) {
+    const std::int64_t next = clock.step + 1;
+    goes_on = run_->step(next == target || std::any_of(observers_.begin(), observers_.end(),
+                                                       [&](const Observer& each) { return is_due(each, next); }));
+    if (goes_on && run_->options().after_step) run_->options().after_step(*this);
+    // An observer may add another.
+    for (const Observer& observer : std::vector(observers_))
+      if (is_due(observer, next)) observer.call(*this);
+  }
+  run_->end_stepping();
+  return goes_on;
+}
+
+void Simulation::observe(const std::function<void(Simulation&)>& observer, double every) {
+  if (!(every > dt() * (1 - 1e-9)))
+    throw InputError("an observer cannot be called every ", every, ", which is shorter than dt = ", dt(),
+                     ". Make it at least that.");
+  observers_.push_back({observer, std::llround(std::min(every / dt(), 1e18))});
+}
+
+template <typename T>
+const Field<T, 3>& Simulation::field(const std::string& name) {
+  const Run::Scope scope(*run_);
+  Matter& matter = run_->matter();
+  const Moment moment = run_->readable_moment();
+  const auto [place, factor] = quantity_named(matter.state, name, moment.a);
+  const Field<T, 3>& stored = matter.state.field<T>(place.name);
+  if (!place.is_momentum() || place.group->fields.empty()) return stored;
+
+  std::shared_ptr<void>& kept = copies_[name];
+  if (!kept) kept = std::make_shared<Field<T, 3>>(lattice());
+  auto& copy = *static_cast<Field<T, 3>*>(kept.get());
+  copy.storage()->begin_writing();
+  set_sites(copy.storage()->owned(), 0, {{factor, matter.sectors[place.owner]->level_momentum(place, moment)}});
+  return copy;
+}
+
+template <typename T>
+void Simulation::edit(const std::string& name, const std::function<void(Field<std::type_identity_t<T>, 3>&)>& change) {
+  State& state = run_->matter().state;
+  const double factor = quantity_named(state, name, a()).factor;
+  Field<T, 3>& stored = state.field<T>(quantity_named(state, name, a()).place.name);
+  run_->edit([&] {
+    // On a copy, so that an exception leaves the state as it was.
+    Field<T, 3> values(lattice(), stored.ghost_width());
+    values.storage()->begin_writing();
+    set_sites(values.storage()->owned(), 0, {{factor, stored.storage()->owned()}});
+    change(values);
+    if (!all_finite(values))
+      throw InputError("the edit leaves ", name, " with values that are not finite, and is not made. Check it.");
+    state.finish_sending();
+    stored.storage()->begin_writing();
+    set_sites(stored.storage()->owned(), 0, {{1 / factor, values.storage()->owned()}});
+    fence();
+  });
+}
+
+template const Field<float, 3>& Simulation::field<float>(const std::string&);
+template const Field<double, 3>& Simulation::field<double>(const std::string&);
+template void Simulation::edit<float>(const std::string&, const std::function<void(Field<float, 3>&)>&);
+template void Simulation::edit<double>(const std::string&, const std::function<void(Field<double, 3>&)>&);
+
+std::map<std::string, std::map<std::string, double>> Simulation::measure() {
+  const Run::Scope scope(*run_);
+  Measured now = run_->measure();
+  run_->matter().add_diagnostics(now);
+  std::map<std::string, std::map<std::string, double>> all;
+  for (const Row& row : all_rows(now, run_->matter().universe, run_->first_energy()))
+    for (const Quantity& quantity : row.quantities) all[row.series][quantity.name] = quantity.value;
+  return all;
+}
+
+std::map<std::string, std::map<std::string, std::vector<double>>> Simulation::spectra() {
+  const Run::Scope scope(*run_);
+  const Spectra found = run_->matter().spectra(run_->measure());
+  std::map<std::string, std::map<std::string, std::vector<double>>> all;
+  for (const SpectrumSet& set : found.sets) {
+    all[set.id.name] = {{"k", set.bins.k_centre}, {"k_mean", set.bins.k_mean}, {"multiplicity", set.bins.multiplicity}};
+    for (const BinColumn& column : value_columns(set)) all[set.id.name][column.name] = column.values;
+  }
+  for (const Row& row : found.rows)
+    for (const Quantity& quantity : row.quantities) all[row.series][quantity.name] = {quantity.value};
+  return all;
+}
+
+void Simulation::save(const std::string& path) { run_->save(path); }
+
+}  // namespace templat

@@ -1,0 +1,117 @@
+#pragma once
+
+// A run as an object. docs/extending.md shows how a program of your own uses it.
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "templat/core/communicator.hpp"
+#include "templat/core/errors.hpp"
+#include "templat/core/runtime.hpp"
+#include "templat/lattice/field.hpp"
+
+namespace templat {
+namespace detail {
+class Run;
+}
+
+class Simulation;
+
+struct SimulationOptions {
+  Communicator ranks = Communicator();
+  /// Is called on every rank with each warning. Without it, the first rank prints them to standard error.
+  std::function<void(const std::string&)> on_warning;
+  /// The same for lines of information, which are otherwise dropped.
+  std::function<void(const std::string&)> on_message;
+  /// Is called after every step, at no cost to the step. It may read the time, but not the state.
+  std::function<void(const Simulation&)> after_step;
+  /// Is asked before every step. If it returns a reason on any rank, the run stops after that step, with a checkpoint
+  /// if it writes files. Give it on all ranks, or on none.
+  std::function<std::string()> stop_reason;
+  /// Writes files even if outputfile is not given, as `templat run` does.
+  bool always_writes = false;
+  /// How long the job had run before, which counts towards maxWallTime.
+  double seconds_before = 0;
+};
+
+/// Every function that is not const is collective. Bad input throws an InputError, and a run that fails throws a
+/// RunError, both on every rank. It needs a Runtime that outlives it.
+///
+/// Steps give the same bits however they are cut into calls, and whatever is measured or saved between them.
+class Simulation {
+ public:
+  /// `model` and `arguments` are those of `templat run`: a name or a model file, and then a parameter file and
+  /// key=value pairs. It writes files only if outputfile is given.
+  explicit Simulation(const std::string& model, const std::vector<std::string>& arguments = {},
+                      const SimulationOptions& options = {});
+  /// Goes on from a checkpoint, as `templat resume` does. If the saved run wrote files, this one continues them.
+  static Simulation resume(const std::string& checkpoint, const std::vector<std::string>& arguments = {},
+                           const SimulationOptions& options = {});
+  Simulation(Simulation&&) noexcept;
+  Simulation& operator=(Simulation&&) noexcept;
+  ~Simulation();
+
+  /// These three return false if the run stopped on the way, because of stopWhen, maxWallTime or a `stop_reason`. A
+  /// time is rounded to a whole step. One before the present, or past tMax, is an InputError.
+  bool step(std::int64_t count = 1);
+  bool advance(double t);
+  /// To tMax. Here an end by stopWhen counts as reaching it.
+  bool finish();
+
+  [[nodiscard]] double t() const;
+  [[nodiscard]] double dt() const;
+  [[nodiscard]] double t_max() const;
+  [[nodiscard]] double a() const;
+  /// It has three axes. A plane uses the first and the last, and a line the first.
+  [[nodiscard]] const Lattice<3>& lattice() const;
+  /// All that the run has given so far.
+  [[nodiscard]] const std::vector<std::string>& warnings() const;
+
+  /// A field, by the model's name for it or by its name in a checkpoint, with no copy. NAME_dot, its derivative by
+  /// program time, and pi_NAME, its canonical momentum, are computed copies. T is the precision of the run. The values
+  /// hold until the next step or edit.
+  template <typename T = double>
+  const Field<T, 3>& field(const std::string& name);
+
+  /// Lets `change` assign to a field, named as for `field`. Ghosts and sums follow, and so does the rate of a
+  /// self-consistent expansion, so that the Friedmann equation holds as well as before.
+  template <typename T = double>
+  void edit(const std::string& name, const std::function<void(Field<std::type_identity_t<T>, 3>&)>& change);
+
+  /// The averages, by the series and columns of the files: measure()["energies"]["E_tot"].
+  std::map<std::string, std::map<std::string, double>> measure();
+  /// The spectra in the same way, with the columns k, k_mean and multiplicity for their bins:
+  /// spectra()["scalar_1"]["phi"]. The series that a run takes with its spectra are here too, with one value in each
+  /// column.
+  std::map<std::string, std::map<std::string, std::vector<double>>> spectra();
+
+  /// Calls `observer` after each step that is a multiple of the time `every` from the start. It may do anything but
+  /// step. If it throws, it must do so on every rank.
+  void observe(const std::function<void(Simulation&)>& observer, double every);
+
+  /// Writes a checkpoint, from which `resume` goes on with the same bits. It replaces `path` only once it is whole.
+  void save(const std::string& path);
+
+  /// These two are for the library's own use.
+  explicit Simulation(std::unique_ptr<detail::Run> run);
+  [[nodiscard]] detail::Run& run() const { return *run_; }
+
+ private:
+  struct Observer {
+    std::function<void(Simulation&)> call;
+    std::int64_t interval;
+  };
+
+  void require_outside_observer() const;
+  bool advance_to_step(std::int64_t target);
+
+  std::unique_ptr<detail::Run> run_;
+  std::vector<Observer> observers_;
+  bool is_advancing_ = false;
+  std::map<std::string, std::shared_ptr<void>> copies_;  ///< The fields that `field` has computed.
+};
+
+}  // namespace templat

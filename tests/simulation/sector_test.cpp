@@ -1,0 +1,241 @@
+// Sectors written against the public interface alone. They are offered to every run, and a key switches each on.
+
+#include "lattice/samples.hpp"
+#include "support.hpp"
+#include "templat/io/text.hpp"
+#include "templat/simulation/extending.hpp"
+#include "templat/simulation/simulation.hpp"
+
+namespace templat::test {
+namespace {
+
+/// The second field of lphi4, written as a sector: V = q phi^2 psi^2 / 2, in conformal time.
+template <typename T>
+class Partner : public Sector {
+ public:
+  static void declare_keys(Keys& keys) { keys.add({"partnerCoupling", "0", "Its q"}); }
+  static bool is_wanted(SectorSetup& setup) { return setup.input.given("partnerCoupling"); }
+
+  explicit Partner(SectorSetup& setup) : Sector(setup), q_(setup.input.real("partnerCoupling")) {
+    setup.state.add_second_order("psi");
+    setup.state.act_on("pi_phi");
+    setup.state.add_energy("E_psi_kinetic", 6, SumTerm::Of::momenta);
+    setup.state.add_energy("E_psi_gradient", 2, SumTerm::Of::gradients);
+    setup.state.add_energy("E_psi_coupling", 0);
+  }
+
+  void rates(Rates& rates) override {
+    const double area = rates.now.a * rates.now.a;
+    rates.add<T>("pi_psi", area * per_area() * laplacian(field("psi")));
+    rates.add<T>("pi_psi", -area * area * q_ * square(field("phi")) * field("psi"));
+    rates.add<T>("pi_phi", -area * area * q_ * square(field("psi")) * field("phi"));
+  }
+
+  void add_energy(Energy& energy) override {
+    energy.add("E_psi_kinetic", square(field("pi_psi")) / 2);
+    energy.add("E_psi_gradient", per_area() / 2 * (square(slope(0)) + square(slope(1)) + square(slope(2))));
+    energy.add("E_psi_coupling", q_ / 2 * square(field("phi") * field("psi")));
+  }
+
+  void add_stress(Stress& stress) override { stress.add_outer_product<T>(per_area(), slope(0), slope(1), slope(2)); }
+
+ private:
+  [[nodiscard]] Field<T, 3>& field(const std::string& name) const { return state().template field<T>(name); }
+  [[nodiscard]] auto slope(int axis) const { return forward_difference(field("psi"), axis); }
+  [[nodiscard]] double per_area() const { return std::pow(universe().geometry.dx, -2); }
+
+  double q_;
+};
+
+/// The kernel of docs/extending.md: change = keep * change + weight * laplacian(n).
+template <typename T>
+struct Diffuse {
+  T keep;
+  T weight;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Site& site, const SiteReader<T>& n,
+                                              const SiteWriter<T>& change) const {
+    Lanes<T> laplacian{};
+    for (int axis = 0; axis < 3; ++axis)
+      laplacian += (n.ahead(site, axis) - n(site)) + (n.behind(site, axis) - n(site));
+    change.store(site, keep * change(site) + weight * laplacian);
+  }
+};
+
+/// heat' = laplacian(heat), with a mistake of the author's choice.
+template <typename T>
+class Heat : public Sector {
+ public:
+  enum Way { off, expression, kernel, taken_name, no_right_to_act, stray_series };
+
+  static void declare_keys(Keys& keys) { keys.add({"heatWay", "off", "How it is solved", KeyRole::method}); }
+  static bool is_wanted(SectorSetup& setup) { return setup.input.given("heatWay"); }
+
+  explicit Heat(SectorSetup& setup)
+      : Sector(setup),
+        way_(setup.input.choice("heatWay", {"off", "expression", "kernel", "taken", "acts", "stray"})),
+        calls_(setup.state.add_number("heat_calls")) {
+    setup.state.add_first_order(way_ == taken_name ? "scalar_0" : "heat");
+  }
+
+  Frequencies frequencies(const Probe& probe) override { return {.decay = probe.k_squared}; }
+  void start(const Instant& /*now*/) override { heat() = plane_wave(state().lattice(), {1, 0, 0}); }
+
+  void rates(Rates& rates) override {
+    ++calls_;
+    const double per_area = std::pow(universe().geometry.dx, -2);
+    if (way_ != kernel)
+      return rates.add<T>(way_ == no_right_to_act ? "pi_scalar_0" : "heat", per_area * laplacian(heat()));
+    Rates::Target<T> change = rates.target<T>("heat");
+    sweep_sites<T>("heat.diffuse", Diffuse<T>{change.keep, static_cast<T>(change.weight * per_area)}, heat(),
+                   written(change.field));
+  }
+
+  void add_averages(const Moment& /*moment*/, Averages& averages) override {
+    if (way_ == stray_series) averages.rows.push_back({"../stray"});
+  }
+
+ private:
+  [[nodiscard]] Field<T, 3>& heat() const { return state().template field<T>("heat"); }
+
+  int way_;
+  double& calls_;
+};
+
+const RegisterSector<Partner> partner_sector;
+const RegisterSector<Heat> heat_sector;
+
+Simulation quietly(const std::string& model, const std::string& words, const Communicator& ranks = Communicator()) {
+  return Simulation(model, detail::split(words, ";"),
+                    {.ranks = ranks, .on_warning = [](const std::string& /*line*/) {}});
+}
+
+/// lphi4 with a rough second field, which is its own chi or else the sector's psi.
+Simulation roughened(const std::string& second, const std::string& words, const Communicator& ranks = Communicator()) {
+  Simulation simulation = quietly("lphi4",
+                                  concat("N=6;kCutOff=0;q=9;tMax=0.1;withGWs=true;mean.total=rho;", words,
+                                         second == "psi" ? ";partnerCoupling=9" : ""),
+                                  ranks);
+  for (const char* ending : {"", "_dot"})
+    simulation.edit(second + ending,
+                    [&](Field<double, 3>& field) { field = 0.1 * gaussian_noise(field.lattice(), ending); });
+  return simulation;
+}
+
+const std::string heated = "N=12;dx=0.5;dt=0.01;tMax=0.2;evolver=RK4_5;expansion=false;initial_amplitudes=0;kCutOff=0;";
+
+}  // namespace
+
+TEST_CASE("a field written as a sector evolves, expands and radiates as the same field of a model does") {
+  for (const char* evolver : {"evolver=LF", "evolver=VV4", "evolver=PV2", "evolver=RK3_3;doLFforGWs=false"}) {
+    CAPTURE(std::string(evolver));
+    Simulation built_in = roughened("chi", evolver);
+    Simulation written = roughened("psi", evolver);
+    built_in.finish();
+    written.finish();
+    CHECK(max_abs(written.field("psi") - built_in.field("chi")) < 1e-13);
+    CHECK(max_abs(written.field("psi_dot") - built_in.field("chi_dot")) < 1e-12);
+    CHECK(max_abs(written.field("phi") - built_in.field("phi")) < 1e-13);
+    auto ours = written.measure();
+    auto theirs = built_in.measure();
+    CHECK(ours["scale_factor"]["aDot"] == near(theirs["scale_factor"]["aDot"], 1e-13));
+    CHECK(ours["energies"]["E_psi_kinetic"] == near(theirs["energies"]["E^kin_scal1"], 1e-12));
+    CHECK(ours["observables"]["total"] == near(theirs["energies"]["E_tot"], 1e-12));
+    CHECK(ours["psi"]["rms_dot"] == near(theirs["scalar_1"]["rms(pi)"], 1e-12));
+    CHECK(relative_difference(written.spectra()["psi"]["power"], built_in.spectra()["scalar_1"]["phi"]) < 1e-12);
+    CHECK(relative_difference(written.spectra()["rho_gws"]["drho_GW"], built_in.spectra()["rho_gws"]["drho_GW"]) <
+          1e-11);
+  }
+}
+
+TEST_CASE("a run with a sector has the same bits on any ranks, however it is measured, and across a resume") {
+  for (const std::string evolver : {"evolver=LF", "evolver=VV2", "evolver=PV2", "evolver=RK2"}) {
+    CAPTURE(evolver);
+    const Scratch out;
+    Simulation whole = roughened("psi", evolver, alone());
+    whole.finish();
+    Simulation cut = roughened("psi", evolver + ";tOutputFreq=0.02");
+    cut.step(3);
+    cut.save(out.path("open.h5"));
+    // This one stops at once, with a checkpoint at the end of its step.
+    Simulation::resume(out.path("open.h5"), {"maxWallTime=1e-9", "outputfile=" + out.path()}).finish();
+    Simulation resumed = Simulation::resume(out.path("lphi4_backup.h5"), {"maxWallTime=none"});
+    CHECK(resumed.finish());
+    CHECK(resumed.measure() == whole.measure());
+    CHECK(resumed.spectra() == whole.spectra());
+  }
+}
+
+TEST_CASE_TEMPLATE("a wave of heat decays at its known rate, by a field expression and by a kernel", T, float, double) {
+  const double rate = std::pow(2 * std::sin(std::numbers::pi / 12) / 0.5, 2);
+  for (const char* way : {"expression", "kernel"})
+    for (const int dimensions : {1, 2, 3}) {
+      Simulation simulation = quietly("free", concat(heated, "heatWay=", way, ";dimensions=", dimensions,
+                                                     ";precision=", std::is_same_v<T, float> ? "float" : "double"));
+      simulation.finish();
+      // The error of the scheme is about (rate dt)^4 rate t / 300.
+      CHECK(max_abs(simulation.field<T>("heat") - std::exp(-0.2 * rate) * plane_wave(simulation.lattice(), {1, 0, 0})) <
+            (std::is_same_v<T, float> ? 2e-6 : 2e-11));
+    }
+}
+
+TEST_CASE("what a sector needs is refused before the run, and its mistakes are named") {
+  const auto refusal = [](const std::string& words) {
+    return error_of(
+        [&] { quietly("free", concat("N=12;dx=0.5;expansion=false;initial_amplitudes=0;tMax=0.2;", words)).finish(); });
+  };
+  CHECK(contains(refusal("heatWay=kernel;dt=0.01"), "heat has an equation of first order"));
+  CHECK(contains(refusal("heatWay=kernel;evolver=RK2;dt=0.05"),
+                 concat("rates of decay at the start, RK2 needs dt < ", 2.0 / 48)));
+  const std::string fine = ";evolver=RK2;dt=0.01";
+  CHECK(contains(refusal("heatWay=kernel;laplacianOrder=4" + fine), "must be 2"));
+  CHECK(contains(refusal("heatWay=taken" + fine), "has that name already"));
+  CHECK(contains(refusal("heatWay=acts" + fine), "State::act_on"));
+  CHECK(contains(refusal("heatWay=stray" + fine), "add_series"));
+  CHECK(contains(refusal("partnerCoupling=1" + fine), "no field 'pi_phi'"));
+}
+
+TEST_CASE("a sector's numbers are saved, and its keys have their roles in a resume") {
+  const Scratch out;
+  Simulation first = quietly("lphi4", "N=4;evolver=RK2;heatWay=expression;partnerCoupling=1");
+  first.step(3);
+  first.save(out.path("state.h5"));
+  CHECK(contains(
+      detail::Hdf5File(out.path("state.h5"), detail::Hdf5File::Mode::read).text_attribute("/", "further").value_or(""),
+      "number 6 heat_calls"));
+  Simulation resumed = Simulation::resume(out.path("state.h5"));
+  resumed.step();
+  resumed.save(out.path("later.h5"));
+  CHECK(contains(
+      detail::Hdf5File(out.path("later.h5"), detail::Hdf5File::Mode::read).text_attribute("/", "further").value_or(""),
+      "number 8 heat_calls"));
+  CHECK(contains(error_of([&] { Simulation::resume(out.path("state.h5"), {"partnerCoupling=2"}); }), "load_file="));
+}
+
+struct GradientSquared {
+  KOKKOS_FORCEINLINE_FUNCTION Array<Lanes<double>, 1> operator()(const Site& site, const SiteReader<double>& f) const {
+    Lanes<double> sum{};
+    for (int axis = 0; axis < 3; ++axis) sum += (f.ahead(site, axis) - f(site)) * (f.ahead(site, axis) - f(site));
+    return {sum};
+  }
+};
+
+TEST_CASE("sweep_sites adds its terms with the same bits on any ranks, and refuses fields that do not fit") {
+  const auto total_on = [](const Communicator& ranks) {
+    Field<double, 3> f(Lattice<3>({9, 7, 13}, ranks));
+    f = gaussian_noise(f.lattice(), "sweep");
+    const double total = sweep_sites<double>("test.gradient", GradientSquared(), f).at(0);
+    CHECK(total == near(-sum(f * laplacian(f)), 1e-13));
+    return total;
+  };
+  CHECK(total_on(Communicator()) == total_on(alone()));
+  const Lattice<3> lattice({8, 8, 8});
+  Field<double, 3> narrow(lattice);
+  Field<double, 3> wide(lattice, 2);
+  CHECK(contains(error_of([&] { sweep_sites<double>("test", Diffuse<double>{}, narrow, written(wide)); }),
+                 "equal ghost widths"));
+  CHECK(contains(error_of([&] { sweep_sites<double>("test", Diffuse<double>{}, narrow, written(narrow)); }),
+                 "another field"));
+}
+
+}  // namespace templat::test
