@@ -13,16 +13,23 @@ set_target_properties(templat_library PROPERTIES OUTPUT_NAME templat EXPORT_NAME
 # A process must hold one Kokkos, with all that a model file may call. So a static Kokkos goes whole into the library.
 # One that is not position-independent cannot, and goes whole into each program instead.
 if(kokkos_archives)
+  # One object file stands for the archives, since nvcc moves a --whole-archive to where it would link them twice.
+  set(whole_kokkos ${PROJECT_BINARY_DIR}/kokkos.o)
+  execute_process(COMMAND ${CMAKE_LINKER} -r --whole-archive ${kokkos_archives} -o ${whole_kokkos}.new
+    COMMAND_ERROR_IS_FATAL ANY)
+  file(COPY_FILE ${whole_kokkos}.new ${whole_kokkos} ONLY_IF_DIFFERENT)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kokkos_archives})
   file(CONFIGURE OUTPUT empty.cpp CONTENT "")
   try_compile(TEMPLAT_HOLDS_KOKKOS ${PROJECT_BINARY_DIR}/kokkos_in_library ${PROJECT_BINARY_DIR}/empty.cpp
-    LINK_OPTIONS -shared LINK_LIBRARIES -Wl,--whole-archive ${kokkos_archives} -Wl,--no-whole-archive)
-  list(JOIN kokkos_archives , archives)
-  set(whole_kokkos LINKER:--whole-archive,${archives},--no-whole-archive)
+    LINK_OPTIONS -shared LINK_LIBRARIES ${whole_kokkos})
   if(TEMPLAT_HOLDS_KOKKOS)
-    target_link_options(templat_library PRIVATE ${whole_kokkos})
+    target_sources(templat_library PRIVATE ${whole_kokkos})
   else()
     message(STATUS "Kokkos is static and not position-independent, so only a program that links it can load libtemplat")
-    target_link_options(templat_library INTERFACE ${whole_kokkos} LINKER:--export-dynamic)
+    install(FILES ${whole_kokkos} DESTINATION ${CMAKE_INSTALL_LIBDIR}/templat)
+    target_sources(templat_library INTERFACE
+      $<BUILD_INTERFACE:${whole_kokkos}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_LIBDIR}/templat/kokkos.o>)
+    target_link_options(templat_library INTERFACE LINKER:--export-dynamic)
   endif()
 endif()
 if(kokkos_archives AND NOT TEMPLAT_HOLDS_KOKKOS)

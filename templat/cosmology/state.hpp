@@ -83,9 +83,11 @@ class State {
 
   /// Where a declared array is.
   struct Place {
+    using List = Storages ArrayGroup::*;
+
     std::string name;
     ArrayGroup* group;
-    Storages ArrayGroup::*list;
+    List list;
     int index;
     int owner;  ///< The position of its sector.
     bool has_outputs = false;

@@ -116,9 +116,30 @@ def test_the_manual_quotes_the_files():
 DUST = EXAMPLES / "sector" / "dust.cpp"
 
 
-@pytest.mark.parametrize("ranks", [1, 2])
-def test_dust_diffuses_and_pulls_on_its_scalar_as_the_exact_solution_says(results, ranks):
-    run = results(DUST, "N=8", "expansion=false", "dt=0.01", "tMax=5", ranks=ranks)
+def code_of_the_manual(chapter):
+    text = (ROOT / "docs/extending.md").read_text().split(f"\n## {chapter}\n")[1].split("\n## ")[0]
+    return re.findall(r"```cpp\n(.*?)```", text, re.DOTALL)
+
+
+def dust_with_the_kernel_of_the_manual():
+    kernel, body = code_of_the_manual("Making a kernel fast")
+    source = DUST.read_text().replace("/// The particles.", kernel + "/// The particles.")
+    source, count = re.subn(r"(void rates\(.*?\n).*?(  }\n)", lambda at: at[1] + body + at[2], source, flags=re.DOTALL)
+    assert count == 1
+    Path("fast.cpp").write_text(source)
+    return ["fast.cpp", DUST.with_suffix(".in")]
+
+
+def test_the_manual_quotes_the_sector_and_the_program():
+    for chapter, example in [("A new kind of field", DUST), ("A run in your own program", EXAMPLES / "embed/embed.cpp")]:
+        quoted = code_of_the_manual(chapter)
+        assert quoted and [text for text in quoted if text not in example.read_text()] == []
+
+
+@pytest.mark.parametrize("ranks, with_kernel", [(1, False), (2, False), (2, True)])
+def test_dust_diffuses_and_pulls_on_its_scalar_as_the_exact_solution_says(results, ranks, with_kernel):
+    model = dust_with_the_kernel_of_the_manual() if with_kernel else [DUST]
+    run = results(*model, "N=8", "expansion=false", "dt=0.01", "tMax=5", ranks=ranks)
     dx, pull, contrast = 2 * np.pi / 8, 0.5 * 0.01, 0.5
     k_squared = (2 * np.sin(dx) / dx) ** 2
     decay, omega = 0.1 * k_squared, np.sqrt(k_squared + 1)

@@ -47,7 +47,7 @@ class Partner : public Sector {
   double q_;
 };
 
-/// The kernel of docs/extending.md: change = keep * change + weight * laplacian(n).
+/// change = keep * change + weight * laplacian(n).
 template <typename T>
 struct Diffuse {
   T keep;
