@@ -38,6 +38,14 @@ void require_declared(const Row& row, const std::vector<std::string>& series) {
                        ". Give each a name of its own, other than t, without blanks or /.");
 }
 
+void require_same_columns(const Row& row, const Row& first) {
+  if (!std::equal(row.quantities.begin(), row.quantities.end(), first.quantities.begin(), first.quantities.end(),
+                  [](const Quantity& one, const Quantity& other) { return one.name == other.name; }))
+    throw RunError(
+        "the series ", row.series,
+        " has other columns than at first. Give the same ones every time, with NAN where there is no value.");
+}
+
 }  // namespace
 
 std::vector<std::string> Matter::series() const {
@@ -121,7 +129,9 @@ BetweenSteps* Matter::between_steps() const {
 }
 
 void Matter::start(const Instant& now) {
+  state.is_starting = true;
   for (const auto& sector : sectors) sector->start(now);
+  state.is_starting = false;
 }
 
 void Matter::load(const SavedRun& saved) {
@@ -133,9 +143,12 @@ Measured Matter::measure(const Moment& moment, const std::function<double(const 
   engine().require_readable(moment);
   Measured now{.moment = moment, .averages = {.sums = Sums(state.sums)}};
   Averages& averages = now.averages;
+  state.spoil_scratch();
   for (const auto& sector : sectors) sector->add_averages(moment, averages);
-  if (!std::exchange(rows_are_checked_, true))
-    for (const Row& row : averages.rows) require_declared(row, outputs.series);
+  for (const Row& row : averages.rows) {
+    const auto [first, is_new] = first_rows_.try_emplace(row.series, row);
+    is_new ? require_declared(row, outputs.series) : require_same_columns(row, first->second);
+  }
   engine().add_energies(averages.sums);
   for (std::size_t i = 0; i < state.sums.size(); ++i)
     if (state.owners_of_energies[i] >= 0)

@@ -104,7 +104,7 @@ class Matter {
  private:
   std::optional<Workbench> bench_;
   std::optional<Engine> engine_;
-  bool rows_are_checked_ = false;
+  std::map<std::string, Row> first_rows_;  ///< By series. Later rows must have their columns.
 };
 
 /// All rows of averages for the fields as they are, for the sake of their columns. Collective.

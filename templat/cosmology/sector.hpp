@@ -25,7 +25,8 @@ struct Needs {
   bool conserves_energy = true;
 };
 
-/// Every function is called on all ranks together. Those with a body do nothing by default.
+/// Every function is called on all ranks together. Those with a body do nothing by default. All but `start` are called
+/// any number of times and in any order, so they must depend on the state alone, and change nothing but work space.
 class Sector : public SectorInternals {
  public:
   /// A sector that has keys hides this with its own.
@@ -37,14 +38,14 @@ class Sector : public SectorInternals {
   /// Its fastest changes, from which the limit of dt follows.
   virtual Frequencies frequencies(const Probe& /*probe*/) { return {}; }
 
-  /// Sets its variables, which are 0 until then. The model's own fields have started. It may be called twice, since its
-  /// energy changes the Hubble rate.
+  /// Sets its variables, which are 0 until then. The model's own fields have started. It may be called twice, first
+  /// with a guess of the Hubble rate, which its energy changes. It is not called for a run from a saved state.
   virtual void start(const Instant& /*now*/) {}
   /// The right sides of its equations.
   virtual void rates(Rates& /*rates*/) {}
   /// The terms of its energy, which drive the expansion.
   virtual void add_energy(Energy& /*energy*/) {}
-  /// Any mean density and pressure beside those terms.
+  /// Any mean density and pressure beside those terms. It is part of E_tot, but not of the density at a site.
   virtual void add_mean_matter(const Sums& /*sums*/, double /*a*/, MeanMatter& /*matter*/) const {}
   /// Its anisotropic stress. If a sector with energy leaves this out, a run with gravitational waves warns.
   virtual void add_stress(Stress& stress);

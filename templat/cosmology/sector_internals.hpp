@@ -20,6 +20,10 @@ struct Probe {
   /// The largest eigenvalue of minus the comoving Laplacian, or 0 while the whole state is homogeneous.
   double k_squared = 0;
 
+  /// Whether the sector may read the fields for this answer, as for a mass that depends on them. It may once they have
+  /// started, and from time to time during the run.
+  [[nodiscard]] bool has_fields() const { return from == From::lattice; }
+
   // The rest is for the library's own use.
   enum class From {
     start,     ///< No field exists yet.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "templat/core/errors.hpp"
+#include "templat/cosmology/random_modes.hpp"
 #include "templat/io/text.hpp"
 
 namespace templat::detail {
@@ -24,23 +25,40 @@ void State::require_free_name(const std::string& name) const {
     throw InputError("a sector declares the variable ", name, ", but the run has that name already. Choose another.");
 }
 
+void State::add_users_group(ArrayGroup group, const std::vector<std::string>& fields,
+                            const std::vector<std::string>& momenta, bool has_outputs) {
+  for (const auto* names : {&fields, &momenta})
+    for (const std::string& name : *names) require_free_name(name);
+  const std::size_t first = places.size();
+  std::function<double(double)> velocity;
+  if (!momenta.empty()) velocity = [alpha = universe_.units.alpha](double a) { return std::pow(a, alpha - 3); };
+  add_fields(groups.emplace_back(std::move(group)), fields, momenta, velocity);
+  places[first].has_outputs = has_outputs;
+  for (Place& place : std::span(places).subspan(first)) place.is_users = true;
+}
+
 void State::add_first_order(const std::string& name, bool has_outputs) {
-  require_free_name(name);
-  add_fields(groups.emplace_back(ArrayGroup{.has_rates = true}), {}, {name});
-  places.back().has_outputs = has_outputs;
+  add_users_group({.has_rates = true}, {}, {name}, has_outputs);
 }
 
 void State::add_second_order(const std::string& name, bool has_outputs) {
-  for (const std::string& each : {name, "pi_" + name}) require_free_name(each);
-  add_fields(groups.emplace_back(ArrayGroup{.has_rates = true}), {name}, {"pi_" + name},
-             [alpha = universe_.units.alpha](double a) { return std::pow(a, alpha - 3); });
-  places.end()[-2].has_outputs = has_outputs;
+  add_users_group({.has_rates = true}, {name}, {"pi_" + name}, has_outputs);
 }
+
+void State::add_fixed(const std::string& name) { add_users_group({.takes_stages = false}, {name}, {}, false); }
 
 void State::add_scratch(const std::string& name) {
   require_free_name(name);
   places.push_back(
       {name, &groups.emplace_back(ArrayGroup{.scratch_count = 1}), &ArrayGroup::scratch, 0, declaring_sector});
+}
+
+void State::spoil_scratch() {
+  for (const Place& place : places) {
+    if (!place.is_scratch()) continue;
+    place.array()->begin_writing();
+    set_sites(place.array()->owned(), NAN);
+  }
 }
 
 void State::add_energy(const std::string& name, double dilution, SumTerm::Of of) {
@@ -50,10 +68,23 @@ void State::add_energy(const std::string& name, double dilution, SumTerm::Of of)
   owners_of_energies[add_sum({name, dilution, of})] = declaring_sector;
 }
 
-double& State::add_number(const std::string& name) {
+void State::add_number(const std::string& name) {
   if (!is_name(name) || numbers.contains(name))
     throw InputError("a sector declares the number ", quote(name), ". Give it a new name, of letters, digits and _.");
-  return numbers[name];
+  numbers[name] = 0;
+}
+
+double State::number(const std::string& name) const {
+  if (!numbers.contains(name))
+    throw InputError("a sector uses the number ", quote(name), ". Declare it first, with State::add_number.");
+  return numbers.at(name);
+}
+
+void State::set_number(const std::string& name, double value) {
+  if (!is_starting || !numbers.contains(name))
+    throw InputError("a sector sets the number ", quote(name),
+                     ". Declare it with State::add_number, and set it only in start.");
+  numbers[name] = value;
 }
 
 void State::act_on(const std::string& name) {
@@ -96,7 +127,9 @@ const State::Place& State::place_of(const std::string& name) const {
   std::vector<std::string> names;
   for (const auto& [alias, first_name] : aliases_) names.push_back(alias);
   for (const Place& place : places) names.push_back(place.name);
-  throw InputError("this run has no field ", quote(name), ". The nearest is ", nearest_word(name, names), ".");
+  constexpr std::size_t most_listed = 80;
+  throw InputError("this run has no field ", quote(name), ". The nearest is ", nearest_word(name, names),
+                   names.size() <= most_listed ? concat("; the names are ", join(names, ", "), ".") : ".");
 }
 
 std::optional<double> State::velocity_of(const Place& field, double a) const {
@@ -176,7 +209,7 @@ std::vector<NamedBlock> State::saved_arrays(std::optional<int> owner) {
   finish_sending();
   std::vector<NamedBlock> arrays;
   for (const Place& place : places) {
-    if (place.list == &ArrayGroup::scratch || place.owner != owner.value_or(place.owner)) continue;
+    if (place.is_scratch() || place.owner != owner.value_or(place.owner)) continue;
     place.array()->begin_writing();
     arrays.push_back({place.name + "(x)", place.array()->owned()});
   }

@@ -62,20 +62,25 @@ class State {
   void add_first_order(const std::string& name, bool has_outputs = true);
   /// A field with the canonical momentum pi_NAME and the equations field' = a^(alpha - 3) pi and pi' = rate.
   void add_second_order(const std::string& name, bool has_outputs = true);
-  /// Work space, which is neither moved nor saved.
+  /// A field that keeps the values of its start, such as a source. It is saved, and has no outputs.
+  void add_fixed(const std::string& name);
+  /// Work space. It holds nothing from one call of a sector's function to the next.
   void add_scratch(const std::string& name);
   /// A term of the energy. Sector::add_energy gives its value.
   void add_energy(const std::string& name, double dilution, SumTerm::Of of = SumTerm::Of::fields);
   /// Lets Sector::rates add to the rate of another sector's momentum or first-order variable, such as pi_phi.
   void act_on(const std::string& name);
-  /// A number that starts at 0 and is saved with the state.
-  double& add_number(const std::string& name);
+  /// A number that the start works out, and that is saved with the state.
+  void add_number(const std::string& name);
 
   /// Once the run has started. Throws an InputError for an unknown name, or if the run is in another precision.
   template <typename T>
   Field<T, 3>& field(const std::string& name) {
     return std::get<Field<T, 3>>(field_in(sizeof(T), name));
   }
+  [[nodiscard]] double number(const std::string& name) const;
+  /// Only from Sector::start. Later the result would depend on how often the sector is called.
+  void set_number(const std::string& name, double value);
   /// It always has three axes. Those that the run does not use have one site: see Geometry::axis_of.
   [[nodiscard]] const Lattice<3>& lattice() const { return lattice_.value(); }
 
@@ -92,9 +97,11 @@ class State {
     int owner;  ///< The position of its sector.
     bool has_outputs = false;
     bool is_acted_on = false;
+    bool is_users = false;  ///< One of the public functions has declared it.
 
     [[nodiscard]] const SharedStorage& array() const { return (group->*list)[index]; }
     [[nodiscard]] bool is_momentum() const { return list == &ArrayGroup::momenta; }
+    [[nodiscard]] bool is_scratch() const { return list == &ArrayGroup::scratch; }
     /// Whether Sector::rates may add to its rate.
     [[nodiscard]] bool takes_rates() const { return is_momentum() && (is_acted_on || group->has_rates); }
   };
@@ -114,7 +121,7 @@ class State {
 
   /// Null if there is no such array.
   [[nodiscard]] const Place* find(const std::string& name) const;
-  /// Throws an InputError that names the nearest one.
+  /// Throws an InputError that lists the names.
   [[nodiscard]] const Place& place_of(const std::string& name) const;
   /// The factor of its momentum in a field's rate of change. Nothing if it has no such momentum.
   [[nodiscard]] std::optional<double> velocity_of(const Place& field, double a) const;
@@ -131,6 +138,9 @@ class State {
   void allocate(const Lattice<3>& lattice, bool with_spares);
   /// The arrays of a checkpoint, under their names there: those of one sector, or of all. They count as changed.
   std::vector<NamedBlock> saved_arrays(std::optional<int> owner = std::nullopt);
+
+  /// Fills the work space of users' sectors with NaN, so that no stale value in it can pass for a result.
+  void spoil_scratch();
 
   /// Brings the `wanted` ghosts of the arrays up to date. Collective, as are the next three.
   void refresh(const Storages& arrays, Ghosts wanted);
@@ -167,11 +177,14 @@ class State {
   bool is_diffusing = false;
   /// While this is set, the momenta are not at the time of the fields, and asking for one is an error.
   bool hides_momenta = false;
+  bool is_starting = false;
 
  private:
   using AnyField = std::variant<Field<float, 3>, Field<double, 3>>;
 
   void require_free_name(const std::string& name) const;
+  void add_users_group(ArrayGroup group, const std::vector<std::string>& fields,
+                       const std::vector<std::string>& momenta, bool has_outputs);
   [[nodiscard]] bool has_rate_arrays(const ArrayGroup& group) const;
   AnyField& field_in(int element_bytes, const std::string& name);
   void finish_sending(const Storages& arrays);

@@ -30,6 +30,7 @@ template <int NDim>
 struct Reads {
   std::shared_ptr<const Decomposition> lattice;
   std::vector<SharedStorage> shifted_fields;
+  std::vector<const FieldStorage*> fields;
   Index<NDim> ghosts{};
 
   void add(const std::shared_ptr<const Decomposition>& other) {
@@ -48,6 +49,7 @@ struct Reads {
       shifted = shifted || depth > 0;
     }
     if (shifted) shifted_fields.push_back(field);
+    fields.push_back(field.get());
   }
 };
 

@@ -60,6 +60,9 @@ void Run::guard(const std::function<void()>& work) {
       if (std::string(second.what()) != error.what()) warn(second.what());
     }
     throw;
+  } catch (...) {  // From a user's code, and perhaps on one rank only.
+    if (std::exchange(phase_, Phase::failed) == Phase::running && outputs_) outputs_->abandon();
+    throw;
   }
 }
 
@@ -201,7 +204,7 @@ void Run::report(const std::vector<std::string>& warnings) {
   if (outputs_ && !warnings.empty()) outputs_->keep_warnings();
 }
 
-void Run::edit(const std::function<void()>& change) {
+void Run::edit(const std::string& name, const std::function<void()>& change) {
   const Scope scope(*this);
   const Expansion& expansion = matter().universe.expansion;
   const double a = readable_moment().a;
@@ -213,6 +216,9 @@ void Run::edit(const std::function<void()>& change) {
   evolver_->add_to_a_dot_squared(std::pow(expansion.constrained_a_dot(after, a), 2) -
                                  std::pow(expansion.constrained_a_dot(before, a), 2));
   constraints_.blame_edit();
+  if (outputs_ && !std::exchange(was_edited_, true))
+    warn(concat("at t = ", clock().time(), " the program edited ", name,
+                ", so the parameters alone do not give these results."));
   next_look_ = 0;
   if (std::isfinite(evolver_->state().a_dot)) return;
   guard([&] {

@@ -45,7 +45,7 @@ class Run {
   Moment readable_moment();
   Measured measure();
   /// Calls `change` while the momenta are at the time of the fields, and then allows for the energy that it has added.
-  void edit(const std::function<void()>& change);
+  void edit(const std::string& name, const std::function<void()>& change);
   void save(const std::string& path);
 
   [[nodiscard]] const SimulationOptions& options() const { return options_; }
@@ -109,6 +109,7 @@ class Run {
   std::int64_t next_look_ = 0;  ///< The step from which dt is to be judged again.
   enum class Phase { new_run, running, stopped, finished, failed } phase_ = Phase::new_run;
   bool is_readable_ = true;
+  bool was_edited_ = false;
   /// The step has ended cleanly for a checkpoint. It is measured once the next one has begun, as any other is.
   bool needs_opening_ = false;
   std::string last_save_;

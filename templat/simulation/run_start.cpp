@@ -5,6 +5,7 @@
 
 #include "templat/core/machine.hpp"
 #include "templat/io/text.hpp"
+#include "templat/lattice/reductions.hpp"
 #include "templat/simulation/advice/start_advice.hpp"
 #include "templat/simulation/output/unfinished_step.hpp"
 #include "templat/simulation/run_loop.hpp"
@@ -70,7 +71,7 @@ Run::Run(const std::function<Request()>& make_request, SimulationOptions options
 
 void Run::take_outputs() {
   const bool is_asked_for = request_.parameters.source_of("outputfile").value_or(Source::saved) != Source::saved;
-  if (!options_.always_writes && !is_asked_for && !(request_.resumes && request_.saved.value().has_outputs())) {
+  if (!options_.always_writes && !is_asked_for) {
     for (const char* key : {"tBackupFreq", "backup_dir", "save_dir", "snapshots"})
       if (request_.parameters.source_of(key).value_or(Source::saved) <= Source::file)
         warn(concat(request_.parameters.origin_of(key), ": ", key,
@@ -102,10 +103,26 @@ void Run::check_start() {
 /// Calls the rates and measurements of users' sectors once, changing nothing, so that a mistake in them is found before
 /// any output.
 void Run::try_sectors() {
-  const std::map<std::string, double> numbers = matter().state.numbers;
-  matter().engine().find_rates(evolver_->moment().a);
-  sample_rows(matter(), {evolver_->moment().a});
-  for (const auto& [name, value] : numbers) matter().state.numbers[name] = value;
+  State& state = matter().state;
+  const double a = evolver_->moment().a;
+  const auto refuse = [](const std::string& what) {
+    throw InputError(what,
+                     " is not finite at the start. Check the sector's formula. Work space holds nothing from one call "
+                     "to the next: what the start leaves belongs in State::add_fixed.");
+  };
+  state.spoil_scratch();
+  matter().engine().find_rates(a);
+  for (const State::Place& place : state.places)
+    in_precision(matter().universe.precision, [&]<typename T>(T /*type*/) {
+      if (place.takes_rates() && !all_finite(Field<T, 3>(state.lattice(), place.group->momentum_changes[place.index])))
+        refuse("the rate of " + place.name);
+    });
+  state.spoil_scratch();
+  Sums sums(state.sums);
+  matter().engine().add_energies(sums);
+  for (std::size_t i = 0; i < sums.values.size(); ++i)
+    if (!std::isfinite(sums.values[i])) refuse("the energy " + state.sums[i].name);
+  sample_rows(matter(), {a});
 }
 
 /// Launches each kernel once, changing nothing, so that a bad pin is refused before any output.

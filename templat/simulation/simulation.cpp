@@ -15,6 +15,18 @@ using namespace detail;
 
 namespace {
 
+/// Keeps a flag set while it lives.
+class Raised {
+ public:
+  explicit Raised(bool& flag) : flag_(flag) { flag_ = true; }
+  Raised(const Raised&) = delete;
+  Raised& operator=(const Raised&) = delete;
+  ~Raised() { flag_ = false; }
+
+ private:
+  bool& flag_;
+};
+
 /// The array behind a name, and the factor that turns its values into the quantity of that name.
 struct NamedArray {
   const State::Place& place;
@@ -61,7 +73,8 @@ const std::vector<std::string>& Simulation::warnings() const { return run_->warn
 bool Simulation::step(std::int64_t count) { return advance(run_->clock().time() + static_cast<double>(count) * dt()); }
 
 void Simulation::require_outside_observer() const {
-  if (is_advancing_) throw InputError("an observer cannot step its own simulation. Step it from outside.");
+  if (is_advancing_ || is_editing_)
+    throw InputError(is_editing_ ? "an edit" : "an observer", " cannot step its own simulation. Step it from outside.");
 }
 
 bool Simulation::advance(double t) {
@@ -82,8 +95,7 @@ bool Simulation::finish() { return advance_to_step(run_->last_step()); }
 
 bool Simulation::advance_to_step(std::int64_t target) {
   require_outside_observer();
-  is_advancing_ = true;
-  const std::shared_ptr<void> reset(nullptr, [this](void* /*nothing*/) { is_advancing_ = false; });
+  const Raised advancing(is_advancing_);
   const Clock& clock = run_->clock();
   const auto is_due = [&](const Observer& observer, std::int64_t step) {
     return run_->is_multiple(observer.interval, step);
@@ -131,9 +143,18 @@ const Field<T, 3>& Simulation::field(const std::string& name) {
 template <typename T>
 void Simulation::edit(const std::string& name, const std::function<void(Field<std::type_identity_t<T>, 3>&)>& change) {
   State& state = run_->matter().state;
-  const double factor = quantity_named(state, name, a()).factor;
-  Field<T, 3>& stored = state.field<T>(quantity_named(state, name, a()).place.name);
-  run_->edit([&] {
+  const NamedArray edited = quantity_named(state, name, a());
+  const State::Place& place = edited.place;
+  const double factor = edited.factor;
+  // A field with momenta that does not simply drift, as an SU(2) link does not, is bound to a surface.
+  if (!place.is_momentum() && !place.group->momenta.empty() && !place.group->follows && !state.velocity_of(place, a()))
+    throw InputError(name,
+                     " cannot be edited by itself, since it is one part of a link, which must keep its norm. Edit the "
+                     "momenta of the links.");
+  if (is_editing_) throw InputError("an edit cannot hold another. Make them one after the other.");
+  Field<T, 3>& stored = state.field<T>(place.name);
+  const Raised editing(is_editing_);
+  run_->edit(name, [&] {
     // On a copy, so that an exception leaves the state as it was.
     Field<T, 3> values(lattice(), stored.ghost_width());
     values.storage()->begin_writing();

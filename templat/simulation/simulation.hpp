@@ -47,7 +47,8 @@ class Simulation {
   /// key=value pairs. It writes files only if outputfile is given.
   explicit Simulation(const std::string& model, const std::vector<std::string>& arguments = {},
                       const SimulationOptions& options = {});
-  /// Goes on from a checkpoint, as `templat resume` does. If the saved run wrote files, this one continues them.
+  /// Goes on from a checkpoint, as `templat resume` does. It too writes files only if outputfile is given, and
+  /// continues those of the saved run if that is where they are.
   static Simulation resume(const std::string& checkpoint, const std::vector<std::string>& arguments = {},
                            const SimulationOptions& options = {});
   Simulation(Simulation&&) noexcept;
@@ -111,6 +112,7 @@ class Simulation {
   std::unique_ptr<detail::Run> run_;
   std::vector<Observer> observers_;
   bool is_advancing_ = false;
+  bool is_editing_ = false;
   std::map<std::string, std::shared_ptr<void>> copies_;  ///< The fields that `field` has computed.
 };
 

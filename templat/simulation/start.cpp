@@ -36,7 +36,8 @@ double rate_for_start(Matter& matter) {
   if (!matter.engine().has_expressions()) return constrained_a_dot(expansion, matter.homogeneous_matter(a), a);
 
   const Listening quiet(deaf_listener);
-  matter.start({universe.t0, a, 0});
+  const double guess = expansion.hubble(a, expansion.constrained_a_dot(matter.homogeneous_matter(a), a));
+  matter.start({universe.t0, a, guess > 0 ? guess : 1});
   const double a_dot = constrained_a_dot(expansion, matter.mean_matter({a, 0}), a);
   for (const NamedBlock& array : matter.state.saved_arrays()) set_sites(array.block, 0);
   for (auto& [name, value] : matter.state.numbers) value = 0;

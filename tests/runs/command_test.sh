@@ -64,9 +64,12 @@ expect 0 '^warning: .* become unstable' "$templat" run defects_ONGlobal N=12 lSi
   doResolutionPreserving=false tmaxdiff=1 baseSeed=1 outputfile=unstable
 network=("$templat" run defects_ONGlobal N=6 lSide=6 lcorr=1 tmaxdiff=0.2 t0=5 tRP0=5 overwriteFiles=true)
 expect 0 '^Done' "${network[@]}" nFields=3 tMax=6 tBackupFreq=1 outputfile=network
+expect 0 '^Done' "${network[@]}" tMax=5 friction.scalar_0=1 bath=true print_headers=true outputfile=bathed
+expect 0 '^#.* Vpot_term_0 +[0-9:]*E_tot' cat bathed/average_energies_diffusion.txt
+expect 2 'must be greater than 0' "$templat" check lphi4 dt=-1
 network+=(tMax=6.1 tBackupFreq=-1 load_file=network/defects_ONGlobal_backup.h5 outputfile=loaded)
 expect 0 '^warning: .* couplings may jump. It ends at tRPMax = 5.47' "${network[@]}" sRP=0
-expect 0 '^warning: .* more real scalars' "${network[@]}" nFields=2
+expect 0 '^warning: .* left out: pi_scalar_2, scalar_2' "${network[@]}" nFields=2
 expect 0 '^warning: .* dtdiff has no effect on a saved state' "${network[@]}" dtdiff=0.001
 expect 0 '^warning: .* deltaKBin has no effect' "$templat" run lphi4 N=8 tMax=0 saveUnbinnedSpectra=true deltaKBin=2 outputfile=unbinned
 expect 0 '^# time: about .* for 1000 steps' "$templat" check lphi4 N=16

@@ -72,9 +72,7 @@ class Heat : public Sector {
   static bool is_wanted(SectorSetup& setup) { return setup.input.given("heatWay"); }
 
   explicit Heat(SectorSetup& setup)
-      : Sector(setup),
-        way_(setup.input.choice("heatWay", {"off", "expression", "kernel", "taken", "acts", "stray"})),
-        calls_(setup.state.add_number("heat_calls")) {
+      : Sector(setup), way_(setup.input.choice("heatWay", {"off", "expression", "kernel", "taken", "acts", "stray"})) {
     setup.state.add_first_order(way_ == taken_name ? "scalar_0" : "heat");
   }
 
@@ -82,7 +80,6 @@ class Heat : public Sector {
   void start(const Instant& /*now*/) override { heat() = plane_wave(state().lattice(), {1, 0, 0}); }
 
   void rates(Rates& rates) override {
-    ++calls_;
     const double per_area = std::pow(universe().geometry.dx, -2);
     if (way_ != kernel)
       return rates.add<T>(way_ == no_right_to_act ? "pi_scalar_0" : "heat", per_area * laplacian(heat()));
@@ -99,9 +96,64 @@ class Heat : public Sector {
   [[nodiscard]] Field<T, 3>& heat() const { return state().template field<T>("heat"); }
 
   int way_;
-  double& calls_;
 };
 
+/// A field that is pushed by a fixed source: u'' = height * source, where the start sets the height to 1 / H. It may
+/// have a mistake too.
+template <typename T>
+class Pushed : public Sector {
+ public:
+  enum Way { off, right, scratch_in_rates, scratch_in_energy, late_number, hubble, untagged, more_columns, throws };
+
+  static void declare_keys(Keys& keys) { keys.add({"pushWay", "off", "How it is written"}); }
+  static bool is_wanted(SectorSetup& setup) { return setup.input.given("pushWay"); }
+
+  explicit Pushed(SectorSetup& setup)
+      : Sector(setup),
+        way_(setup.input.choice(
+            "pushWay", {"off", "right", "rates", "energy", "late", "hubble", "untagged", "columns", "throws"})) {
+    setup.state.add_second_order("u");
+    setup.state.add_fixed("source");
+    setup.state.add_scratch("work");
+    setup.state.add_number("height");
+    setup.state.add_energy("E_u", 6, way_ == untagged ? SumTerm::Of::fields : SumTerm::Of::momenta);
+    setup.add_series("push");
+  }
+
+  [[nodiscard]] Needs needs() const override { return {.conserves_energy = false}; }
+
+  Frequencies frequencies(const Probe& probe) override {
+    return {.fastest = probe.has_fields() ? max(field("source")) : 0};
+  }
+
+  void start(const Instant& now) override {
+    field("source") = field("work") = 3 * plane_wave(state().lattice(), {1, 0, 0});
+    state().set_number("height", now.a * 1e-9 / (universe().expansion.is_prescribed() ? 1 : now.hubble));
+  }
+
+  void rates(Rates& rates) override {
+    if (way_ == late_number) state().set_number("height", 2);
+    if (way_ == throws && rates.now.t > 0.05) throw std::out_of_range("a user's mistake");
+    rates.add<T>("pi_u", (way_ == hubble ? rates.hubble() : 1) * state().number("height") *
+                             field(way_ == scratch_in_rates ? "work" : "source"));
+  }
+
+  void add_energy(Energy& energy) override {
+    energy.add("E_u", square(field(way_ == scratch_in_energy ? "work" : "pi_u")) / 2);
+  }
+
+  void add_averages(const Moment& moment, Averages& averages) override {
+    averages.rows.push_back(
+        {"push", {{way_ == more_columns && moment.t > 0 ? "other" : "stale", "", mean(field("work"))}}});
+  }
+
+ private:
+  [[nodiscard]] Field<T, 3>& field(const std::string& name) const { return state().template field<T>(name); }
+
+  int way_;
+};
+
+const RegisterSector<Pushed> pushed_sector;
 const RegisterSector<Partner> partner_sector;
 const RegisterSector<Heat> heat_sector;
 
@@ -195,21 +247,47 @@ TEST_CASE("what a sector needs is refused before the run, and its mistakes are n
   CHECK(contains(refusal("partnerCoupling=1" + fine), "no field 'pi_phi'"));
 }
 
-TEST_CASE("a sector's numbers are saved, and its keys have their roles in a resume") {
+TEST_CASE("a sector's fixed fields and numbers are saved, and its keys have their roles in a resume") {
   const Scratch out;
-  Simulation first = quietly("lphi4", "N=4;evolver=RK2;heatWay=expression;partnerCoupling=1");
+  Simulation first = quietly("free", heated + "pushWay=right");
   first.step(3);
   first.save(out.path("state.h5"));
-  CHECK(contains(
-      detail::Hdf5File(out.path("state.h5"), detail::Hdf5File::Mode::read).text_attribute("/", "further").value_or(""),
-      "number 6 heat_calls"));
   Simulation resumed = Simulation::resume(out.path("state.h5"));
-  resumed.step();
-  resumed.save(out.path("later.h5"));
+  resumed.finish();
+  CHECK(max_abs(1e9 * resumed.field("u") - 3 * 0.2 * 0.2 / 2 * plane_wave(resumed.lattice(), {1, 0, 0})) < 1e-15);
+  CHECK(std::isnan(resumed.measure()["push"]["stale"]));
+  CHECK(contains(error_of([&] { Simulation::resume(out.path("state.h5"), {"pushWay=late"}); }), "load_file="));
+}
+
+TEST_CASE("a saved state warns when it loses a sector, and refuses to gain one") {
+  const Scratch out;
+  quietly("lphi4", "N=4;pushWay=right").save(out.path("pushed.h5"));
+  CHECK(contains(error_of([&] { quietly("lphi4", "partnerCoupling=1;load_file=" + out.path("pushed.h5")); }),
+                 "cannot join a saved state"));
+  quietly("lphi4", "N=4;withGWs=true").save(out.path("waves.h5"));
+  CHECK(contains(detail::join(quietly("lphi4", "withGWs=false;load_file=" + out.path("waves.h5")).warnings(), ""),
+                 "left out: fldGWs_0"));
+}
+
+TEST_CASE("what would make a sector's results wrong is refused") {
+  const auto refusal = [](const std::string& words) {
+    return error_of([&] { quietly("lphi4", "N=4;tMax=0.2;pushWay=" + words).finish(); });
+  };
+  CHECK(contains(refusal("rates"), "the rate of pi_u is not finite"));
+  CHECK(contains(refusal("energy"), "the energy E_u is not finite"));
+  CHECK(contains(refusal("late"), "only in start"));
+  CHECK(contains(refusal("hubble"), "Hubble rate, which needs Runge-Kutta"));
+  CHECK(contains(refusal("untagged"), "SumTerm::Of::momenta"));
+  CHECK(
+      contains(error_of<RunError>([] { quietly("lphi4", "N=4;tMax=0.2;pushWay=columns").finish(); }), "other columns"));
   CHECK(contains(
-      detail::Hdf5File(out.path("later.h5"), detail::Hdf5File::Mode::read).text_attribute("/", "further").value_or(""),
-      "number 8 heat_calls"));
-  CHECK(contains(error_of([&] { Simulation::resume(out.path("state.h5"), {"partnerCoupling=2"}); }), "load_file="));
+      error_of([] { quietly("free", "N=4;dx=9;m2=0;dt=1;tMax=1;initial_amplitudes=0;expansion=false;pushWay=right"); }),
+      "unstable"));
+  CHECK(quietly("lphi4", "N=4;tMax=0.2;pushWay=hubble;evolver=RK2").finish());
+
+  Simulation broken = quietly("lphi4", "N=4;tMax=0.2;pushWay=throws");
+  CHECK_THROWS_AS(broken.finish(), std::out_of_range);
+  CHECK(contains(error_of<RunError>([&] { broken.finish(); }), "has failed"));
 }
 
 struct GradientSquared {

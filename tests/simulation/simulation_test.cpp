@@ -70,7 +70,10 @@ TEST_CASE("a simulation writes only where it is told to, and continues its files
   }
   Communicator().barrier();
   CHECK(contains(contents(out.path("object/lphi4.infos")), "stopped"));
+  const std::string before = contents(out.path("object/average_energies.txt"));
   Simulation::resume(out.path("object/state.h5")).finish();
+  CHECK(contents(out.path("object/average_energies.txt")) == before);
+  Simulation::resume(out.path("object/state.h5"), {"outputfile=" + out.path("object")}).finish();
   for (const char* file : {"average_energies.txt", "spectra_scalar_1.txt", "average_spectra_times.txt"})
     CHECK(contents(out.path("object/") + file) == contents(out.path("command/") + file));
   for (const char* time : {"S_1/0.1", "S_1/0.2"})
@@ -122,6 +125,22 @@ TEST_CASE("the expansion follows an edit, and a bad edit is not made") {
       contains(error_of([&] { simulation.edit("chi", [](Field<double, 3>& chi) { chi = log(chi); }); }), "not finite"));
   simulation.finish();
   CHECK(std::abs(simulation.measure()["energy_conservation"]["rel_diff_friedmann"]) < 1e-5);
+}
+
+TEST_CASE("an edit is recorded with the results, and one that would spoil the state is refused") {
+  const Scratch out;
+  Simulation simulation = simulate("lphi4SU2U1", "N=4;tMax=0.02;outputfile=" + out.path());
+  const auto refusal = [&](const char* name, const std::function<void()>& within) {
+    return error_of([&] { simulation.edit(name, [&](Field<double, 3>& /*field*/) { within(); }); });
+  };
+  CHECK(contains(refusal("SU2Fld_0_1_0", [] {}), "must keep its norm"));
+  CHECK(contains(refusal("scalar_0", [&] { simulation.step(); }), "an edit cannot step"));
+  CHECK(contains(refusal("scalar_0", [&] { simulation.edit("scalar_0", {}); }), "cannot hold another"));
+  CHECK(contains(refusal("pi_Re_cmplx_scalar_0", [] {}), "Re_pi_cmplx_scalar_0"));
+  simulation.edit("scalar_0", [](Field<double, 3>& field) { field += 1e-9; });
+  simulation.finish();
+  Communicator().barrier();
+  CHECK(contains(contents(out.path("lphi4SU2U1.infos")), "the program edited scalar_0"));
 }
 
 TEST_CASE("two simulations in one process keep their own warnings, pins and ranks") {

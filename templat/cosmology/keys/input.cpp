@@ -19,6 +19,14 @@ std::optional<double> Input::number_for(const std::string& key) const {
   }
 }
 
+double Input::real(const std::string& key, Sign sign) {
+  std::optional<double> fallback = number_for(key);
+  // A default that follows from a refused value is no second mistake.
+  if (fallback && !all_good() && sign != Sign::any && (*fallback < 0 || (*fallback == 0 && sign == Sign::positive)))
+    fallback = 1;
+  return parameters_.real(key, fallback, sign);
+}
+
 std::int64_t Input::integer(const std::string& key, std::int64_t least, std::int64_t most) {
   const std::optional<double> fallback = number_for(key);
   return parameters_.integer(key, fallback ? std::optional(static_cast<std::int64_t>(*fallback)) : std::nullopt, least,

@@ -13,7 +13,7 @@ class Input {
   Input(Parameters& parameters, Keys keys) : parameters_(parameters), keys_(std::move(keys)) {}
   Input(Parameters& parameters, const std::vector<Key>& keys) : parameters_(parameters) { keys_.add("", keys); }
 
-  double real(const std::string& key, Sign sign = Sign::any) { return parameters_.real(key, number_for(key), sign); }
+  double real(const std::string& key, Sign sign = Sign::any);
   double positive(const std::string& key) { return real(key, Sign::positive); }
   /// A shorter list is filled up with the default.
   std::vector<double> reals(const std::string& key, std::size_t count) {

@@ -1,5 +1,7 @@
 #include "templat/cosmology/measure/energy.hpp"
 
+#include <algorithm>
+
 #include "templat/core/errors.hpp"
 #include "templat/cosmology/random_modes.hpp"
 #include "templat/io/text.hpp"
@@ -10,6 +12,17 @@ std::size_t Energy::position_of(const std::string& name) const {
   for (std::size_t i = 0; i < state_.sums.size(); ++i)
     if (state_.sums[i].name == name && state_.owners_of_energies[i] >= 0) return i;
   throw InputError("a sector gives the energy ", quote(name), ". Declare it first, with State::add_energy.");
+}
+
+void Energy::require_one_time(std::size_t position, const std::vector<const FieldStorage*>& read) const {
+  if (state_.universe().uses_runge_kutta()) return;
+  const SumTerm& term = state_.sums[position];
+  for (const State::Place& place : state_.places)
+    if (!place.group->momenta.empty() && place.is_momentum() != (term.of == SumTerm::Of::momenta) &&
+        std::count(read.begin(), read.end(), place.array().get()) > 0)
+      throw InputError("the energy ", term.name, " holds ", place.name,
+                       ". Give the momenta terms of their own, and declare just those with SumTerm::Of::momenta. A "
+                       "term that must hold both fields and momenta needs evolver = RK4_5.");
 }
 
 void Energy::add_to_sites(std::size_t position, const Block& term) const {

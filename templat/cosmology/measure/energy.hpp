@@ -11,6 +11,7 @@ class Energy {
   template <Expression Operand>
   void add(const std::string& name, const Operand& term) {
     const std::size_t position = position_of(name);
+    require_one_time(position, needs_of(as_node(term)).fields);
     if (sums_ != nullptr) {
       sums_->values[position] += mean(term);
       return;
@@ -28,6 +29,8 @@ class Energy {
 
  private:
   [[nodiscard]] std::size_t position_of(const std::string& name) const;
+  /// Leapfrog and Verlet have the fields and the momenta at different times, so a term must be of one or the other.
+  void require_one_time(std::size_t position, const std::vector<const FieldStorage*>& read) const;
   void add_to_sites(std::size_t position, const Block& term) const;
 
   const State& state_;

@@ -18,6 +18,14 @@ std::pair<SharedStorage, double> Rates::claim(const std::string& name, int eleme
   return {changes, is_first ? keep_ : 1};
 }
 
+double Rates::hubble() const {
+  if (state_.hides_momenta && !state_.universe().expansion.is_prescribed())
+    throw InputError(
+        "a sector's rates depend on the Hubble rate, which needs Runge-Kutta or a given expansion. Use evolver = "
+        "RK4_5.");
+  return hubble_;
+}
+
 void Rates::finish() {
   for (const State::Place& place : state_.places) {
     if (!place.takes_rates() || claimed_.contains(&place) || (after_kicks_ && !place.group->has_rates)) continue;

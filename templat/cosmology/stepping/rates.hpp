@@ -31,19 +31,25 @@ class Rates {
     return {Field<T, 3>(state_.lattice(), array), static_cast<T>(keep), static_cast<T>(weight_)};
   }
 
-  /// The time, the scale factor and the Hubble rate at which the rates are wanted.
-  const Instant now;
+  /// The time and the scale factor at which the rates are wanted.
+  const struct {
+    double t;
+    double a;
+  } now;
+  /// In cosmic time. It changes as a momentum does, so a self-consistent run that asks for it needs Runge-Kutta.
+  [[nodiscard]] double hubble() const;
 
   /// For the library's own use. Each variable's array of changes becomes keep * itself + weight * rate. With
   /// `after_kicks`, those of other sectors' variables have had their share of `keep` already.
   Rates(State& state, const Instant& at, double keep, double weight, bool after_kicks)
-      : now(at), state_(state), keep_(keep), weight_(weight), after_kicks_(after_kicks) {}
+      : now{at.t, at.a}, hubble_(at.hubble), state_(state), keep_(keep), weight_(weight), after_kicks_(after_kicks) {}
   /// Treats the rates that nobody gave as 0.
   void finish();
 
  private:
   std::pair<SharedStorage, double> claim(const std::string& name, int element_bytes);
 
+  double hubble_;
   State& state_;
   double keep_;
   double weight_;

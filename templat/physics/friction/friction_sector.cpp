@@ -60,7 +60,7 @@ class Friction final : public UndemandingSector, public BetweenSteps {
                      "misstate. Remove it.");
     }
     if (input.given("noiseTemperature")) temperature_ = read("noiseTemperature");
-    if (input.boolean("bath")) bath_ = &setup.state.add_number("bath");
+    if (input.boolean("bath")) bath_ = &setup.state.numbers["bath"];
     if (frictions_.empty() && (bath_ != nullptr || temperature_))
       input.reject(bath_ != nullptr ? "bath" : "noiseTemperature",
                    concat("needs a friction. Give one, such as friction.", physics.names[0], "."));
@@ -118,7 +118,8 @@ class Friction final : public UndemandingSector, public BetweenSteps {
   }
 
   void add_averages(const Moment& moment, Averages& averages) override {
-    if (bath_ != nullptr) averages.last_energies.push_back({"E_bath", energy_unit, bath_density(moment.a)});
+    if (bath_ != nullptr && !state().is_diffusing)
+      averages.last_energies.push_back({"E_bath", energy_unit, bath_density(moment.a)});
   }
 
   void require_fitting(const SavedRun& saved) const override {

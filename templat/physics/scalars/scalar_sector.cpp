@@ -238,7 +238,7 @@ Frequencies ScalarSector::frequencies(const Probe& probe) {
 }
 
 void ScalarSector::warn_of_changes(const SavedRun& saved, const KeyValues& /*ours*/) const {
-  if (saved.has(scalar_name(count_) + "(x)"))
+  if (!saved.is_ours && saved.has(scalar_name(count_) + "(x)"))
     warn(concat(saved.path, " has more real scalars than the ", count_, " of this run. The rest are left out."));
 }
 

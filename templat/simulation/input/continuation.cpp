@@ -49,6 +49,17 @@ bool can_load_with(const Change& change, const Checkpoint& saved, const RunSetti
   return true;
 }
 
+void warn_of_unread_arrays(const Checkpoint& saved, const RunSettings& settings) {
+  std::vector<std::string> unread;
+  for (const std::string& array : saved.arrays)
+    if (const std::string name = array.substr(0, array.find('('));
+        array.ends_with("(x)") && settings.matter->state.find(name) == nullptr)
+      unread.push_back(name);
+  // A file of CosmoLattice may hold parts that we work out from the others.
+  if (!unread.empty() && !saved.model.empty())
+    warn(concat(saved.path, " has fields that this run lacks, and that are left out: ", join(unread, ", "), "."));
+}
+
 /// The command that starts new outputs from the checkpoint, with the arguments that `resume` was given.
 std::string load_command(const Request& request, const RunSettings& settings) {
   const std::string file = value_of(settings.resolved, "modelFile");
@@ -67,7 +78,13 @@ std::string load_command(const Request& request, const RunSettings& settings) {
 void require_fitting_state(const Checkpoint& saved, const RunSettings& settings) {
   require_same_units(saved, settings.universe().units);
   require_same_expansion(saved, settings.universe().expansion);
-  for (const auto& sector : settings.matter->sectors) sector->require_fitting(saved.for_sectors());
+  const SavedRun for_sectors = saved.for_sectors();
+  for (const auto& sector : settings.matter->sectors) sector->require_fitting(for_sectors);
+  for (const State::Place& place : settings.matter->state.places)
+    if (place.is_users && !for_sectors.has(place.name + "(x)"))
+      throw InputError(saved.path, " has no field ", place.name,
+                       ", and a sector cannot join a saved state. Have the sector in the first run too; load_file may "
+                       "then change its couplings.");
 }
 
 void require_same_run(Request& request, const RunSettings& settings) {
@@ -95,6 +112,7 @@ void warn_of_changes(Request& request, const RunSettings& settings) {
   if (!saved.model.empty() && saved.model != settings.model)
     warn(concat(saved.path, " was saved by the model ", saved.model, ". Its fields are taken in the units of ",
                 settings.model, "."));
+  warn_of_unread_arrays(saved, settings);
   for (const Change& change : changes_since(saved.parameters, settings))
     if (change.is_of_content() && !is_of_start(change.role) && saved.model == settings.model)
       warn(concat(change.describe(settings), " since ", saved.path,
