@@ -55,7 +55,7 @@ templat_add_test(release_runs ${release} "not test_frozen and not test_programs"
 templat_add_test(release_models ${release} test_frozen)
 templat_add_test(release_programs ${release} test_programs)
 # Never built: it shows the frozen C++ files and the examples to clang-tidy.
-file(GLOB release_files CONFIGURE_DEPENDS release/*/*.cpp ../examples/sector/*.cpp ../examples/embed/*.cpp)
+file(GLOB release_files CONFIGURE_DEPENDS release/*/*.cpp ../examples/*.cpp ../examples/*/*.cpp)
 add_library(release_sources OBJECT EXCLUDE_FROM_ALL ${release_files})
 target_link_libraries(release_sources PRIVATE templat::simulation)
 

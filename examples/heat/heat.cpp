@@ -6,7 +6,7 @@
 #include "templat/core/runtime.hpp"
 #include "templat/lattice/field.hpp"
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   using namespace templat;
   const Runtime runtime(argc, argv);
   const Lattice<2> lattice({64, 48});
@@ -21,4 +21,7 @@ int main(int argc, char** argv) {
   const double expected = std::exp(-k * k * 1000 * dt);
   if (lattice.communicator().rank() == 0) std::printf("amplitude %.4f, expected %.4f\n", amplitude, expected);
   return std::abs(amplitude / expected - 1) < 1e-3 ? 0 : 1;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "error: %s\n", error.what());
+  return 1;
 }

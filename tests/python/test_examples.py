@@ -131,7 +131,8 @@ def dust_with_the_kernel_of_the_manual():
 
 
 def test_the_manual_quotes_the_sector_and_the_program():
-    for chapter, example in [("A new kind of field", DUST), ("A run in your own program", EXAMPLES / "embed/embed.cpp")]:
+    embed = EXAMPLES / "embed" / "embed.cpp"
+    for chapter, example in [("A new kind of field", DUST), ("A run in your own program", embed)]:
         quoted = code_of_the_manual(chapter)
         assert quoted and [text for text in quoted if text not in example.read_text()] == []
 

@@ -1,5 +1,8 @@
 #include "templat/physics/waves/today.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 namespace templat::detail {
 namespace {
 
