@@ -7,9 +7,13 @@ target_include_directories(templat_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(templat_tests SYSTEM PRIVATE ${DOCTEST_INCLUDE_DIR})
 target_compile_definitions(templat_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_link_libraries(templat_tests PRIVATE templat_library)
-templat_precompile(templat_tests)
 # The tests take longer to compile than to run.
 target_compile_options(templat_tests PRIVATE $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${TEMPLAT_CUDA}>>>:-O1>)
+# They need a precompiled header of their own, since GCC would take its level of optimisation from the library's.
+if(TARGET templat_precompiled)
+  target_precompile_headers(templat_tests PRIVATE laboratory.hpp support.hpp <complex> <fstream> <random>)
+  target_compile_options(templat_tests PRIVATE -fpch-preprocess)
+endif()
 
 # Open MPI must be allowed more ranks than cores, and to run as root in a container. The tests start the program
 # thousands of times on one node, and pml=ob1 spares each start the search for a network, which takes 0.2 s.
