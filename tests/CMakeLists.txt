@@ -71,6 +71,8 @@ target_link_libraries(release_sources PRIVATE templat::simulation)
 add_executable(fuzz_parsers EXCLUDE_FROM_ALL fuzz/parsers.cpp
   ../templat/io/formula.cpp ../templat/io/number_table.cpp ../templat/io/parameters.cpp ../templat/io/text.cpp
   ../templat/model/text/text_model.cpp ../templat/model/text/text_translation.cpp)
+# They come from different layers, so their private names would clash in one batch.
+set_target_properties(fuzz_parsers PROPERTIES UNITY_BUILD OFF)
 target_compile_options(fuzz_parsers PRIVATE -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all)
 target_compile_definitions(fuzz_parsers PRIVATE _GLIBCXX_ASSERTIONS)
 target_link_options(fuzz_parsers PRIVATE -fsanitize=address,undefined)
