@@ -9,6 +9,7 @@ endif()
 project(templat VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TEMPLAT_NATIVE "Use every instruction of the building machine's processor" ON)
+option(TEMPLAT_VECTOR_FUNCTIONS "Take functions such as tanh from libmvec, if it is there" ON)
 option(TEMPLAT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TEMPLAT_WARNINGS_AS_ERRORS "Stop at a compiler warning" OFF)
 

@@ -71,7 +71,7 @@ void describe_costs(const Request& request, const Plan& plan, const Communicator
   ScratchRun trial(
       request, [&](Matter& matter) { shrink(matter, ranks); }, ranks);
   const double start = ranks.max(starting.seconds());
-  const double step = median_seconds({[&] { trial.step(); }}, ranks, 3)[0];
+  const double step = trial.seconds_per_step([&](const Work& work) { return median_seconds({work}, ranks, 3)[0]; });
   const std::vector<double> measuring = median_seconds({[&] { trial.averages(); }, [&] { trial.spectra(); }}, ranks, 1);
 
   const Workload work =

@@ -1,6 +1,7 @@
 #include "commands.hpp"
 #include "templat/core/errors.hpp"
 #include "templat/core/log.hpp"
+#include "templat/parallel/functions.hpp"
 #include "templat/simulation/output/file_format.hpp"
 #include "templat/tuning/cache.hpp"
 
@@ -18,6 +19,9 @@ void info(const Arguments& /*arguments*/) {
              !runs_on_gpu()              ? ""
              : mpi_reads_device_memory() ? ", GPU-aware MPI"
                                          : ", messages staged through the host"));
+  if (!on_gpu)
+    say(maths::is_vectorised ? "functions vectorised, by libmvec"
+                             : "functions scalar, so potentials with tanh, pow and the like are several times slower");
   say(concat("HDF5      ", Hdf5File::library_version(), Hdf5File::is_parallel() ? ", parallel" : ", serial"));
   say(concat("tuning    ", tuning_cache_path()));
 }

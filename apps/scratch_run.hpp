@@ -17,9 +17,22 @@ class ScratchRun {
   [[nodiscard]] const detail::RunSettings& settings() const { return simulation_.run().settings(); }
   [[nodiscard]] const detail::Footprint& footprint() const { return simulation_.run().plan().footprint; }
 
-  void step() {
-    simulation_.run().evolver().step(detail::Then::go_on);
+  /// Takes one step, or as many as go from one taking of the sums to the next. Returns their number.
+  int steps() {
     can_measure_ = false;
+    int count = 0;
+    do {
+      simulation_.run().evolver().step(detail::Then::go_on);
+      ++count;
+    } while (settings().matter->engine().has_put_off());
+    return count;
+  }
+  /// time(work) gives the seconds of one call of `work`.
+  double seconds_per_step(const std::function<double(const std::function<void()>&)>& time) {
+    if (settings().universe().expansion.is_prescribed()) steps();  // From here on, each call takes the same number.
+    int count = 0;
+    const double seconds = time([&] { count = steps(); });
+    return seconds / count;
   }
   void averages() {
     detail::Measured now = settings().matter->measure(moment());

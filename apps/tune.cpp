@@ -14,7 +14,7 @@ using namespace detail;
 
 std::vector<TuningResult> tune_all(ScratchRun& run, Retune how) {
   restart_tuning(how);
-  until_tuned([&] { run.step(); });
+  until_tuned([&] { run.steps(); });
   until_tuned([&] { run.averages(); });
   until_tuned([&] { run.spectra(); });
   return tuning_results();

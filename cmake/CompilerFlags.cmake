@@ -17,6 +17,14 @@ if(TEMPLAT_NATIVE)
   if(TEMPLAT_HAS_MARCH_NATIVE)
     target_compile_options(templat_flags INTERFACE -march=native)
   endif()
+  # Loops then have the width of our own lanes, and of the vector functions.
+  check_cxx_compiler_flag(-mprefer-vector-width=512 TEMPLAT_HAS_VECTOR_WIDTH)
+  if(TEMPLAT_HAS_VECTOR_WIDTH AND NOT TEMPLAT_CUDA)
+    target_compile_options(templat_flags INTERFACE -mprefer-vector-width=512)
+  endif()
+endif()
+if(TEMPLAT_LIBMVEC)
+  target_compile_definitions(templat_flags INTERFACE TEMPLAT_VECTOR_FUNCTIONS)
 endif()
 
 # Programs too, so that they share the library's precompiled header.

@@ -35,4 +35,17 @@ if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL|OPENACC")
   endif()
 endif()
 
+# Optional. It has all the functions since glibc 2.35, and only GCC calls them from a loop that it vectorises.
+if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL|OPENACC")
+  if(TEMPLAT_VECTOR_FUNCTIONS AND CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    include(CheckLibraryExists)
+    check_library_exists(mvec _ZGVbN2v_tanh "" TEMPLAT_HAS_LIBMVEC)
+    set(TEMPLAT_LIBMVEC ${TEMPLAT_HAS_LIBMVEC})
+  endif()
+  if(NOT TEMPLAT_LIBMVEC)
+    message(STATUS "Functions such as tanh will be scalar, and potentials with them several times slower. "
+      "Vector ones need GCC on x86-64, glibc 2.35 or later, and TEMPLAT_VECTOR_FUNCTIONS=ON")
+  endif()
+endif()
+
 find_path(CLI11_INCLUDE_DIR CLI/CLI.hpp REQUIRED)

@@ -3,7 +3,10 @@ templat_add_layer(core)
 target_link_libraries(templat_core PUBLIC templat_flags templat_kokkos_flags MPI::MPI_CXX)
 set_source_files_properties(core/machine.cpp PROPERTIES COMPILE_DEFINITIONS TEMPLAT_VERSION="${PROJECT_VERSION}")
 
-templat_add_layer(parallel USES core)
+templat_add_layer(parallel USES core HOT vector_functions.cpp)
+if(TEMPLAT_LIBMVEC)
+  target_link_libraries(templat_parallel PRIVATE mvec)
+endif()
 
 templat_add_layer(tuning USES parallel)
 set(build "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION} ${CMAKE_BUILD_TYPE}")
@@ -20,7 +23,7 @@ elseif(TEMPLAT_CBLAS)
   target_link_libraries(templat_linalg PRIVATE ${CBLAS_LIBRARY})
 endif()
 
-templat_add_layer(lattice USES linalg HOT block.cpp)
+templat_add_layer(lattice USES linalg HOT block.cpp row_pipeline.cpp)
 
 if(TEMPLAT_CUDA)
   templat_add_layer(spectral USES lattice HOT shells.cpp transform.cpp WITHOUT local_fft_fftw.cpp)
@@ -39,8 +42,8 @@ templat_add_layer(numerics USES lattice)
 templat_add_layer(cosmology USES io numerics HOT stepping/drift.cpp stepping/stage_update.cpp)
 
 # The physics. A new kind is one more line here.
-templat_add_layer(physics/scalars USES cosmology HOT site_method.cpp sweep_method.cpp)
-templat_add_layer(physics/gauge USES physics/scalars HOT charged_sector.cpp links.cpp su2_sector.cpp u1_sector.cpp)
+templat_add_layer(physics/scalars USES cosmology HOT damping.cpp site_method.cpp)
+templat_add_layer(physics/gauge USES physics/scalars HOT gauge_moments.cpp links.cpp)
 templat_add_layer(physics/waves USES cosmology HOT wave_fields.cpp)
 templat_add_layer(physics/defects USES physics/gauge HOT defect_models.cpp defect_sector.cpp)
 templat_add_layer(physics/friction USES physics/scalars)

@@ -43,10 +43,12 @@ std::vector<std::string> Laboratory::array_names() const {
 std::vector<double> Laboratory::gather(const Block& array) const {
   const Buffer whole("gathered", lattice.sites() * array.element_bytes);
   copy_block(own_part(whole, matter->state.decomposition(), array.element_bytes), array);
-  std::vector<double> all = whole.to_host<double>();
+  std::vector<double> all;
   if (array.element_bytes == sizeof(float)) {
     const std::vector<float> singles = whole.to_host<float>();
     all.assign(singles.begin(), singles.end());
+  } else {
+    all = whole.to_host<double>();
   }
   MPI_Allreduce(MPI_IN_PLACE, all.data(), static_cast<int>(all.size()), MPI_DOUBLE, MPI_SUM,
                 lattice.communicator().handle());

@@ -15,8 +15,23 @@ Case bench_reduce;
 Case bench_gemm;
 Case bench_halo;
 Case bench_fft;
+Case bench_suite;
+
+struct ModelSpeed {
+  std::int64_t side;
+  bool single;
+  std::string evolver;
+  double sites;
+  double bytes_per_site;
+  double stream_bytes_per_second;
+  // In seconds.
+  double step;
+  double averages;
+  double spectra;
+};
 
 /// Times the step that `templat run` takes, and its measurements.
+ModelSpeed speed_of_model(const std::string& model, const std::vector<std::string>& arguments, const Communicator& ranks);
 Report bench_model(const std::string& model, const std::vector<std::string>& arguments, const Communicator& ranks);
 
 /// Throws an InputError unless each rank has room for `bytes`.

@@ -6,7 +6,7 @@ namespace templat::app {
 
 using namespace detail;
 
-Report bench_model(const std::string& model, const std::vector<std::string>& arguments, const Communicator& ranks) {
+ModelSpeed speed_of_model(const std::string& model, const std::vector<std::string>& arguments, const Communicator& ranks) {
   ScratchRun run(model, arguments, ranks);
   const Universe& universe = run.settings().universe();
   const State::Counts& counts = run.footprint().arrays;
@@ -15,17 +15,32 @@ Report bench_model(const std::string& model, const std::vector<std::string>& arg
   const double words = counts.state - counts.staged + stages * (counts.staged + counts.registers);
   const double sites = universe.geometry.sites();
   restart_tuning(Retune::from_cache);
-  const Streamed timed =
-      time_beside_stream({[&] { run.step(); }}, arrays, sites * bytes_of(universe.precision) / ranks.size(), ranks);
+  Streamed timed;
+  const double seconds = run.seconds_per_step([&](const Work& work) {
+    timed = time_beside_stream({work}, arrays, sites * bytes_of(universe.precision) / ranks.size(), ranks);
+    return timed.seconds[0];
+  });
+  return {.side = universe.geometry.side,
+          .single = universe.precision == Precision::single,
+          .evolver = universe.scheme.name,
+          .sites = sites,
+          .bytes_per_site = 2 * words * bytes_of(universe.precision),
+          .stream_bytes_per_second = timed.bytes_per_second,
+          .step = seconds,
+          .averages = median_seconds({[&] { run.averages(); }}, ranks, 5)[0],
+          .spectra = median_seconds({[&] { run.spectra(); }}, ranks, 3)[0]};
+}
 
+Report bench_model(const std::string& model, const std::vector<std::string>& arguments, const Communicator& ranks) {
+  const ModelSpeed speed = speed_of_model(model, arguments, ranks);
   Report report(model, ranks);
-  report.add("N", static_cast<double>(universe.geometry.side));
-  report.add("precision", universe.precision == Precision::single ? "float" : "double");
-  report.add("evolver", universe.scheme.name);
-  report.add("seconds_per_step", timed.seconds[0]);
-  add_rates(report, sites, 2 * words * bytes_of(universe.precision), timed.seconds[0], timed.bytes_per_second);
-  report.add("seconds_per_averages", median_seconds({[&] { run.averages(); }}, ranks, 5)[0]);
-  report.add("seconds_per_spectra", median_seconds({[&] { run.spectra(); }}, ranks, 3)[0]);
+  report.add("N", static_cast<double>(speed.side));
+  report.add("precision", speed.single ? "float" : "double");
+  report.add("evolver", speed.evolver);
+  report.add("seconds_per_step", speed.step);
+  add_rates(report, speed.sites, speed.bytes_per_site, speed.step, speed.stream_bytes_per_second);
+  report.add("seconds_per_averages", speed.averages);
+  report.add("seconds_per_spectra", speed.spectra);
   return report;
 }
 

@@ -46,8 +46,10 @@ class Buffer {
     return values;
   }
 
- private:
+  /// Fills all of it.
   void copy_from_host(const void* source);
+
+ private:
   void copy_to_host(void* target) const;
 
   Kokkos::View<char*, MemorySpace> device_;

@@ -12,6 +12,9 @@
 namespace templat::detail {
 namespace {
 
+/// The layers of ghosts that let several ranks take up to four steps in a pass.
+constexpr std::int64_t deep_ghosts = 4;
+
 Lattice<3> lattice_for(const Geometry& geometry, const Communicator& ranks, const std::string& size_origin) {
   Index<3> extents{1, 1, 1};
   for (int d = 0; d < geometry.dimensions; ++d) extents[geometry.axis_of(d)] = geometry.side;
@@ -66,6 +69,16 @@ bool Matter::reads_leading_momenta() const {
                      [](const auto& sector) { return sector->reads_leading_momenta(); });
 }
 
+bool Matter::has_only_kernels() const {
+  return std::all_of(sectors.begin(), sectors.end(), std::mem_fn(&Sector::has_only_kernels));
+}
+
+bool Matter::joins_steps() const {
+  return universe.expansion.is_prescribed() && !universe.uses_runge_kutta() && !universe.character.has_moving_table &&
+         follower() == nullptr && between_steps() == nullptr && has_only_kernels() &&
+         std::any_of(sectors.begin(), sectors.end(), std::mem_fn(&Sector::joins_steps));
+}
+
 MeanMatter Matter::homogeneous_matter(double a) const {
   MeanMatter matter;
   for (const auto& sector : sectors) sector->add_homogeneous_matter(a, matter);
@@ -85,32 +98,49 @@ Frequencies Matter::frequencies(const Probe& probe) const {
   return highest;
 }
 
-Footprint Matter::plan_footprint(const Communicator& ranks, const std::string& size_origin) const {
-  const Lattice<3> lattice = lattice_for(universe.geometry, ranks, size_origin);
-  const Decomposition& cut = *lattice.decomposition();
-  const int real_bytes = bytes_of(universe.precision);
+double Matter::bytes_needed(const Decomposition& cut, double array_bytes) const {
   const State::Counts arrays = state.counts();
-  const double array = ranks.max(FieldStorage::bytes_needed(cut.local, real_bytes, universe.geometry.radius));
   // The energy density of a field expression passes through an array of its own.
   const bool has_energies = *std::max_element(state.owners_of_energies.begin(), state.owners_of_energies.end()) >= 0;
   double needed =
-      (arrays.state + arrays.registers + arrays.scratch + state.passing_arrays + (has_energies ? 1 : 0)) * array +
-      ranks.max(Transform::bytes_needed(cut, real_bytes)) +
+      (arrays.state + arrays.registers + arrays.scratch + state.passing_arrays + (has_energies ? 1 : 0)) * array_bytes +
+      cut.ranks.max(Transform::bytes_needed(cut, bytes_of(universe.precision))) +
       SpectrumMeter::bytes_needed(universe.geometry, universe.spectra);
-  for (const auto& bytes_for : state.passing_bytes) needed += bytes_for(array);
+  for (const auto& bytes_for : state.passing_bytes) needed += bytes_for(array_bytes);
+  return needed;
+}
+
+Footprint Matter::plan_footprint(const Communicator& ranks, const std::string& size_origin) const {
+  const Lattice<3> lattice = lattice_for(universe.geometry, ranks, size_origin);
+  const Decomposition& cut = *lattice.decomposition();
+  const State::Counts arrays = state.counts();
+  const auto array_with = [&](int ghosts) {
+    return ranks.max(FieldStorage::bytes_needed(cut.local, bytes_of(universe.precision), ghosts));
+  };
+  const double array = array_with(universe.geometry.radius);
+  const double needed = bytes_needed(cut, array);
 
   const double available = free_bytes_per_rank(ranks);
   if (needed > available)
-    throw InputError(size_origin, ": N = ", universe.geometry.side, " needs ", format_bytes(needed), " of ",
+    throw TooLarge(size_origin, ": N = ", universe.geometry.side, " needs ", format_bytes(needed), " of ",
                      runs_on_gpu() ? "GPU " : "", "memory", ranks.size() > 1 ? " on each rank" : "", ", and ",
                      format_bytes(available), " is free. Lower N, or run on more ", runs_on_gpu() ? "GPUs" : "nodes",
                      universe.precision == Precision::single ? "." : ", or use precision = float.");
+
+  // Whatever only makes the run faster is taken if it leaves some memory free.
+  const double room = 0.95 * available;
+  const std::int64_t thinnest = universe.geometry.side / std::max(cut.grid[0], cut.grid[1]);
+  if (ranks.size() > 1 && joins_steps() && 2 * universe.geometry.radius <= deep_ghosts && thinnest >= 2 * deep_ghosts) {
+    const double deep = array_with(deep_ghosts);
+    if (const double most = bytes_needed(cut, deep) + arrays.spare * deep; most < room)
+      return {lattice, arrays, deep, needed, available, most - needed, deep_ghosts};
+  }
   const double spare = arrays.spare * array;
-  return {lattice, arrays, array, needed, available, needed + spare < 0.95 * available ? spare : 0};
+  return {lattice, arrays, array, needed, available, needed + spare < room ? spare : 0, universe.geometry.radius};
 }
 
 void Matter::allocate(const Footprint& footprint) {
-  state.allocate(footprint.lattice, footprint.spare_bytes > 0);
+  state.allocate(footprint.lattice, footprint.spare_bytes > 0, footprint.ghost_width);
   bench_.emplace(state);
   for (const auto& sector : sectors) sector->prepare();
   engine_.emplace(state, sectors, !reads_leading_momenta());

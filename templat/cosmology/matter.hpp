@@ -37,6 +37,12 @@ struct Diffusion {
   double fastest_decay = 0;
 };
 
+/// A run does not fit in the memory.
+class TooLarge : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 /// How a run will use the ranks and their memory.
 struct Footprint {
   Lattice<3> lattice;
@@ -44,7 +50,8 @@ struct Footprint {
   double array_bytes;  ///< On the busiest rank, as is the next.
   double needed_bytes;
   double free_bytes;
-  double spare_bytes;  ///< What a GPU takes beyond that to go faster, if there is room.
+  double spare_bytes;  ///< What it takes beyond that to go faster, if there is room.
+  int ghost_width;     ///< More than the stencil needs, if a pass is to take several steps on several ranks.
 };
 
 /// All sectors of a run together, with their state. What touches the lattice is collective.
@@ -67,10 +74,13 @@ class Matter {
   [[nodiscard]] std::vector<std::string> series() const;
   [[nodiscard]] std::vector<SpectrumName> spectrum_names() const;
   [[nodiscard]] bool reads_leading_momenta() const;
+  [[nodiscard]] bool has_only_kernels() const;
+  /// Whether a pass may hold several steps.
+  [[nodiscard]] bool joins_steps() const;
   [[nodiscard]] MeanMatter homogeneous_matter(double a) const;
   /// The highest of all sectors'.
   [[nodiscard]] Frequencies frequencies(const Probe& probe) const;
-  /// Throws an InputError that starts with `size_origin` if the run does not fit.
+  /// Throws a TooLarge that starts with `size_origin` if the run does not fit.
   [[nodiscard]] Footprint plan_footprint(const Communicator& ranks, const std::string& size_origin) const;
 
   /// The arrays start at zero.
@@ -102,6 +112,9 @@ class Matter {
   Sectors sectors;
 
  private:
+  /// The bytes of a run whose arrays have this size, without the second copy.
+  [[nodiscard]] double bytes_needed(const Decomposition& cut, double array_bytes) const;
+
   std::optional<Workbench> bench_;
   std::optional<Engine> engine_;
   std::map<std::string, Row> first_rows_;  ///< By series. Later rows must have their columns.

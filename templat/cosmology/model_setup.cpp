@@ -96,6 +96,7 @@ PotentialTable ModelSetup::table(const std::string& key, int arguments) {
     parameters_.reject(key, detail::concat("cannot be used: ", error.what()));
   }
   const auto data = std::make_shared<detail::TableData>(first, second, values);
+  facts_.has_table_of_two = facts_.has_table_of_two || arguments > 1;
   facts_.kept_alive.push_back(data);
   return PotentialTable(*data);
 }

@@ -60,14 +60,23 @@ class Sector : public SectorInternals {
   [[nodiscard]] const Universe& universe() const;
 };
 
-/// For the library's own use: a sector that works with any stencil, and never reads a momentum that leads.
-class UndemandingSector : public Sector {
+/// For the library's own use, as is the next.
+class LibrarySector : public Sector {
+ public:
+  [[nodiscard]] bool has_only_kernels() const override { return true; }
+
+ protected:
+  using Sector::Sector;
+};
+
+/// A sector that works with any stencil, and never reads a momentum that leads.
+class UndemandingSector : public LibrarySector {
  public:
   [[nodiscard]] Needs needs() const override { return {.follows_stencil_order = true}; }
   [[nodiscard]] bool reads_leading_momenta() const override { return true; }
 
  protected:
-  using Sector::Sector;
+  using LibrarySector::LibrarySector;
 };
 
 using Sectors = std::vector<std::unique_ptr<Sector>>;

@@ -113,11 +113,19 @@ class SectorInternals {
 
   /// Whether it can measure a state whose momenta lead the fields. If all sectors can, no kick ever pauses.
   [[nodiscard]] virtual bool reads_leading_momenta() const { return false; }
+  /// Whether it is one of the library's, whose equations and stress are all kernels.
+  [[nodiscard]] virtual bool has_only_kernels() const { return false; }
+  /// Whether it can take several steps in a pass, given deep enough ghosts.
+  [[nodiscard]] virtual bool joins_steps() const { return false; }
+  /// Whether its kick follows Pass::stress_at, with the stress of all the matter.
+  [[nodiscard]] virtual bool leaves_stress() const { return false; }
   /// Called once the state is allocated.
   virtual void prepare() {}
 
   // Equations as kernels. The engine itself drifts and updates the fields that were declared with a velocity.
   virtual void kick(const Pass& /*pass*/) {}
+  /// Takes the passes that it has put off.
+  virtual void catch_up() {}
   virtual void move_fields(const Drifts& /*drifts*/) {}
   virtual void update_fields(const Stage& /*stage*/) {}
   /// Whether its kick can also do the drifts, or the update, of that pass.

@@ -168,16 +168,16 @@ State::Counts State::counts() const {
     counts.staged += is_staged ? fields + momenta : 0;
     counts.registers += (has_rate_arrays(group) ? momenta : 0) + (is_staged ? std::min(fields, momenta) : 0);
     counts.scratch += group.scratch_count;
-    counts.spare += group.wants_spare ? fields + (is_staged ? 0 : momenta) : 0;
+    counts.spare += group.wants_spare ? fields + (is_staged && !group.reads_momenta ? 0 : momenta) : 0;
   }
   return counts;
 }
 
-void State::allocate(const Lattice<3>& lattice, bool with_spares) {
+void State::allocate(const Lattice<3>& lattice, bool with_spares, int ghost_width) {
   const int radius = universe_.geometry.radius;
   const auto make = [&](std::size_t count) {
     return count == 0 ? Storages()
-                      : FieldStorage::make_set(lattice.decomposition(), bytes_of(universe_.precision), radius,
+                      : FieldStorage::make_set(lattice.decomposition(), bytes_of(universe_.precision), ghost_width,
                                                static_cast<int>(count));
   };
   for (ArrayGroup& group : groups) {
@@ -191,7 +191,7 @@ void State::allocate(const Lattice<3>& lattice, bool with_spares) {
     group.field_changes = make(is_staged ? std::min(fields, momenta) : 0);
     group.momentum_changes = make(has_rate_arrays(group) ? momenta : 0);
     group.spare_fields = make(has_spare ? fields : 0);
-    group.spare_momenta = make(has_spare && !is_staged ? momenta : 0);
+    group.spare_momenta = make(has_spare && (!is_staged || group.reads_momenta) ? momenta : 0);
   }
   for (const Place& place : places)
     in_precision(universe_.precision,
@@ -203,6 +203,12 @@ void State::allocate(const Lattice<3>& lattice, bool with_spares) {
   problem_ = concat(tile_label(decomposition().largest_local()),
                     universe_.precision == Precision::single ? " float" : " double", " radius ", radius);
   is_worth_tuning_ = decomposition().is_worth_tuning();
+  unread_sums_.emplace(std::ssize(sums));
+}
+
+int State::most_steps_in_a_pass() const {
+  return sites_.shell.empty() ? std::numeric_limits<int>::max()
+                              : places[0].array()->ghost_width() / universe_.geometry.radius;
 }
 
 std::vector<NamedBlock> State::saved_arrays(std::optional<int> owner) {
@@ -227,13 +233,13 @@ void State::refresh(const Storages& arrays, Ghosts wanted) {
   if (wanted == Ghosts::all)
     halo_.start(with_stale_ghosts(arrays));
   else
-    halo_.start_missing(arrays, wanted);
+    halo_.start_missing(arrays, wanted, universe_.geometry.radius);
   halo_.finish();
 }
 
 void State::refresh_during(const Storages& arrays, Ghosts wanted, const std::function<void(const Box<3>&)>& sweep) {
   finish_sending(arrays);
-  halo_.start_missing(arrays, wanted);
+  halo_.start_missing(arrays, wanted, universe_.geometry.radius);
   sweep(sites_.interior);
   halo_.finish();
   for (const Box<3>& box : sites_.shell) sweep(box);

@@ -36,6 +36,7 @@ struct ArrayGroup {
   bool follows = false;      ///< A Follower moves it, and the engine does not.
   bool takes_stages = true;  ///< It needs registers under Runge-Kutta.
   bool wants_spare = false;  ///< A fused kernel would write to a second copy, if there is room for one.
+  bool reads_momenta = false;  ///< Its kick reads those of neighbouring sites, so a stage needs their second copy too.
   bool has_rates = false;    ///< Its equations come from Sector::rates.
 
   // The arrays, once the state is allocated. Those that the run does not need stay empty.
@@ -135,7 +136,7 @@ class State {
   };
   [[nodiscard]] Counts counts() const;
   /// All arrays start at zero. Collective.
-  void allocate(const Lattice<3>& lattice, bool with_spares);
+  void allocate(const Lattice<3>& lattice, bool with_spares, int ghost_width);
   /// The arrays of a checkpoint, under their names there: those of one sector, or of all. They count as changed.
   std::vector<NamedBlock> saved_arrays(std::optional<int> owner = std::nullopt);
 
@@ -147,7 +148,7 @@ class State {
   /// The same while `sweep` works on the interior. It is then called for the sites next to other ranks.
   void refresh_during(const Storages& arrays, Ghosts wanted, const std::function<void(const Box<3>&)>& sweep);
   /// Sends the faces now, and leaves them travelling until the arrays are next needed.
-  void send_ahead(const Storages& arrays) { ahead_.start(arrays, Ghosts::faces_between_ranks); }
+  void send_ahead(const Storages& arrays) { ahead_.start(arrays, Ghosts::faces_between_ranks, universe_.geometry.radius); }
   void finish_sending() { ahead_.finish(); }
   /// For a kernel that fills ghosts in its own way.
   Halo& halo() { return halo_; }
@@ -157,6 +158,10 @@ class State {
   [[nodiscard]] const SweepGrid& grid() const { return grid_; }
   /// This rank's sites. The shell is what needs those of other ranks.
   [[nodiscard]] const Peeled<3>& sites() const { return sites_; }
+  /// As many as the ghosts between ranks allow.
+  [[nodiscard]] int most_steps_in_a_pass() const;
+  /// Takes the sums of a pass whose sums nobody wants.
+  [[nodiscard]] ExactSink unread_sums() const { return unread_sums_.value().sink(); }
   /// For one launch of a kernel on these arrays. `problem` tells it from others of that name.
   [[nodiscard]] TuningContext begin_tuning(const std::string& kernel, const std::string& problem = "",
                                            bool worth_tuning = true) const {
@@ -168,6 +173,7 @@ class State {
   std::vector<SumTerm> sums;
   std::vector<int> owners_of_energies;  ///< For each sum, the sector whose add_energy gives it, or -1.
   std::map<std::string, double> numbers;
+  const Storages* stress = nullptr;  ///< Where a follower takes the stress from, if there is one.
   int declaring_sector = 0;
   /// Memory that some measurement or start takes for a while: the most arrays at once, and bytes beside them as a
   /// function of the bytes of one array.
@@ -197,6 +203,7 @@ class State {
   Peeled<3> sites_;
   std::string problem_;
   bool is_worth_tuning_ = false;
+  std::optional<ExactSums> unread_sums_;
   Halo halo_;
   Halo ahead_;
 };

@@ -41,6 +41,7 @@ struct Character {
   bool has_all_scales = false;    ///< Power at the ends of its spectra is no fault.
   bool is_predictable = true;     ///< Linear theory around the homogeneous fields tells which modes will grow.
   bool depends_on_time = false;   ///< Its equations hold the time, other than through the expansion.
+  bool has_moving_table = false;  ///< That time changes a table, of which a pass cannot keep a copy.
   bool has_constraint = true;     ///< The Friedmann equation holds, or in flat space the energy stays constant.
 
   /// Whether a new run has modes other than the homogeneous one.

@@ -29,20 +29,20 @@ Block travelling(const FieldStorage& field, Ghosts which) {
 }
 
 /// The owned sites that the neighbour in `direction` needs.
-Block edge_towards(const FieldStorage& field, const Shape& direction, Ghosts which) {
+Block edge_towards(const FieldStorage& field, const Shape& direction, Ghosts which, int layers) {
+  const std::int64_t depth = std::min(layers, field.ghost_width());
   Block block = travelling(field, which);
   for (int d = 0; d < field.decomposition().axes(); ++d)
-    if (direction[d] != 0)
-      block = block.slice(d, direction[d] < 0 ? 0 : block.extents[d] - field.ghosts()[d], field.ghosts()[d]);
+    if (direction[d] != 0) block = block.slice(d, direction[d] < 0 ? 0 : block.extents[d] - depth, depth);
   return block;
 }
 
 /// The ghosts filled by a message that travels in `direction`.
-Block ghosts_behind(const FieldStorage& field, const Shape& direction, Ghosts which) {
+Block ghosts_behind(const FieldStorage& field, const Shape& direction, Ghosts which, int layers) {
+  const std::int64_t depth = std::min(layers, field.ghost_width());
   Block block = travelling(field, which);
   for (int d = 0; d < field.decomposition().axes(); ++d)
-    if (direction[d] != 0)
-      block = block.slice(d, direction[d] < 0 ? block.extents[d] : -field.ghosts()[d], field.ghosts()[d]);
+    if (direction[d] != 0) block = block.slice(d, direction[d] < 0 ? block.extents[d] : -depth, depth);
   return block;
 }
 
@@ -80,12 +80,13 @@ std::int64_t aligned(std::int64_t bytes) { return divide_up(bytes, 16) * 16; }
 
 }  // namespace
 
-void Halo::start(std::vector<SharedStorage> fields, Ghosts which) {
+void Halo::start(std::vector<SharedStorage> fields, Ghosts which, int layers) {
   finish();
   if (fields.empty()) return;
   const Decomposition& cut = fields.front()->decomposition();
   for (const SharedStorage& field : fields) require_same_lattice(cut, field->decomposition());
   which_ = which;
+  layers_ = layers;
   for (SharedStorage& field : fields) {
     if (std::find(fields_.begin(), fields_.end(), field) != fields_.end()) continue;
     field->begin_exchange();
@@ -96,7 +97,7 @@ void Halo::start(std::vector<SharedStorage> fields, Ghosts which) {
   if (neighbours.empty()) return;
   std::int64_t bytes = 0;
   for (const Shape& direction : neighbours)
-    for (const SharedStorage& field : fields_) bytes += aligned(edge_towards(*field, direction, which_).bytes());
+    for (const SharedStorage& field : fields_) bytes += aligned(edge_towards(*field, direction, which_, layers_).bytes());
   if (bytes > outgoing_.bytes()) {
     outgoing_ = Buffer("halo.outgoing", bytes, Memory::message);
     incoming_ = Buffer("halo.incoming", bytes, Memory::message);
@@ -105,22 +106,22 @@ void Halo::start(std::vector<SharedStorage> fields, Ghosts which) {
   for (std::size_t i = 0; i < neighbours.size(); ++i) post(neighbours[i], static_cast<int>(i), used_bytes);
 }
 
-void Halo::start_missing(const std::vector<SharedStorage>& fields, Ghosts wanted) {
+void Halo::start_missing(const std::vector<SharedStorage>& fields, Ghosts wanted, int layers) {
   finish();
   std::vector<SharedStorage> stale;
   for (const SharedStorage& field : fields) {
     if (!on_gpu && field->current_ghosts() == Ghosts::none) wrap_rows(*field);
     if (field->current_ghosts() < wanted) stale.push_back(field);
   }
-  start(std::move(stale), wanted);
+  start(std::move(stale), wanted, layers);
 }
 
 void Halo::post(const Shape& direction, int tag, std::int64_t& used_bytes) {
   const std::int64_t first = used_bytes;
   for (const SharedStorage& field : fields_) {
-    const Block edge = edge_towards(*field, direction, which_);
+    const Block edge = edge_towards(*field, direction, which_, layers_);
     copy_block(Block::packed(outgoing_.data() + used_bytes, edge.element_bytes, edge.extents), edge);
-    ghosts_and_messages_.emplace_back(ghosts_behind(*field, direction, which_),
+    ghosts_and_messages_.emplace_back(ghosts_behind(*field, direction, which_, layers_),
                                       Block::packed(incoming_.data() + used_bytes, edge.element_bytes, edge.extents));
     used_bytes += aligned(edge.bytes());
   }

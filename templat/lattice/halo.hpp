@@ -10,15 +10,17 @@ namespace detail {
 /// Fills ghosts with one message to each neighbour for all fields together. Keeps its buffers between uses.
 class Halo {
  public:
+  static constexpr int all_layers = 1 << 30;
+
   Halo() = default;
   Halo(const Halo&) = delete;
   Halo& operator=(const Halo&) = delete;
   ~Halo() { finish(); }
 
-  /// Unless `which` is all, the caller fills the ends of the rows.
-  void start(std::vector<SharedStorage> fields, Ghosts which = Ghosts::all);
+  /// Unless `which` is all, the caller fills the ends of the rows, and may ask for fewer `layers` than the fields have.
+  void start(std::vector<SharedStorage> fields, Ghosts which = Ghosts::all, int layers = all_layers);
   /// Starts for those of `fields` that lack the `wanted` ghosts. All ranks must have changed the same fields.
-  void start_missing(const std::vector<SharedStorage>& fields, Ghosts wanted);
+  void start_missing(const std::vector<SharedStorage>& fields, Ghosts wanted, int layers = all_layers);
   void finish();
 
  private:
@@ -26,6 +28,7 @@ class Halo {
 
   std::vector<SharedStorage> fields_;
   Ghosts which_ = Ghosts::all;
+  int layers_ = all_layers;
   Buffer outgoing_;
   Buffer incoming_;
   std::vector<MPI_Request> requests_;

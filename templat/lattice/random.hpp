@@ -6,6 +6,8 @@
 
 #include "templat/core/hash.hpp"
 #include "templat/lattice/expression.hpp"
+#include "templat/parallel/functions.hpp"
+#include "templat/parallel/trigonometry.hpp"
 
 namespace templat {
 namespace detail {
@@ -16,6 +18,7 @@ using PhiloxWords = Array<std::uint32_t, 4>;
 KOKKOS_INLINE_FUNCTION PhiloxWords philox(PhiloxWords words, std::uint64_t key) {
   auto key_0 = static_cast<std::uint32_t>(key);
   auto key_1 = static_cast<std::uint32_t>(key >> 32);
+  TEMPLAT_UNROLL
   for (int round = 0; round < 10; ++round) {
     const std::uint64_t first = std::uint64_t{0xD2511F53} * words[0];
     const std::uint64_t second = std::uint64_t{0xCD9E8D57} * words[2];
@@ -29,6 +32,7 @@ KOKKOS_INLINE_FUNCTION PhiloxWords philox(PhiloxWords words, std::uint64_t key) 
 
 class RandomStream {
  public:
+  RandomStream() = default;
   RandomStream(std::string_view seed, std::string_view name)
       : key_(hash_text(name, hash_text(std::string_view("\0", 1), hash_text(seed)))) {}
 
@@ -36,6 +40,7 @@ class RandomStream {
   template <int NDim>
   KOKKOS_INLINE_FUNCTION Array<double, 2> uniform(const Index<NDim>& place) const {
     PhiloxWords words{};
+    TEMPLAT_UNROLL
     for (int d = 0; d < NDim; ++d) {
       words[d % 4] ^= static_cast<std::uint32_t>(place[d]);
       if (d % 4 == 3 || d == NDim - 1) words = philox(words, key_);
@@ -52,12 +57,19 @@ class RandomStream {
     return {radius * std::cos(angle), radius * std::sin(angle)};
   }
 
- private:
-  KOKKOS_FORCEINLINE_FUNCTION static double to_unit(std::uint32_t high, std::uint32_t low) {
-    return (static_cast<double>((std::uint64_t{high} << 32 | low) >> 12) + 0.5) * 0x1p-52;
+  /// The first of those to rounding, in a form that a loop can vectorise.
+  KOKKOS_FORCEINLINE_FUNCTION double quick_gaussian(const Index<3>& place) const {
+    const Array<double, 2> unit = uniform(place);
+    return std::sqrt(-2 * maths::log(unit[0])) * sine_and_cosine(6.283185307179586 * unit[1]).cosine;
   }
 
-  std::uint64_t key_;
+ private:
+  /// (n + 1/2) / 2^52 for the leading 52 bits n.
+  KOKKOS_FORCEINLINE_FUNCTION static double to_unit(std::uint32_t high, std::uint32_t low) {
+    return same_bits<double>((std::uint64_t{high} << 32 | low) >> 12 | std::uint64_t{0x3ff} << 52) - (1 - 0x1p-53);
+  }
+
+  std::uint64_t key_ = 0;
 };
 
 template <bool Gaussian>

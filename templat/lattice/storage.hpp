@@ -7,7 +7,7 @@
 
 namespace templat::detail {
 
-/// Sets of ghost sites. Each holds the ones before it.
+/// Sets of ghost sites. Each holds the ones before it. All but the last are only as deep as the stencil in use.
 enum class Ghosts {
   none,
   /// The ghosts at both ends of each owned row, which a CPU reads in place of wrapping around.

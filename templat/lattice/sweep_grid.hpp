@@ -21,6 +21,11 @@ struct SweepGrid {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::int64_t above(int axis, std::int64_t i) const {
     return (1 - (i == extents[axis] - 1) * wrap(axis)) * strides[axis];
   }
+  /// Where position `i` along `axis` is stored, however far it lies beyond the ends of an axis that wraps.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int wrapped(int axis, int i) const {
+    const auto period = static_cast<int>(extents[axis]);
+    return split[axis] ? i : (i % period + period) % period;
+  }
   /// The offset to the next site when the ghosts are current: 0 along an axis of one site.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::int64_t step(int axis) const {
     return (wrap(axis) != 1) * strides[axis];
@@ -33,9 +38,8 @@ SweepGrid grid_of(const FieldStorage& field);
 /// The shell is what needs other ranks' sites.
 Peeled<3> peel_ranks(const SweepGrid& grid, int radius = 1);
 
-/// One tile of whole rows for each host thread, as near to square as their number allows, with their rims.
-std::vector<Peeled<3>> thread_tiles(const SweepGrid& grid, const Box<3>& box);
-inline std::vector<Peeled<3>> thread_tiles(const SweepGrid& grid) { return thread_tiles(grid, {{}, grid.extents}); }
+/// One tile of whole rows for each host thread, as near to square as their number allows.
+std::vector<Box<3>> thread_tiles(const Box<3>& box);
 
 inline bool holds_row(const Box<3>& box, std::int64_t i, std::int64_t j) {
   return box.begin[0] <= i && i < box.end[0] && box.begin[1] <= j && j < box.end[1];

@@ -20,7 +20,7 @@ concept TakesHubble = requires(Model& model) {
 /// States which fields a model has. With `reads_start`, it also reads their homogeneous values.
 void state_content(const GaugeContent& content, bool reads_start, ModelSetup& setup);
 
-/// Compiles the kernels for one model. Tests set `Marches` to run the GPU's fused sweep on a CPU.
+/// Compiles the kernels for one model. Tests set `Marches` to run the GPU's fused kernels on a CPU.
 template <typename Model, bool Marches = on_gpu>
 class CompiledModel final : public ScalarModel {
   static constexpr GaugeContent content = content_of<Model>();
@@ -43,8 +43,11 @@ class CompiledModel final : public ScalarModel {
     const auto compiled = std::make_shared<CompiledModel>(model, facts.uses_time);
     facts.part<ScalarFacts>().model = compiled;
     if constexpr (!content.only_singlets()) {
+      facts.part<GaugeFacts>().can_stage = is_worth_staging<Model>;
       facts.part<GaugeFacts>().problem = problem_of<Model>({});
-      facts.part<GaugeFacts>().kick = [compiled](const GaugePass& pass) { compiled->kick_with_gauge_fields(pass); };
+      facts.part<GaugeFacts>().kick = [compiled](const GaugeFields& fields, const KernelPass& pass) {
+        return compiled->kick_with_gauge_fields(fields, pass);
+      };
     }
   }
 
@@ -72,50 +75,58 @@ class CompiledModel final : public ScalarModel {
     return result;
   }
 
-  [[nodiscard]] SweepStyle sweep_style() const override {
-    return !can_sweep ? SweepStyle::none : Marches ? SweepStyle::march : SweepStyle::rows;
-  }
+  [[nodiscard]] bool marches() const override { return Marches; }
+  [[nodiscard]] SweepStyle sweep_style() const override { return can_sweep ? SweepStyle::fused : SweepStyle::none; }
 
   [[nodiscard]] std::shared_ptr<const SweepKernels> sweep_kernels([[maybe_unused]] Precision precision) const override {
-    if constexpr (can_sweep) return make<Sweeps, SweepKernels>(precision);
+    if constexpr (can_sweep)
+      return make<Sweeps, SweepKernels>(precision, [this](const ScalarFields&, double) { return *model_; });
+    return nullptr;
+  }
+
+  [[nodiscard]] std::shared_ptr<const SweepMeasurements> sweep_measurements(
+      [[maybe_unused]] Precision precision) const override {
+    if constexpr (can_sweep) return make<Measurements, SweepMeasurements>(precision, *model_);
     return nullptr;
   }
 
   [[nodiscard]] std::shared_ptr<const SiteKernels> site_kernels(Precision precision) const override {
-    return make<AtSites, SiteKernels>(precision);
+    return make<AtSites, SiteKernels>(precision, *model_);
   }
 
  private:
+  /// With more, friction takes passes of its own, since its kernel would be slow to compile.
+  static constexpr int most_damped_fields = 8;
   static constexpr bool can_sweep = content.only_singlets() && content.has_metric == 0;
 
-  void kick_with_gauge_fields([[maybe_unused]] const GaugePass& pass) const {
-    if constexpr (!content.only_singlets()) {
+  [[nodiscard]] KickKernel kick_with_gauge_fields(const GaugeFields& fields, const KernelPass& pass) const {
 #ifdef TEMPLAT_ONLY_PRECISION
-      MatterKick<Model, TEMPLAT_ONLY_PRECISION>::launch(*model_, pass);
+    return gauge_kick<TEMPLAT_ONLY_PRECISION, Marches>(*model_, fields, pass);
 #else
-      (pass.fields.universe().precision == Precision::single ? MatterKick<Model, float>::launch
-                                                             : MatterKick<Model, double>::launch)(*model_, pass);
+    return fields.universe().precision == Precision::single ? gauge_kick<float, Marches>(*model_, fields, pass)
+                                                            : gauge_kick<double, Marches>(*model_, fields, pass);
 #endif
-    }
   }
 
-  template <template <typename> typename Kernels, typename Base>
-  [[nodiscard]] std::shared_ptr<const Base> make([[maybe_unused]] Precision precision) const {
+  template <template <typename> typename Kernels, typename Base, typename Argument>
+  static std::shared_ptr<const Base> make(Precision precision, const Argument& argument) {
 #ifdef TEMPLAT_ONLY_PRECISION
     if (bytes_of(precision) != sizeof(TEMPLAT_ONLY_PRECISION))
       throw InputError(
           "the model was compiled for another precision. Give `precision` in the parameter file or the command.");
-    return std::make_shared<Kernels<TEMPLAT_ONLY_PRECISION>>(*model_);
+    return std::make_shared<Kernels<TEMPLAT_ONLY_PRECISION>>(argument);
 #else
-    if (precision == Precision::single) return std::make_shared<Kernels<float>>(*model_);
-    return std::make_shared<Kernels<double>>(*model_);
+    if (precision == Precision::single) return std::make_shared<Kernels<float>>(argument);
+    return std::make_shared<Kernels<double>>(argument);
 #endif
   }
 
   template <typename T>
-  using Sweeps = CompiledSweepKernels<Model, T, Marches>;
+  using Sweeps = CompiledSweepKernels<Model, T, Marches, (content.singlets <= most_damped_fields)>;
   template <typename T>
-  using AtSites = CompiledSiteKernels<Model, T, content.only_singlets()>;
+  using Measurements = CompiledSweepMeasurements<Model, T>;
+  template <typename T>
+  using AtSites = CompiledSiteKernels<Model, T, content.only_singlets(), Marches>;
 
   std::shared_ptr<Model> model_;  ///< The kernels refer to it.
   bool uses_time_;

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "templat/parallel/array.hpp"
+#include "templat/parallel/functions.hpp"
 
 namespace templat::detail {
 
@@ -110,7 +111,7 @@ struct Dual {
 #define TEMPLAT_DIFFERENTIATE(function, formula)                                    \
   template <typename T, int Count>                                                  \
   KOKKOS_FORCEINLINE_FUNCTION Dual<T, Count> function(const Dual<T, Count>& dual) { \
-    using std::function, std::sin, std::cos, std::sinh, std::cosh, std::exp;        \
+    using maths::function, maths::exp;                                              \
     const T& x = dual.value;                                                        \
     const T f = function(x);                                                        \
     return dual.chain(f, formula);                                                  \
@@ -121,15 +122,65 @@ TEMPLAT_DIFFERENTIATE(exp, f)
 TEMPLAT_DIFFERENTIATE(expm1, exp(x))
 TEMPLAT_DIFFERENTIATE(log, T(1) / x)
 TEMPLAT_DIFFERENTIATE(log1p, T(1) / (T(1) + x))
-TEMPLAT_DIFFERENTIATE(sin, cos(x))
-TEMPLAT_DIFFERENTIATE(cos, -sin(x))
 TEMPLAT_DIFFERENTIATE(tan, T(1) + f * f)
 TEMPLAT_DIFFERENTIATE(atan, T(1) / (T(1) + x * x))
-TEMPLAT_DIFFERENTIATE(sinh, cosh(x))
-TEMPLAT_DIFFERENTIATE(cosh, sinh(x))
 TEMPLAT_DIFFERENTIATE(tanh, T(1) - f * f)
 
 #undef TEMPLAT_DIFFERENTIATE
+
+/// Two functions of which each is the derivative of the other, up to a sign.
+template <typename T>
+struct OddAndEven {
+  T odd;
+  T even;
+};
+
+/// The sine and the cosine.
+template <Plain T>
+KOKKOS_FORCEINLINE_FUNCTION OddAndEven<T> circular(T x) {
+#ifdef __CUDA_ARCH__
+  OddAndEven<T> both;
+  ::sincos(x, &both.odd, &both.even);
+  return both;
+#else
+  return {maths::sin(x), maths::cos(x)};
+#endif
+}
+
+/// The hyperbolic sine and cosine, from one exponential.
+template <Plain T>
+KOKKOS_FORCEINLINE_FUNCTION OddAndEven<T> hyperbolic(T x) {
+  // It is that of half the argument, and is kept finite, so that only the results overflow.
+  const T excess = maths::expm1(smaller<T>(std::abs(x) / 2, sizeof(T) == sizeof(float) ? 80 : 700));
+  const T half_sine = (excess + excess / (excess + 1)) / 2;
+  const T half_cosine = excess + 1 - half_sine;
+  return {std::copysign(2 * half_sine * half_cosine, x), multiply_add(2 * half_sine, half_sine, T(1))};
+}
+
+template <typename T, int Count>
+KOKKOS_FORCEINLINE_FUNCTION OddAndEven<Dual<T, Count>> circular(const Dual<T, Count>& x) {
+  const OddAndEven<T> both = circular(x.value);
+  return {x.chain(both.odd, both.even), x.chain(both.even, -both.odd)};
+}
+
+template <typename T, int Count>
+KOKKOS_FORCEINLINE_FUNCTION OddAndEven<Dual<T, Count>> hyperbolic(const Dual<T, Count>& x) {
+  const OddAndEven<T> both = hyperbolic(x.value);
+  return {x.chain(both.odd, both.even), x.chain(both.even, both.odd)};
+}
+
+#define TEMPLAT_ONE_OF_TWO(function, pair, member)                               \
+  template <typename T, int Count>                                               \
+  KOKKOS_FORCEINLINE_FUNCTION Dual<T, Count> function(const Dual<T, Count>& x) { \
+    return pair(x).member;                                                       \
+  }
+
+TEMPLAT_ONE_OF_TWO(sin, circular, odd)
+TEMPLAT_ONE_OF_TWO(cos, circular, even)
+TEMPLAT_ONE_OF_TWO(sinh, hyperbolic, odd)
+TEMPLAT_ONE_OF_TWO(cosh, hyperbolic, even)
+
+#undef TEMPLAT_ONE_OF_TWO
 
 template <typename T, int Count>
 KOKKOS_FORCEINLINE_FUNCTION Dual<T, Count> abs(const Dual<T, Count>& x) {
@@ -139,9 +190,18 @@ KOKKOS_FORCEINLINE_FUNCTION Dual<T, Count> abs(const Dual<T, Count>& x) {
 
 template <typename T, int Count, Plain Number>
 KOKKOS_FORCEINLINE_FUNCTION Dual<T, Count> pow(const Dual<T, Count>& x, Number exponent) {
-  using std::pow;
-  const auto p = static_cast<typename Dual<T, Count>::Base>(exponent);
-  return x.chain(pow(x.value, p), p == 0 ? T(0) : T(p) * pow(x.value, p - 1));
+  using maths::pow;
+  using Base = typename Dual<T, Count>::Base;
+  const auto p = static_cast<Base>(exponent);
+  if constexpr (Plain<T>) {
+    // One power gives both. It is the lower one where that is finite at 0.
+    const bool lowered = p >= 1;
+    const T power = pow(x.value, lowered ? p - 1 : p);
+    const T quotient = x.value == 0 ? static_cast<T>(p == 0 ? 0 : HUGE_VAL) : power / x.value;
+    return x.chain(lowered ? power * x.value : power, p * (lowered ? power : quotient));
+  } else {
+    return x.chain(pow(x.value, p), p == 0 ? T(0) : T(p) * pow(x.value, p - 1));
+  }
 }
 
 /// x to a whole power, by multiplication.

@@ -31,6 +31,11 @@ struct Stencil {
     return site.offset + (steps + wrapped) * grid.step(axis);
   }
 
+  /// The same for one step ahead.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::int64_t next(const Site& site, int axis) const {
+    return site.offset + (!on_gpu && axis == 2 ? grid.step(2) : site.up[axis]);
+  }
+
   /// Of the field that value_at(axis, steps) gives around a site. The mean of the squared gradient is that of -field *
   /// laplacian.
   struct Differences {
@@ -60,6 +65,14 @@ struct Stencil {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Differences differences(const Site& site, const ArraySet<T>& set,
                                                                     int array) const {
     return differences(set(array, site.offset), [&](int axis, int steps) { return set(array, at(site, axis, steps)); });
+  }
+
+  /// That part of `differences` alone. It is quicker for the nearest neighbours, whose places the site knows.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION V gradient_squared(const Site& site, const ArraySet<T>& set,
+                                                               int array) const {
+    if (weights.radius > 1) return differences(site, set, array).gradient_squared;
+    return differences<1>(set(array, site.offset), [&](int axis, int /*steps*/) { return set(array, next(site, axis)); })
+        .gradient_squared;
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION V slope(const Site& site, const ArraySet<T>& set, int array,

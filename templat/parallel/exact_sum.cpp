@@ -1,7 +1,5 @@
 #include "templat/parallel/exact_sum.hpp"
 
-#include <algorithm>
-#include <limits>
 #include <map>
 #include <span>
 
@@ -21,31 +19,54 @@ std::int64_t copies_for(std::int64_t count) {
   return copies;
 }
 
-/// Leaves every digit but the top one in [0, 2^32).
-void carry(std::span<std::int64_t> sum) {
-  for (int i = 0; i + 1 < digits; ++i) {
+/// So many sums take longer to bring from a GPU and round on the host than another launch does.
+constexpr std::int64_t many_sums = 128;
+
+/// Leaves the digits from `low` to before `top` in [0, 2^32).
+KOKKOS_INLINE_FUNCTION void carry(std::int64_t* sum, int low = 0, int top = digits - 1) {
+  for (int i = low; i < top; ++i) {
     sum[i + 1] += sum[i] >> 32;
     sum[i] &= 0xffffffff;
   }
 }
 
-double round_to_double(std::span<std::int64_t> sum) {
-  if (sum[digits] != 0) return std::numeric_limits<double>::quiet_NaN();
-  carry(sum);
-  const bool negative = sum[digits - 1] < 0;
-  if (negative) {
-    for (int i = 0; i < digits; ++i) sum[i] = -sum[i];
-    carry(sum);
+KOKKOS_INLINE_FUNCTION double round_to_double(std::int64_t* sum) {
+  if (sum[digits] != 0) return NAN;
+  // Few digits are in use.
+  int low = digits;
+  int high = 0;
+  for (int i = 0; i < digits; ++i) {
+    low = sum[i] != 0 && i < low ? i : low;
+    high = sum[i] != 0 ? i : high;
   }
-  int lowest = digits - 3;
+  const int top = smaller(larger(high + 1, 2), digits - 1);
+  carry(sum, low, top);
+  const bool negative = sum[top] < 0;
+  if (negative) {
+    for (int i = low; i <= top; ++i) sum[i] = -sum[i];
+    carry(sum, low, top);
+  }
+  int lowest = top - 2;
   while (lowest > 0 && sum[lowest + 2] == 0) --lowest;
-  __uint128_t leading = 0;
-  for (int i = lowest + 2; i >= lowest; --i) leading = (leading << 32) + static_cast<std::uint64_t>(sum[i]);
-  // Three digits hold at least 65 bits, so the last can stand for all below, which only break ties.
-  if (std::any_of(sum.begin(), sum.begin() + lowest, [](std::int64_t digit) { return digit != 0; })) leading |= 1;
-  const double magnitude = std::ldexp(static_cast<double>(leading), 32 * lowest - 1074);
+  // The three leading digits hold at least 65 bits. Of those, 64 are kept, and the last stands for all below it, which
+  // only break ties.
+  const auto first = static_cast<std::uint64_t>(sum[lowest + 2]);
+  const auto rest = static_cast<std::uint64_t>(sum[lowest + 1]) << 32 | static_cast<std::uint64_t>(sum[lowest]);
+  int dropped = 0;
+  while (first >> dropped != 0) ++dropped;
+  std::uint64_t leading = dropped == 0 ? rest : first << (64 - dropped) | rest >> dropped;
+  if (dropped > 0 && rest << (64 - dropped) != 0) leading |= 1;
+  for (int i = low; i < lowest; ++i) leading |= sum[i] != 0 ? 1 : 0;
+  const double magnitude = std::ldexp(static_cast<double>(leading), 32 * lowest + dropped - 1074);
   return negative ? -magnitude : magnitude;
 }
+
+struct RoundTotals {
+  std::int64_t* totals;
+  double* rounded;
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t k) const { rounded[k] = round_to_double(totals + k * words); }
+};
 
 struct TakeTotals {
   std::int64_t* words;
@@ -67,7 +88,8 @@ ExactSums::ExactSums(std::int64_t count)
     : count_(count),
       copies_(copies_for(count)),
       words_("exact_sum.words", copies_ * count * words * word_bytes),
-      totals_("exact_sum.totals", count * words * word_bytes, Memory::pinned) {
+      totals_("exact_sum.totals", count * words * word_bytes, Memory::pinned),
+      on_device_("exact_sum.totals", on_gpu && count >= many_sums ? count * words * word_bytes : 0) {
   if (!additions_are_exact())
     throw RunError(
         "this templat was built with flags that let the compiler reorder additions, so its sums would be ",
@@ -75,23 +97,34 @@ ExactSums::ExactSums(std::int64_t count)
 }
 
 double ExactSums::bytes_needed(std::int64_t count) {
-  return static_cast<double>((copies_for(count) + 1) * count * words * word_bytes);
+  return static_cast<double>((copies_for(count) + (on_gpu ? 2 : 1)) * count * words * word_bytes);
 }
 
 ExactSink ExactSums::sink() const { return {words_.data<ExactSink::Word>(), count_ * words, copies_ - 1}; }
 
 std::vector<double> ExactSums::collect(const Communicator& ranks) {
   const std::span totals(totals_.data<std::int64_t>(), count_ * words);
+  const bool rounds_on_device = on_gpu && count_ >= many_sums && ranks.size() == 1;
+  std::int64_t* const taken = rounds_on_device ? on_device_.data<std::int64_t>() : totals.data();
   Kokkos::parallel_for("exact_sum.collect", RangePolicy(0, count_ * words),
-                       TakeTotals{words_.data<std::int64_t>(), totals.data(), copies_, count_ * words});
+                       TakeTotals{words_.data<std::int64_t>(), taken, copies_, count_ * words});
+  if (rounds_on_device)
+    Kokkos::parallel_for("exact_sum.round", RangePolicy(0, count_), RoundTotals{taken, totals_.data<double>()});
   fence();
+  if (rounds_on_device) return {totals_.data<double>(), totals_.data<double>() + count_};
   if (ranks.size() > 1) {
-    for (std::int64_t k = 0; k < count_; ++k) carry(totals.subspan(k * words, words));
+    for (std::int64_t k = 0; k < count_; ++k) carry(&totals[k * words]);
     ranks.sum(totals);
   }
   std::vector<double> sums(count_);
-  for (std::int64_t k = 0; k < count_; ++k) sums[k] = round_to_double(totals.subspan(k * words, words));
+  for (std::int64_t k = 0; k < count_; ++k) sums[k] = round_to_double(&totals[k * words]);
   return sums;
+}
+
+const double* ExactSums::show_to_kernels(const std::vector<double>& numbers) {
+  if (shown_.bytes() == 0) shown_ = Buffer("exact_sum.shown", count_ * word_bytes);
+  shown_.copy_from_host(numbers.data());
+  return shown_.data<double>();
 }
 
 ExactSums& ExactSums::reusable(std::int64_t count) {

@@ -106,7 +106,8 @@ struct RunningSums {
   static std::size_t scratch_bytes(int team_size) { return (team_size * group + 1) * sizeof(RunningSum); }
 
   /// Adds up the team's sums and deposits them. All its threads must call this.
-  KOKKOS_FORCEINLINE_FUNCTION void flush(const Team& team, const ExactSink& sink) const {
+  template <typename AnyTeam>
+  KOKKOS_FORCEINLINE_FUNCTION void flush(const AnyTeam& team, const ExactSink& sink) const {
     const int size = team.team_size();
     const int rank = team.team_rank();
     auto* const shared = team_scratch<RunningSum>(team, size * group);
@@ -145,6 +146,9 @@ class ExactSums {
   /// finite. The sums then start again from zero. Collective.
   std::vector<double> collect(const Communicator& ranks);
 
+  /// Copies a number for each sum to where kernels can read it.
+  const double* show_to_kernels(const std::vector<double>& numbers);
+
   /// Sums that stay allocated between uses. Collect them before asking again.
   static ExactSums& reusable(std::int64_t count);
 
@@ -155,6 +159,8 @@ class ExactSums {
   std::int64_t copies_;
   Buffer words_;
   Buffer totals_;
+  Buffer shown_;
+  Buffer on_device_;  ///< For the totals, if there are so many that one rank rounds them there.
 };
 
 }  // namespace templat::detail

@@ -46,6 +46,15 @@ KOKKOS_FORCEINLINE_FUNCTION V in_all_lanes(ElementOf<V> value) {
   return value - V{};
 }
 
+/// When a CPU runs a GPU's kernel, the first lane stands for the thread.
+template <typename V>
+KOKKOS_FORCEINLINE_FUNCTION ElementOf<V> first_lane_of(V value) {
+  if constexpr (sizeof(V) == sizeof(ElementOf<V>))
+    return value;
+  else
+    return value[0];
+}
+
 /// Lanes past `count` are 0, and are not read.
 template <typename T>
 KOKKOS_FORCEINLINE_FUNCTION Lanes<T> load_lanes(const T* first, [[maybe_unused]] int count = lane_count<T>) {
@@ -112,6 +121,16 @@ KOKKOS_FORCEINLINE_FUNCTION Lanes<double> square_root(Lanes<double> x) {
 }
 KOKKOS_FORCEINLINE_FUNCTION Lanes<float> square_root(Lanes<float> x) { TEMPLAT_LANE_WISE(sqrt_ps(x), std::sqrt(x[i])); }
 // NOLINTEND(portability-simd-intrinsics)
+
+/// The values one site back: the last lane of `before`, and then the lanes of `x` but for its last.
+template <typename V, std::size_t... Lane>
+KOKKOS_FORCEINLINE_FUNCTION V one_site_back(V before, V x, std::index_sequence<Lane...> /*lanes*/) {
+#ifdef __clang__
+  return __builtin_shufflevector(before, x, (Lane + sizeof...(Lane) - 1)...);
+#else
+  return __builtin_shuffle(before, x, decltype(x < x){(Lane + sizeof...(Lane) - 1)...});
+#endif
+}
 
 #undef TEMPLAT_LANE_WISE
 

@@ -163,7 +163,7 @@ void launch_summing_teams(const std::string& label, std::int64_t teams, int lane
   using Policy = Kokkos::TeamPolicy<ExecutionSpace, Bounds>;
   int team_size = 1;
   if constexpr (on_gpu) {
-    static const int most_threads = Policy(1, 1).team_size_max(kernel, Kokkos::ParallelForTag());
+    static const int most_threads = lightweight(Policy(1, 1)).team_size_max(kernel, Kokkos::ParallelForTag());
     team_size = smaller(lanes, most_threads);
   }
   Policy policy(static_cast<int>(teams), team_size);

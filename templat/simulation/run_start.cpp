@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "templat/core/machine.hpp"
+#include "templat/cosmology/stepping/group_sweep.hpp"
 #include "templat/io/text.hpp"
 #include "templat/lattice/reductions.hpp"
 #include "templat/simulation/advice/start_advice.hpp"
@@ -136,6 +137,9 @@ void Run::check_pins() {
 
   std::vector<std::string> moving{"general.drift"};
   if (!matter().reads_leading_momenta()) moving.insert(moving.end(), {"stage.update", stress_kernel});
+  // A GPU has a kernel for each kind of pass, with variables of its own.
+  if (on_gpu && !matter().reads_leading_momenta()) moving.emplace_back("general.kick");
+  if (matter().joins_steps()) moving.emplace_back(steps_kernel);
   for (const auto& sector : matter().sectors)
     for (const std::string& kernel : sector->moving_kernels()) moving.push_back(kernel);
   std::vector<std::string> unused = unused_pins();

@@ -13,6 +13,13 @@ double inner_radius(double width) { return width >= 1 ? 0.5 : 1 - width / 2; }
 
 constexpr int columns_per_item = on_gpu ? 1 : 64;
 
+/// How far an item marches. A plane or a line has too few columns to keep a GPU busy, so there they are cut. This
+/// fixes the order of the additions, and so depends on the whole lattice alone.
+std::int64_t steps_of_item(const Shape& extents) {
+  const bool is_flat = std::count_if(extents.begin(), extents.end(), [](std::int64_t n) { return n > 1; }) < 3;
+  return on_gpu && is_flat ? 8 : extents[0] / 2 + 1;
+}
+
 /// For each of some columns, the modes that it has met since it entered its present shell.
 struct Runs {
   template <typename T>
@@ -42,13 +49,14 @@ struct GatherShells {
   Index<most_axes> local;
   Index<most_axes> first;
   std::int64_t columns;
+  std::int64_t steps;
   const std::int64_t* edges;
   std::int64_t shells;
   ExactSink sums;
   ExactSink squares;
   std::int64_t* extremes;  ///< Null without the spread.
 
-  KOKKOS_FORCEINLINE_FUNCTION void start(Runs& runs, int c, std::int64_t column) const {
+  KOKKOS_FORCEINLINE_FUNCTION void start(Runs& runs, int c, std::int64_t column, std::int64_t first_n) const {
     TEMPLAT_UNROLL
     for (int d = most_axes - 1; d > 0; --d) {
       if (d >= axes) continue;
@@ -58,7 +66,7 @@ struct GatherShells {
       if (d == axes - 1) runs.weight[c] = n == 0 || 2 * n == lattice[d] ? 1 : 2;
     }
     runs.least[c] = HUGE_VAL;
-    enter_shell(runs, c, runs.transverse[c], 0);
+    enter_shell(runs, c, runs.transverse[c] + first_n * first_n, 0);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void enter_shell(Runs& runs, int c, std::int64_t r_squared, std::int64_t low) const {
@@ -139,11 +147,13 @@ struct GatherShells {
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t item) const {
     const GatherShells own = *this;  // A copy that no deposit can alias.
-    const std::int64_t column = item * columns_per_item;
+    const std::int64_t across = divide_up(columns, columns_per_item);
+    const std::int64_t column = item % across * columns_per_item;
+    const std::int64_t first_n = item / across * steps;
     const int count = on_gpu ? 1 : static_cast<int>(smaller<std::int64_t>(columns_per_item, columns - column));
     Runs runs{};
-    for (int c = 0; c < count; ++c) start(runs, c, column + c);
-    for (std::int64_t n = 0; 2 * n <= lattice[0]; ++n) {
+    for (int c = 0; c < count; ++c) start(runs, c, column + c, first_n);
+    for (std::int64_t n = first_n; n < first_n + steps && 2 * n <= lattice[0]; ++n) {
       const bool paired = n > 0 && 2 * n < lattice[0];
       Powers ahead;
       Powers behind;
@@ -231,7 +241,9 @@ void launch(GatherShells<T> kernel, const Transform& transform, bool with_modes)
   std::copy_n(transform.extents().begin(), kernel.axes, kernel.lattice.values);
   std::copy_n(modes.extents.begin(), kernel.axes, kernel.local.values);
   std::copy_n(transform.first_mode().begin(), kernel.axes, kernel.first.values);
-  Kokkos::parallel_for("shells.gather", RangePolicy(0, divide_up(kernel.columns, columns_per_item)), kernel);
+  kernel.steps = steps_of_item(transform.extents());
+  const std::int64_t items = divide_up(kernel.columns, columns_per_item) * divide_up(kernel.lattice[0] / 2 + 1, kernel.steps);
+  Kokkos::parallel_for("shells.gather", RangePolicy(0, items), kernel);
 }
 
 }  // namespace

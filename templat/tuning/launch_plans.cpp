@@ -1,5 +1,6 @@
 #include "templat/tuning/launch_plans.hpp"
 
+#include <algorithm>
 #include <functional>
 #include <map>
 
@@ -14,7 +15,7 @@ constexpr std::int64_t deepest_march = 256;
 /// The share of a last-level cache that a core can count on.
 constexpr std::int64_t cache_bytes = 2 << 20;
 
-enum Kind { mdrange, mdrange_reversed, team, rows, columns, march };
+enum Kind { mdrange, mdrange_reversed, team, rows, columns, march, rimmed };
 
 const Choices& remembered(Kind kind, const Tile& shape, const std::function<Choices()>& make) {
   static std::map<std::pair<Kind, Tile>, Choices> plans;
@@ -36,6 +37,20 @@ TileProblem for_blocks(std::vector<TileAxis> axes, double share, double cost_per
 /// The contiguous axis. Each run along it wastes part of a cache line at either end, and short ones are not tried.
 TileAxis contiguous(std::int64_t extent, double halo = 4) {
   return {.extent = extent, .multiple = extent >= 16 ? 8 : 1, .halo = halo};
+}
+
+/// The time that the multiprocessor with the most teams takes, in sites.
+double cost_of(const RimmedProblem& problem, const Tile& tile) {
+  constexpr std::int64_t threads_of_multiprocessor = 2048;
+  constexpr std::int64_t cost_of_barrier = 96;
+  constexpr std::int64_t cost_of_row = 4;  // Each wastes part of a cache line at either end.
+  const std::int64_t multiprocessors = divide_up(concurrency(), threads_of_multiprocessor);
+  std::int64_t teams = 1;
+  for (int d = 0; d < 3; ++d) teams *= divide_up(problem.shape[d], tile[d]);
+  // Short marches keep neighbouring teams in step, so that they find each other's rims in the cache.
+  return static_cast<double>(divide_up(teams, multiprocessors) * (tile[0] + 2 * problem.rim + 1) *
+                             (problem.sites_of(tile[1], tile[2] + cost_of_row) + cost_of_barrier)) *
+         (1 + 5e-4 * static_cast<double>(tile[0]));
 }
 
 }  // namespace
@@ -110,6 +125,26 @@ const Choices& march_tiles(const Tile& planes_rows_lanes, std::int64_t most_lane
                    0.25, 64, 1);
     problem.most_threads = most_lanes;
     return Choices::of_tiles("tile", rank_tiles(problem));
+  });
+}
+
+const Choices& rimmed_tiles(const RimmedProblem& problem) {
+  const Tile& shape = problem.shape;
+  return remembered(rimmed, {shape[0], shape[1], shape[2], problem.rim, problem.most_own_sites, problem.most_sites}, [&] {
+    std::vector<Tile> tiles;
+    for (std::int64_t width = 4; width == 4 || width < 2 * shape[2]; width *= 2) {
+      std::int64_t most_rows = std::min(shape[1], problem.most_own_sites / width);
+      while (most_rows > 0 && problem.sites_of(most_rows, width) > problem.most_sites) --most_rows;
+      for (std::int64_t count = 1; count <= most_rows; ++count)
+        if (count == most_rows || (count & (count - 1)) == 0)
+          for (std::int64_t planes = 4; planes == 4 || planes < std::min(2 * shape[0], 2 * deepest_march); planes *= 2)
+            tiles.push_back({planes, count, width});
+    }
+    std::stable_sort(tiles.begin(), tiles.end(),
+                     [&](const Tile& one, const Tile& other) { return cost_of(problem, one) < cost_of(problem, other); });
+    constexpr std::size_t most_candidates = 50;
+    tiles.resize(std::min(tiles.size(), most_candidates));
+    return Choices::of_tiles("rimmed", tiles);
   });
 }
 

@@ -3,20 +3,20 @@
 namespace templat::test {
 namespace {
 
-using Number = GaugeMatrices::Number;
+using Element = GaugeMatrices::Number;
 using Matrix = GaugeMatrices::Matrix;
 
-constexpr Number i_unit{0, 1};
+constexpr Element i_unit{0, 1};
 const std::array<Matrix, 4> pauli{Matrix{1, 0, 0, 1}, Matrix{0, 1, 1, 0}, Matrix{0, -i_unit, i_unit, 0},
                                   Matrix{1, 0, 0, -1}};
 
 Matrix operator*(const Matrix& x, const Matrix& y) {
   return {x[0] * y[0] + x[1] * y[2], x[0] * y[1] + x[1] * y[3], x[2] * y[0] + x[3] * y[2], x[2] * y[1] + x[3] * y[3]};
 }
-Matrix operator*(Number z, const Matrix& x) { return {z * x[0], z * x[1], z * x[2], z * x[3]}; }
+Matrix operator*(Element z, const Matrix& x) { return {z * x[0], z * x[1], z * x[2], z * x[3]}; }
 Matrix operator+(const Matrix& x, const Matrix& y) { return {x[0] + y[0], x[1] + y[1], x[2] + y[2], x[3] + y[3]}; }
 Matrix adjoint(const Matrix& x) { return {conj(x[0]), conj(x[2]), conj(x[1]), conj(x[3])}; }
-Number trace(const Matrix& x) { return x[0] + x[3]; }
+Element trace(const Matrix& x) { return x[0] + x[3]; }
 double part_of(const Matrix& x, int c) { return c == 0 ? trace(x).real() / 2 : trace(pauli[c] * x).imag() / 2; }
 
 std::string charged_name(int k, int c, const char* prefix) {
@@ -49,7 +49,7 @@ double GaugeMatrices::potential(int field, int axis, int site, const char* prefi
 
 Matrix GaugeMatrices::charged(int k, int site, const char* prefix) const {
   const auto pair = [&](int c) {
-    return Number(at(charged_name(k, c, prefix), site), at(charged_name(k, c + 1, prefix), site));
+    return Element(at(charged_name(k, c, prefix), site), at(charged_name(k, c + 1, prefix), site));
   };
   return {pair(0), 0, k < 2 ? 0 : pair(2), 0};
 }

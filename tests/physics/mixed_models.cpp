@@ -60,6 +60,27 @@ struct ChargedAxion {
   }
 };
 
+/// Few enough fields that a GPU stages its momenta and phases too.
+struct Abelian {
+  static constexpr int complex_scalars = 1;
+  static constexpr int u1_fields = 1;
+
+  explicit Abelian(ModelSetup& setup) { setup.set_units(given_units(setup)); }
+
+  template <typename Real>
+  KOKKOS_INLINE_FUNCTION auto potential(const Array<Real, 1>& norm_squared) const {
+    return terms(pow<2>(norm_squared[0]));
+  }
+};
+
+[[maybe_unused]] const bool marching_models_are_registered = [] {
+  detail::registered_models()["abelian_marching"].make = detail::make_model<Abelian, true>;
+  detail::registered_models()["charged_axion_marching"].make = detail::make_model<ChargedAxion, true>;
+  detail::registered_models()["mixed_marching"].make = detail::make_model<Mixed, true>;
+  return true;
+}();
+
+const RegisterModel<Abelian> abelian("abelian", "a complex scalar and a U(1) field, for tests");
 const RegisterModel<ChargedAxion> charged_axion("charged_axion", "an axion among other fields, for tests");
 const RegisterModel<Mixed> mixed("mixed", "every kind of field, for tests");
 const RegisterModel<Ungauged> ungauged("ungauged", "free complex fields, for tests");

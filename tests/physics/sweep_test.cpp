@@ -36,11 +36,12 @@ struct Trial {
   Index<3> rank_grid{};
   bool on_one_rank = false;
   bool interrupted = false;
+  int steps = 6;
+  int ghost_width = 1;
 };
 
 constexpr double dx = 0.7;
 constexpr double dt = 0.03;
-constexpr int steps = 6;
 
 Expansion expansion_of(const Trial& trial) {
   return {.kind = trial.expansion, .units = {0.5, planck_mass, 1}, .initial_rate = 0.4};
@@ -65,7 +66,7 @@ std::vector<double> plain_result(const Trial& trial) {
     fill(plain.pi[f], -f - 1);
   }
   plain.a_dot = 0.4;
-  plain.evolve(scheme_named(trial.scheme), dt, steps);
+  plain.evolve(scheme_named(trial.scheme), dt, trial.steps);
   std::vector<double> result{plain.a, expansion_of(trial).is_prescribed() ? 0 : plain.a_dot};
   for (int f = 0; f < 3; ++f) result.insert(result.end(), {fingerprint(plain.phi[f]), fingerprint(plain.pi[f])});
   return result;
@@ -80,6 +81,7 @@ std::vector<double> fast_result(const Trial& trial) {
                        alone(), [&](Plan& plan) {
                          plan.footprint.lattice = lattice;
                          plan.footprint.spare_bytes = trial.method == Method::march_with_copy ? 1 : 0;
+                         plan.footprint.ghost_width = trial.ghost_width;
                        });
   State& arrays = lab.matter->state;
   Engine& fields = lab.matter->engine();
@@ -89,7 +91,7 @@ std::vector<double> fast_result(const Trial& trial) {
   }
 
   Evolver evolver(fields, expansion_of(trial), scheme_named(trial.scheme), {{0, dt, 0}, 1, 0.4, 0});
-  for (int step = 1; step < steps; ++step)
+  for (int step = 1; step < trial.steps; ++step)
     evolver.step(!trial.interrupted ? Then::go_on : step % 2 == 0 ? Then::save : Then::measure);
   evolver.step(Then::save);
   // Handing the state to a Verlet evolver brings leapfrog's momenta level.
@@ -137,6 +139,25 @@ TEST_CASE_TEMPLATE("ranks, buffers and pauses change no bit", T, float, double) 
   for (const char* scheme : {"LF", "VV4", "PV4"})
     CHECK(fast_result<T>({.extents = shapes[0], .scheme = scheme, .interrupted = true}) ==
           fast_result<T>({.extents = shapes[0], .scheme = scheme}));
+}
+
+TEST_CASE_TEMPLATE("several steps in a pass have the bits of single ones, in any dimension", T, float, double) {
+  const std::int64_t ranks = Communicator().size();
+  for (const Index<3>& extents : {Index<3>{17, 9, 13}, Index<3>{18, 1, 12}, Index<3>{21, 1, 1}})
+    for (const Method method : {Method::native, Method::march_with_copy}) {
+      Trial trial{.extents = extents, .expansion = Expansion::Kind::fixed, .method = method, .interrupted = true, .steps = 13};
+      const std::vector<double> expected = fast_result<T>(trial);
+      trial.interrupted = false;
+      trial.ghost_width = 4;
+      trial.rank_grid = ranks == 4 && extents[1] > 1 ? Index<3>{2, 2, 1} : Index<3>{ranks, 1, 1};
+      const bool marches = on_gpu || method != Method::native;
+      // Four steps of three fields in double do not fit in a GPU's registers.
+      for (const int depth : {1, 2, marches && sizeof(T) == sizeof(double) ? 2 : 4}) {
+        const TuningScope pinned(false, {{steps_kernel, concat("depth=", depth)}});
+        CHECK(fast_result<T>(trial) == expected);
+        CHECK(unused_pins().empty());
+      }
+    }
 }
 
 TEST_CASE_TEMPLATE("every launch that the tuner can choose for a sweep gives the same bits", T, float, double) {

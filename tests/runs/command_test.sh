@@ -52,6 +52,7 @@ expect 0 '^dispatched ' "$templat" bench gemm m=9 n=40 k=7 alpha=2 beta=0.5 prec
 for case in stream reduce halo fft; do
   expect 0 '"fraction_of_stream": [0-9]' "$templat" bench "$case" N=8 --json
 done
+expect 0 '^nflation covariance=false  *8  *[0-9]' "$templat" bench suite N=8
 expect 2 'The nearest is gemm' "$templat" bench gem
 
 "$templat" keys >keys.md

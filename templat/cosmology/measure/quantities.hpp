@@ -3,53 +3,86 @@
 // Measurements of any set of quantities at a site. A set has
 //   static constexpr int count, and `spread`: how many of the first ones need a variance;
 //   Array<Lanes<T>, count> operator()(const Site&) const.
+// It may have `averaged`, if only so many of the first ones need a mean, and `prefetch` and `numbered` as a kernel does.
+
+#include <tuple>
 
 #include "templat/cosmology/measure/results.hpp"
 #include "templat/cosmology/state.hpp"
-#include "templat/lattice/site_sweep.hpp"
+#include "templat/lattice/row_sums.hpp"
 
 namespace templat::detail {
 
+template <typename Quantities>
+constexpr int averaged_of() {
+  if constexpr (requires { Quantities::averaged; })
+    return Quantities::averaged;
+  else
+    return Quantities::count;
+}
+
+/// Sums of differences from a typical value, which keep a small variance accurate beside a large mean.
 template <typename T, typename Quantities>
 struct QuantityTerms {
-  static constexpr int count = Quantities::count;
-  static constexpr int sums = count + Quantities::spread;
+  static constexpr int count = averaged_of<Quantities>();
+  static constexpr int spread = Quantities::spread;
+  static constexpr int sums = count + spread;
 
   Quantities quantities;
-  Array<T, count> typical;
+  const double* typical;  ///< One for each sum, or null.
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION QuantityTerms numbered(int n) const {
+    return {Several<Quantities>{quantities}[n], typical == nullptr ? nullptr : typical + n * sums};
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION Array<Lanes<T>, sums> operator()(const Site& site) const {
-    const Array<Lanes<T>, count> values = quantities(site);
+    const auto values = quantities(site);
     Array<Lanes<T>, sums> terms;
     TEMPLAT_UNROLL
-    for (int k = 0; k < count; ++k) terms[k] = values[k] - typical[k];
+    for (int k = 0; k < count; ++k)
+      terms[k] = k < spread ? values[k] - (typical == nullptr ? T(0) : static_cast<T>(typical[k])) : values[k];
     TEMPLAT_UNROLL
     for (int k = count; k < sums; ++k) terms[k] = terms[k - count] * terms[k - count];
     return terms;
   }
+
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] std::int64_t offset,
+                                            [[maybe_unused]] std::int64_t plane) const {
+    if constexpr (Prefetches<Quantities>) quantities.prefetch(offset, plane);
+  }
 };
 
-/// Collective.
+/// For each set of quantities in turn.
+using SetMoments = std::vector<std::vector<Moments>>;
+
+struct SetShape {
+  int count;
+  int spread;
+};
+/// sum(sites, typical, sink) adds up the QuantityTerms of sets with these shapes. Collective.
+SetMoments moments_from(const State& state, const std::vector<SetShape>& shapes,
+                        const std::function<void(const Box<3>&, const double*, const ExactSink&)>& sum);
+
+/// In one pass over the lattice. Collective.
+template <typename T, typename... Quantities>
+SetMoments moments_together(const State& state, const Several<Quantities>&... sets) {
+  std::vector<SetShape> shapes;
+  (shapes.insert(shapes.end(), sets.count, {averaged_of<Quantities>(), Quantities::spread}), ...);
+  return moments_from(state, shapes, [&](const Box<3>& sites, const double* typical, const ExactSink& sink) {
+    const auto terms_of = [&]<typename Set>(const Several<Set>& set) {
+      const Several<QuantityTerms<T, Set>> terms{{set.kernel, typical}, set.count};
+      if (typical != nullptr) typical += set.count * QuantityTerms<T, Set>::sums;
+      return terms;
+    };
+    // The braces fix the order.
+    std::apply([&](const auto&... terms) { sum_rows<T>("general.moments", state.grid(), sites, sink, terms...); },
+               std::tuple{terms_of(sets)...});
+  });
+}
+
 template <typename T, typename Quantities>
 std::vector<Moments> moments_of(const State& state, const Quantities& quantities) {
-  QuantityTerms<T, Quantities> terms{quantities, {}};
-  ExactSums& sums = ExactSums::reusable(terms.sums);
-  const Communicator& ranks = state.decomposition().ranks;
-  const auto sum_over = [&](const Box<3>& sites) {
-    sweep_sites<T>("general.moments", state.decomposition(), state.grid(), sites, terms, sums.sink());
-    return sums.collect(ranks);
-  };
-  if constexpr (Quantities::spread > 0) {
-    const std::vector<double> at_origin = sum_over(ranks.rank() == 0 ? Box<3>{{}, {1, 1, 1}} : Box<3>{});
-    for (int k = 0; k < Quantities::spread; ++k) terms.typical[k] = static_cast<T>(at_origin[k]);
-  }
-  const std::vector<double> totals = sum_over(state.sites().whole);
-  const double sites = static_cast<double>(state.lattice().sites());
-  std::vector<Moments> moments(terms.count);
-  for (int k = 0; k < terms.count; ++k)
-    moments[k] = Moments::about(terms.typical[k], totals[k] / sites,
-                                k < Quantities::spread ? totals[terms.count + k] / sites : 0);
-  return moments;
+  return moments_together<T>(state, Several<Quantities>{quantities})[0];
 }
 
 template <typename T, typename Quantities>

@@ -30,6 +30,8 @@ struct Kick {
   double past_level = 0;
   /// The state may be read before it next moves.
   bool observed = true;
+  /// The matter leaves its stress for the follower: see Dynamics::leaves_stress.
+  bool leaves_stress = false;
 
   [[nodiscard]] double to_level() const { return first - past_level; }
   [[nodiscard]] double lead() const { return past_level + second; }
@@ -56,6 +58,13 @@ class BetweenSteps {
   virtual ~BetweenSteps() = default;
   /// Returns the energy density that has left the universe. `counter` differs in every call of a run. Collective.
   virtual double act(const Instant& now, double duration, std::int64_t counter) = 0;
+
+  /// Whether the matter's sweep can act for it, between the two parts of a kick. The next two then replace `act`.
+  [[nodiscard]] virtual bool joins_sweeps() const = 0;
+  /// The half after a step has an even `counter`, and comes first if the sweep has both.
+  virtual void act_in_next_sweep(const Instant& now, double duration, std::int64_t counter) = 0;
+  /// After that sweep, returns what `act` would have, and turns the sums into those after both halves.
+  virtual double take_loss(int half, double a, Sums& sums) = 0;
 };
 
 /// One stage of a low-storage Runge-Kutta step: register = keep * register + dt * rate, then state += advance *
@@ -69,6 +78,8 @@ struct Stage {
   double step_time = 0;      ///< When the step began.
   double ricci = 0;          ///< The curvature of the background.
   double planck_factor = 1;  ///< The effective Planck mass squared, over the true one.
+  /// If set, the matter leaves its stress at this scale factor for the follower.
+  std::optional<double> stress_at;
 
   /// For the tuner: these move different amounts of memory.
   [[nodiscard]] const char* kind() const { return keep == 0 ? " first stage" : last ? " last stage" : " stage"; }
@@ -83,12 +94,20 @@ class Dynamics {
 
   /// Both drifts, then the kick. Collective.
   virtual Sums sweep(const Drifts& drifts, const Kick& kick) = 0;
+  /// The same without the sums, and perhaps together with later sweeps. Returns false, and does nothing, if it is time for
+  /// a sweep with sums, which shows whether the state is still finite. Collective.
+  virtual bool put_off(const Drifts& /*drifts*/, const Kick& /*kick*/) { return false; }
   virtual void drift(const Drift& drift) = 0;
   /// Returns the sums of the state before the stage. Collective.
   virtual Sums stage(const Stage& stage) = 0;
   /// At any lead of the momenta. Changes nothing. Collective.
   virtual Sums sums(const Moment& moment) = 0;
   [[nodiscard]] virtual MeanMatter mean_matter(const Sums& sums, double a) const = 0;
+
+  /// Whether a kick or a stage can leave the stress from its own loads, if asked to.
+  [[nodiscard]] virtual bool leaves_stress() const { return false; }
+  /// Whether the stress can be had only from a state that was observed.
+  [[nodiscard]] virtual bool needs_observing_for_stress() const { return true; }
 
   /// A stage may reach past its step, and so past a kink in the equations. From now on they take the smooth branch that
   /// holds the scale factor `a`.

@@ -42,6 +42,8 @@ Engine::Engine(State& state, const Sectors& sectors, bool pauses)
       pauses_(pauses),
       has_energies_(std::any_of(state.owners_of_energies.begin(), state.owners_of_energies.end(),
                                 [](int owner) { return owner >= 0; })),
+      has_only_kernels_(std::all_of(sectors.begin(), sectors.end(), std::mem_fn(&Sector::has_only_kernels))),
+      leaves_stress_(has_only_kernels_ && std::any_of(sectors.begin(), sectors.end(), std::mem_fn(&Sector::leaves_stress))),
       totals_(std::ssize(state.sums)) {
   for (ArrayGroup& group : state.groups)
     if (!group.follows && !group.momenta.empty()) moved_.push_back(&group);
@@ -54,10 +56,20 @@ bool Engine::can_fuse(const Pass& pass) const {
          std::any_of(sectors_.begin(), sectors_.end(), [&](const auto& sector) { return sector->fuses(pass); });
 }
 
+void Engine::launch_kicks(const Pass& pass) {
+  for (const auto& sector : sectors_) sector->kick(pass);
+  if (pass.fused) return;
+  for (const ArrayGroup* group : moved_) mark_changed(group->momenta);
+}
+
+void Engine::catch_up() {
+  if (std::exchange(put_off_, 0) == 0) return;
+  for (const auto& sector : sectors_) sector->catch_up();
+}
+
 Sums Engine::kick(Pass pass) {
   pass.sink = totals_.sink();
-  for (const auto& sector : sectors_) sector->kick(pass);
-  for (const ArrayGroup* group : moved_) mark_changed(group->momenta);
+  launch_kicks(pass);
 
   Sums sums(state_.sums);
   sums.values = totals_.collect(state_.decomposition().ranks);
@@ -90,7 +102,7 @@ void Engine::push(double a, double duration) {
 void Engine::move(const Drifts& drifts) {
   if (const Moment rest = std::exchange(paused_, {}); rest.momentum_lead != 0) {
     push(rest.a, rest.momentum_lead);
-    kick({.kick = {.a = rest.a, .second = rest.momentum_lead}});
+    launch_kicks({.kick = {.a = rest.a, .second = rest.momentum_lead}, .sink = state_.unread_sums()});
   }
   if (!has_duration(drifts)) return;
   for (const ArrayGroup* group : moved_) {
@@ -100,11 +112,30 @@ void Engine::move(const Drifts& drifts) {
   for (const auto& sector : sectors_) sector->move_fields(drifts);
 }
 
-Sums Engine::sweep(const Drifts& drifts, const Kick& whole) {
-  // Rates and kernels then add to the same momenta in turn. Pausing always keeps that order, and so the bits, the same.
+void Engine::drift(const Drift& drift) {
+  catch_up();
+  move({drift});
+}
 
+bool Engine::put_off(const Drifts& drifts, const Kick& kick) {
+  if (!has_only_kernels_ || put_off_ == most_put_off) return false;
+  Pass pass{.kick = kick, .drifts = drifts, .sink = state_.unread_sums()};
+  pass.fused = can_fuse(pass);
+  pass.may_wait = pass.fused && !state_.universe().character.has_moving_table;
+  if (!pass.may_wait)
+    for (const auto& sector : sectors_) sector->catch_up();
+  move(pass.fused ? Drifts() : drifts);
+  launch_kicks(pass);
+  ++put_off_;
+  return true;
+}
+
+Sums Engine::sweep(const Drifts& drifts, const Kick& whole) {
+  catch_up();
+  // Rates and kernels add to the same momenta in turn. Pausing always keeps that order, and so the bits, the same.
   const bool pauses = has_expressions() || (pauses_ && whole.observed);
   Pass pass{.kick = whole, .pauses = pauses, .drifts = drifts};
+  if (whole.leaves_stress) pass.stress_at = whole.a;
   pass.fused = can_fuse(pass);
   move(pass.fused ? Drifts() : drifts);
   push(whole.a, whole.to_level());
@@ -139,6 +170,7 @@ Sums Engine::sums_ahead(double a, double duration) {
 }
 
 Sums Engine::sums(const Moment& moment) {
+  catch_up();
   if (pauses_) return sums_ahead(moment.a, paused_.momentum_lead - moment.momentum_lead);
   Averages averages{.sums = Sums(state_.sums)};
   for (const auto& sector : sectors_) sector->add_averages(moment, averages);
@@ -146,7 +178,7 @@ Sums Engine::sums(const Moment& moment) {
 }
 
 Sums Engine::stage(const Stage& stage) {
-  Pass pass{.kick = {.a = stage.a}, .stage = &stage};
+  Pass pass{.kick = {.a = stage.a}, .stage = &stage, .stress_at = stage.stress_at};
   pass.fused = can_fuse(pass) && !has_energies_;
   Sums sums = kick(pass);
   if (pass.fused) return sums;
@@ -195,7 +227,7 @@ void Engine::set_time(const Instant& now) {
 }
 
 void Engine::require_readable(const Moment& moment) const {
-  if (pauses_ && moment.momentum_lead != paused_.momentum_lead)
+  if (has_put_off() || (pauses_ && moment.momentum_lead != paused_.momentum_lead))
     throw std::logic_error("the momenta are not at the time of the fields, so the state cannot be measured");
 }
 

@@ -9,15 +9,21 @@ namespace templat::detail {
 
 class Engine final : public Dynamics {
  public:
+  /// The most sweeps in a row that go without sums. A failure and a signal wait for them.
+  static constexpr int most_put_off = 8;
+
   /// With `pauses`, a kick stops with the momenta at the time of the fields whenever the state is to be read, and the
   /// next pass finishes it with the same bits. Without, every sector can measure momenta that lead.
   Engine(State& state, const Sectors& sectors, bool pauses);
 
   Sums sweep(const Drifts& drifts, const Kick& kick) override;
-  void drift(const Drift& drift) override { move({drift}); }
+  bool put_off(const Drifts& drifts, const Kick& kick) override;
+  void drift(const Drift& drift) override;
   Sums stage(const Stage& stage) override;
   Sums sums(const Moment& moment) override;
   [[nodiscard]] MeanMatter mean_matter(const Sums& sums, double a) const override;
+  [[nodiscard]] bool leaves_stress() const override { return leaves_stress_; }
+  [[nodiscard]] bool needs_observing_for_stress() const override { return !has_only_kernels_; }
   void continue_from(double a) override;
   void set_time(const Instant& now) override;
 
@@ -33,8 +39,11 @@ class Engine final : public Dynamics {
   void require_readable(const Moment& moment) const;
   /// The scale factor and the remaining duration of a kick that has paused.
   Moment& paused() { return paused_; }
+  [[nodiscard]] bool has_put_off() const { return put_off_ > 0; }
 
  private:
+  void catch_up();
+  void launch_kicks(const Pass& pass);
   /// Finishes a paused kick, and then drifts.
   void move(const Drifts& drifts);
   Sums kick(Pass pass);
@@ -52,6 +61,9 @@ class Engine final : public Dynamics {
   std::vector<ArrayGroup*> moved_;
   std::vector<const State::Place*> pushed_;  ///< The arrays that take rates.
   bool has_energies_;
+  bool has_only_kernels_;
+  bool leaves_stress_;
+  int put_off_ = 0;
   ExactSums totals_;
   Instant now_;
   Moment paused_;

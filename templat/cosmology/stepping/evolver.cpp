@@ -24,6 +24,8 @@ Evolver::Evolver(Dynamics& matter, Expansion expansion, Scheme scheme, const Evo
   const bool one_stage =
       scheme_.family == Family::leapfrog || (scheme_.family == Family::velocity_verlet && scheme_.order == 2);
   if (follower != nullptr) (follower->takes_whole_steps() && !one_stage ? in_whole_steps_ : in_stages_) = follower;
+  joins_between_ = between != nullptr && scheme_.family == Family::velocity_verlet && in_whole_steps_ == nullptr &&
+                   between->joins_sweeps();
   if (state_.lag == 0 ||
       (scheme_.family == Family::leapfrog && state_.lag == weights_of(clock().step - 1).back() * clock().dt / 2))
     return;
@@ -34,10 +36,17 @@ Evolver::Evolver(Dynamics& matter, Expansion expansion, Scheme scheme, const Evo
 
 Sums Evolver::sweep(const Drifts& drifts, Kick kick) {
   kick.a = state_.a;
-  kick.observed = kick.observed || in_stages_ != nullptr;
-  if (in_stages_ != nullptr) in_stages_->drift(drifts);
+  if (in_stages_ != nullptr) {
+    kick.observed = kick.observed || matter_.needs_observing_for_stress();
+    kick.leaves_stress = matter_.leaves_stress() && (kick.first != 0 || kick.second != 0);
+    in_stages_->drift(drifts);
+  }
   pass_on_side();
   matter_.set_time(instant());
+  if (may_put_off_ && matter_.put_off(drifts, kick)) {
+    if (!trail_.unseen_since) trail_.unseen_since = clock().time();
+    return sums_;
+  }
   const Sums before = std::exchange(sums_, matter_.sweep(drifts, kick));
   if (in_stages_ != nullptr) in_stages_->kick(kick);
   require_finite(matter_.mean_matter(sums_, state_.a));
@@ -47,7 +56,11 @@ Sums Evolver::sweep(const Drifts& drifts, Kick kick) {
 void Evolver::require_finite(const MeanMatter& mean) {
   if (!std::isfinite(mean.density + state_.a) || !(state_.a > 0))
     throw NotFinite(state_.a <= 0 ? "the scale factor fell to zero" : "the fields stopped being finite",
-                    " in the step from t = ", clock().time(), ".");
+                    trail_.unseen_since.value_or(clock().time()) < clock().time()
+                        ? concat(" in the steps from t = ", *trail_.unseen_since, " to ", clock().time_at(clock().step + 1))
+                        : concat(" in the step from t = ", clock().time()),
+                    ".");
+  trail_.unseen_since.reset();
   trail_.last_size = mean.size();
   trail_.last_a = state_.a;
   trail_.lowest_negative_part = std::min(trail_.lowest_negative_part, mean.negative_part);
@@ -76,7 +89,16 @@ void Evolver::settle_rate() {
 }
 
 void Evolver::act_between(int half) {
-  const double lost = between_->act(instant(), clock().dt / 2, 2 * (state_.earlier_steps + clock().step) + half);
+  allow_for_loss(between_->act(instant(), clock().dt / 2, 2 * (state_.earlier_steps + clock().step) + half));
+}
+
+void Evolver::act_in_next_sweep(int half, std::int64_t step) {
+  between_->act_in_next_sweep(instant(), clock().dt / 2, 2 * (state_.earlier_steps + step) + half);
+}
+
+void Evolver::take_loss(int half) { allow_for_loss(between_->take_loss(half, state_.a, sums_)); }
+
+void Evolver::allow_for_loss(double lost) {
   if (lost != 0) add_to_a_dot_squared(-expansion_.a_dot_squared_for(lost, state_.a));
 }
 
@@ -122,18 +144,35 @@ void Evolver::begin_step() {
 
 void Evolver::step(Then then) {
   if (between_ == nullptr) return conservative_step(then);
-  act_between(1);
-  conservative_step(Then::save);
-  act_between(0);
+  if (!joins_between_) {
+    act_between(1);
+    conservative_step(Then::save);
+    return act_between(0);
+  }
+  if (!open_) {
+    act_in_next_sweep(1, clock().step);
+    begin_step();
+    take_loss(1);
+  }
+  conservative_step(then == Then::go_on ? Then::go_on : Then::save);
+  take_loss(0);
+  if (open_) take_loss(1);
 }
 
 void Evolver::conservative_step(Then then) {
   begin_step();
   const double a_before = state_.a;
   if (in_whole_steps_ != nullptr) {
-    in_whole_steps_->drift({});
+    // The first stage sees the matter as it is now. With the stress that it leaves, the kick can wait for the drift.
+    if (scheme_.family == Family::runge_kutta && matter_.leaves_stress() && expansion_.kinks.empty()) {
+      in_whole_steps_->waiting_kick().leaves_stress = true;
+      stress_at_ = in_whole_steps_->waiting_kick().a;
+    } else {
+      in_whole_steps_->drift({});
+    }
     if (then == Then::go_on) then = Then::measure;  // It reads the matter after every step.
   }
+  may_put_off_ = then == Then::go_on && expansion_.is_prescribed() && in_stages_ == nullptr && between_ == nullptr;
   if (scheme_.family == Family::leapfrog)
     leapfrog_step(then);
   else if (scheme_.family == Family::velocity_verlet)
@@ -142,6 +181,7 @@ void Evolver::conservative_step(Then then) {
     position_verlet_step(then);
   else
     for (std::size_t piece = 0; piece < weights_.size(); ++piece) runge_kutta_step(piece);
+  may_put_off_ = false;
   // Its sums keep a state that is not finite from being saved.
   if (scheme_.family == Family::runge_kutta && then == Then::save) sweep({}, {});
   open_ = then != Then::save;
@@ -227,8 +267,10 @@ void Evolver::velocity_verlet_step(Then then) {
     const bool last = stage + 1 == weights_.size();
     const double next_h = last && then == Then::save ? 0 : duration_after(stage);
     state_.a_dot += h / 2 * acceleration(sums_);
-    sweep({advance_a(h, stage_end(stage))},
-          {.first = h / 2, .second = next_h / 2, .observed = last && then != Then::go_on});
+    const Drift drift = advance_a(h, stage_end(stage));
+    if (joins_between_ && last) act_in_next_sweep(0, clock().step + 1);
+    if (joins_between_ && last && then == Then::go_on) act_in_next_sweep(1, clock().step + 1);
+    sweep({drift}, {.first = h / 2, .second = next_h / 2, .observed = last && then != Then::go_on});
     state_.a_dot += h / 2 * acceleration(sums_);
   }
 }
@@ -256,7 +298,8 @@ void Evolver::runge_kutta_step(std::size_t piece) {
                       .last = &weights == &scheme_.stages.back(),
                       .step_time = clock().time(),
                       .ricci = expansion_.ricci(before, a),
-                      .planck_factor = expansion_.planck_factor(before)};
+                      .planck_factor = expansion_.planck_factor(before),
+                      .stress_at = std::exchange(stress_at_, std::nullopt)};
     if (stage.planck_factor <= 0)
       throw RunError("the effective Planck mass fell to zero in the step from t = ", clock().time(),
                      ". Lower xis, the coupling to the curvature. What was written is kept.");

@@ -37,6 +37,7 @@ struct Trail {
   double last_size = 0;
   double last_a = 1;
   double lowest_negative_part = 0;
+  std::optional<double> unseen_since;  ///< The start of the steps after that which took no sums, if there were any.
 };
 
 /// The step from the time of the clock gave fields that are not finite, or a scale factor that is not positive.
@@ -60,7 +61,7 @@ enum class Then { go_on, measure, save };
 class Evolver {
  public:
   /// If `state` has a lag that this scheme and step would not have, the momenta are first brought level.
-  /// With `between`, the evolver is closed between steps, and takes leapfrog as the velocity Verlet that it equals.
+  /// With `between`, the evolver is closed for a measurement too, and takes leapfrog as the velocity Verlet that it equals.
   Evolver(Dynamics& matter, Expansion expansion, Scheme scheme, const EvolverState& state, Follower* follower = nullptr,
           BetweenSteps* between = nullptr);
 
@@ -93,6 +94,10 @@ class Evolver {
   void conservative_step(Then then);
   /// For half a step, at the time of the clock.
   void act_between(int half);
+  /// The same within the sweeps of the steps on either side, with a and the time as they are for the next one.
+  void act_in_next_sweep(int half, std::int64_t step);
+  void take_loss(int half);
+  void allow_for_loss(double lost);
   /// Solves the Friedmann equation of a driven expansion for the present state.
   void settle_rate();
   void leapfrog_step(Then then);
@@ -125,6 +130,9 @@ class Evolver {
   Follower* in_stages_ = nullptr;
   Follower* in_whole_steps_ = nullptr;
   BetweenSteps* between_;
+  bool joins_between_ = false;  ///< It acts within the sweeps.
+  bool may_put_off_ = false;    ///< Nothing needs the sums of the present step.
+  std::optional<double> stress_at_;  ///< For the next Runge-Kutta stage.
   Expansion expansion_;
   Scheme scheme_;
   EvolverState state_;

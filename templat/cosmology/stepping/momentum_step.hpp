@@ -1,69 +1,129 @@
 #pragma once
 
 #include "templat/cosmology/stepping/pass.hpp"
-#include "templat/lattice/site_sweep.hpp"
+#include "templat/lattice/site.hpp"
 
 namespace templat::detail {
 
-/// Applies forces to the momenta, or in a Runge-Kutta stage to their registers.
+/// The three parts of a kick. Each is rounded by itself, so that a kick that pauses has the same bits.
 template <typename T>
-struct MomentumStep {
-  using V = Lanes<T>;
-
-  ArraySet<T> momenta;
-  ArraySet<T> target;
-  bool in_stage;
-  T keep;
-  T to_level;  ///< The duration that takes the momenta to the time of the fields.
-  /// From there, the durations to where the sums are taken, and to where the momenta are stored.
+struct KickDurations {
+  T to_level;  ///< It takes the momenta to the time of the fields.
+  /// From there, to where the sums are taken, and to where the momenta are stored.
   T to_sums;
   T to_store;
 
-  MomentumStep(const Pass& pass, const State& state, const ArrayGroup& group)
-      : momenta(ArraySet<T>::of(group.momenta)),
-        target(ArraySet<T>::of(pass.stage != nullptr && !state.is_diffusing ? group.momentum_changes
-                               : pass.stage == nullptr && pass.fused        ? group.spare_momenta
-                                                                            : group.momenta)),
-        in_stage(pass.stage != nullptr),
-        keep(static_cast<T>(in_stage ? pass.stage->keep : 0)),
-        to_level(static_cast<T>(in_stage ? pass.stage->dt : pass.kick.to_level())),
+  explicit KickDurations(const Pass& pass)
+      : to_level(static_cast<T>(pass.kick.to_level())),
         to_sums(static_cast<T>(pass.kick.past_level)),
         to_store(static_cast<T>(pass.pauses ? 0 : pass.kick.lead())) {}
+};
 
-  /// The new value of a register. The first stage does not read it.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION V change(int array, const Site& site, V force) const {
-    return add_scaled(to_level, force, keep == 0 ? V{} : keep * target(array, site.offset));
+/// Applies forces to the momenta, or in a Runge-Kutta stage to their registers. With `Completes`, it can also do the
+/// rest of that stage, but for storing the fields.
+template <typename T, bool Completes = false>
+class MomentumStep {
+  using V = Lanes<T>;
+
+ public:
+  template <int Count>
+  struct Kicked {
+    Array<V, Count> level;   ///< The momenta at the time of the fields.
+    Array<V, Count> summed;  ///< Those for the sums.
+    Array<V, Count> field_changes;  ///< If it completes a stage, the new registers of the fields.
+  };
+
+  template <int Count>
+  struct Registers {
+    Array<V, Count> of_momenta;
+    Array<V, Count> of_fields;
+  };
+
+  ArraySet<T> momenta;
+  ArraySet<T> new_fields;
+  T advance = 0;  ///< Of the stage.
+  bool completes;
+
+  explicit MomentumStep(const KernelPass& pass)
+      : momenta(ArraySet<T>::of(pass.group.momenta)),
+        new_fields(ArraySet<T>::of(pass.group.spare_fields)),
+        completes(pass.copies && pass.stage != nullptr),
+        new_momenta_(pass.copies && !pass.group.spare_momenta.empty() ? ArraySet<T>::of(pass.group.spare_momenta) : momenta),
+        changes_(pass.state.is_diffusing ? momenta : ArraySet<T>::of(pass.group.momentum_changes)),
+        field_changes_(ArraySet<T>::of(pass.group.field_changes)),
+        durations_(pass),
+        in_stage_(pass.stage != nullptr),
+        moves_(!pass.only_sums) {
+    if (!in_stage_) return;
+    advance = static_cast<T>(pass.stage->advance);
+    keep_ = static_cast<T>(pass.stage->keep);
+    dt_ = static_cast<T>(pass.stage->dt);
+    is_last_ = pass.stage->last;
   }
 
-  /// For the arrays from `first` on. Returns the momenta for the sums. All are loaded before any is stored, so that a
-  /// GPU waits only once.
   template <int Count>
-  KOKKOS_FORCEINLINE_FUNCTION Array<V, Count> operator()(int first, const Site& site,
-                                                         const Array<V, Count>& forces) const {
-    Array<V, Count> summed;
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Array<V, Count> load(int first, const Site& site) const {
+    return momenta.template values<Count>(first, site.offset);
+  }
+
+  /// They are 0 unless a stage keeps a part of them.
+  template <int Count>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Registers<Count> load_registers(int first, const Site& site) const {
+    Registers<Count> registers{};
+    if (keep_ == 0) return registers;
+    registers.of_momenta = changes_.template values<Count>(first, site.offset);
+    if (Completes && completes) registers.of_fields = field_changes_.template values<Count>(first, site.offset);
+    return registers;
+  }
+
+  /// For the arrays from `first` on, whose momenta were `before`. In a stage, their fields' registers gain `weights`
+  /// times those. Everything is loaded before anything is stored, so that a GPU waits only once.
+  template <int Count>
+  KOKKOS_FORCEINLINE_FUNCTION Kicked<Count> operator()(int first, const Site& site, const Array<V, Count>& before,
+                                                       const Array<V, Count>& forces, const Array<T, Count>& weights = {},
+                                                       const Registers<Count>* loaded = nullptr) const {
+    Kicked<Count> kicked{before, before};
     Array<V, Count> stored;
-    TEMPLAT_UNROLL
-    for (int c = 0; c < Count; ++c) summed[c] = momenta(first + c, site.offset);
-    if (in_stage) {
-      TEMPLAT_UNROLL
-      for (int c = 0; c < Count; ++c) stored[c] = change(first + c, site, forces[c]);
-    } else {
+    if (!in_stage_) {
       TEMPLAT_UNROLL
       for (int c = 0; c < Count; ++c) {
-        const V level = add_scaled(to_level, forces[c], summed[c]);
-        stored[c] = add_scaled(to_store, forces[c], level);
-        summed[c] = add_scaled(to_sums, forces[c], level);
+        kicked.level[c] = add_scaled(durations_.to_level, forces[c], before[c]);
+        kicked.summed[c] = add_scaled(durations_.to_sums, forces[c], kicked.level[c]);
+        stored[c] = add_scaled(durations_.to_store, forces[c], kicked.level[c]);
       }
+      if (moves_) new_momenta_.store(first, site, stored);
+      return kicked;
     }
+    const bool is_whole = Completes && completes;
+    const Registers<Count> registers = loaded != nullptr ? *loaded : load_registers<Count>(first, site);
+    Array<V, Count> changes;
     TEMPLAT_UNROLL
-    for (int c = 0; c < Count; ++c) target.store(first + c, site, stored[c]);
-    return summed;
+    for (int c = 0; c < Count; ++c) {
+      changes[c] = add_scaled(dt_, forces[c], keep_ * registers.of_momenta[c]);
+      kicked.field_changes[c] = add_scaled(weights[c], before[c], keep_ * registers.of_fields[c]);
+      stored[c] = add_scaled(advance, changes[c], before[c]);
+    }
+    if (!is_whole || !is_last_) changes_.store(first, site, changes);
+    if (is_whole && !is_last_) field_changes_.store(first, site, kicked.field_changes);
+    if (is_whole) new_momenta_.store(first, site, stored);
+    return kicked;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch(int begin, int end, std::int64_t offset) const {
-    momenta.prefetch(begin, end, offset);
-    if (keep != 0) target.prefetch(begin, end, offset);
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_registers(int begin, int end, std::int64_t offset) const {
+    if (keep_ != 0) changes_.prefetch(begin, end, offset);
+    if (keep_ != 0 && Completes && completes) field_changes_.prefetch(begin, end, offset);
   }
+
+ private:
+  ArraySet<T> new_momenta_;
+  ArraySet<T> changes_;
+  ArraySet<T> field_changes_;
+  KickDurations<T> durations_;
+  T keep_ = 0;
+  T dt_ = 0;
+  bool in_stage_;
+  bool moves_;
+  bool is_last_ = false;
 };
 
 }  // namespace templat::detail

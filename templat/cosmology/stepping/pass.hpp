@@ -18,15 +18,21 @@ struct Pass {
   bool fused = false;
   Drifts drifts{};
   bool only_sums = false;  ///< The pass leaves the state as it is.
-  ExactSink sink;          ///< Has a place for each sum of the state.
+  /// Nobody reads the sums or the state yet. The sector may put the pass off until it is told to catch up.
+  bool may_wait = false;
+  /// If set, the kick also leaves the stress of its fields, at this scale factor, in State::stress.
+  std::optional<double> stress_at;
+  ExactSink sink;  ///< Has a place for each sum of the state.
 };
 
-/// One launch of a kick: the pass, on some of the sites of a sector's `fields`.
-template <typename Fields>
-struct PassOver : Pass {
-  const Fields& fields;
-  Box<3> kicked;
-  TuningContext& tuning;
+/// What one kernel is to do of a pass.
+struct KernelPass : Pass {
+  const State& state;
+  const ArrayGroup& group;
+  const Storages& source;  ///< The fields that it reads: the group's, or their second copy.
+  /// It writes to the second copy. In a stage it then also updates the fields.
+  bool copies;
+  bool drifts_itself;
 };
 
 }  // namespace templat::detail

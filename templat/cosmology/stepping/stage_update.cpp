@@ -49,4 +49,15 @@ void update_arrays(TuningContext& tuning, const ArrayGroup& arrays, int begin, i
   arrays.fields[0]->owned().element_bytes == sizeof(float) ? launch(0.0F) : launch(0.0);
 }
 
+RowStage update_stage(const State& state, const ArrayGroup& group, const Stage& stage) {
+  std::vector<RowStage> parts;
+  for (const ArrayGroup::Drifting& part : group.drifting)
+    in_precision(state.universe().precision, [&]<typename T>(T /*type*/) {
+      parts.push_back(row_stage<T>(state.grid(), UpdateArrays<T>{{group, stage, part.velocity(stage.a)}, part.begin, part.end}));
+    });
+  return {[parts](const SweptRow& row, double* sums) {
+    for (const RowStage& part : parts) part.work(row, sums);
+  }};
+}
+
 }  // namespace templat::detail

@@ -53,5 +53,7 @@ struct StageUpdate {
 /// Moves the arrays from `begin` to before `end`, whose momenta's registers are new, and fills the ends of their rows.
 void update_arrays(TuningContext& tuning, const ArrayGroup& arrays, int begin, int end, const Stage& stage,
                    double rate);
+/// The same for all of a group's fields that have a velocity, as a stage of a CPU's pipeline.
+RowStage update_stage(const State& state, const ArrayGroup& group, const Stage& stage);
 
 }  // namespace templat::detail

@@ -4,6 +4,7 @@
 
 #include "templat/physics/defects/defect_keys.hpp"
 #include "templat/physics/defects/global_potential.hpp"
+#include "templat/physics/scalars/compiled_sweep_kernels.hpp"
 #include "templat/physics/scalars/run_time_kernels.hpp"
 
 namespace templat {
@@ -12,6 +13,25 @@ namespace {
 using namespace detail;
 
 constexpr int most_defect_fields = 128;
+
+/// GlobalPotential for a number of fields that is known at compile time, as the fused sweep needs it.
+template <int Fields>
+struct FewGlobalFields {
+  static constexpr int scalars = Fields;
+  double quarter_stretch;
+  double bias;
+
+  template <typename Real>
+  KOKKOS_INLINE_FUNCTION auto potential(const Array<Real, Fields>& phi) const {
+    Real excess = pow<2>(phi[0]) - 1;
+    TEMPLAT_UNROLL
+    for (int f = 1; f < Fields; ++f) excess += pow<2>(phi[f]);
+    if constexpr (Fields == 1)
+      return terms(quarter_stretch * pow<2>(excess) + bias * pow<3>(phi[0]));
+    else
+      return terms(quarter_stretch * pow<2>(excess));
+  }
+};
 
 class GlobalModel final : public ScalarModel {
  public:
@@ -29,11 +49,28 @@ class GlobalModel final : public ScalarModel {
     return potential;
   }
 
+  [[nodiscard]] SweepStyle sweep_style() const override { return fields_ <= 4 ? SweepStyle::fused : SweepStyle::none; }
+  [[nodiscard]] std::shared_ptr<const SweepKernels> sweep_kernels(Precision precision) const override {
+    const std::array sweeps{&GlobalModel::sweep_of<1>, &GlobalModel::sweep_of<2>, &GlobalModel::sweep_of<3>,
+                            &GlobalModel::sweep_of<4>};
+    return (this->*sweeps.at(fields_ - 1))(precision);
+  }
+
   [[nodiscard]] std::shared_ptr<const SiteKernels> site_kernels(Precision precision) const override {
     return precision == Precision::single ? kernels_as<float>() : kernels_as<double>();
   }
 
  private:
+  template <int Fields>
+  [[nodiscard]] std::shared_ptr<const SweepKernels> sweep_of(Precision precision) const {
+    using Model = FewGlobalFields<Fields>;
+    const auto model_at = [bias = bias_](const ScalarFields& fields, double a) {
+      return Model{fields.physics.stretch(a) / 4, bias};
+    };
+    if (precision == Precision::single) return std::make_shared<CompiledSweepKernels<Model, float, on_gpu, false>>(model_at);
+    return std::make_shared<CompiledSweepKernels<Model, double, on_gpu, false>>(model_at);
+  }
+
   template <typename T>
   [[nodiscard]] std::shared_ptr<const SiteKernels> kernels_as() const {
     return std::make_shared<RunTimeKernels<GlobalPotential<T>, T>>(

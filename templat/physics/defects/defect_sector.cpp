@@ -1,82 +1,29 @@
 // A network of defects: its stretched couplings, and what is measured of it beyond its fields.
-// The real components of the scalar are the first arrays.
 
 #include "templat/core/log.hpp"
-#include "templat/cosmology/measure/quantities.hpp"
 #include "templat/io/text.hpp"
-#include "templat/numerics/stencil.hpp"
 #include "templat/physics/defects/defect_keys.hpp"
-#include "templat/physics/defects/global_potential.hpp"
+#include "templat/physics/defects/defect_quantities.hpp"
 #include "templat/physics/defects/network_start.hpp"
 #include "templat/physics/defects/structure.hpp"
+#include "templat/physics/gauge/gauge_quantities.hpp"
 #include "templat/physics/gauge/gauge_sector.hpp"
-#include "templat/physics/gauge/gauge_site.hpp"
 #include "templat/physics/scalars/scalar_sector.hpp"
+#include "templat/physics/scalars/singlet_quantities.hpp"
 
 namespace templat::detail {
 namespace {
-
-template <typename T>
-struct DefectQuantities {
-  using V = Lanes<T>;
-  // The energies are weighted, and lack their constant factors.
-  enum { norm, kinetic, gradient, potential, electric, magnetic, masked_array, masked_magnetic };
-  static constexpr int count = masked_magnetic + 3;
-  static constexpr int spread = 1;
-
-  GaugeState<T> state;
-  GaugeContent content;
-  Stencil<T> stencil;
-  GlobalPotential<T> global;
-  ArraySet<T> array;  ///< The one that is to be masked.
-
-  KOKKOS_FORCEINLINE_FUNCTION Array<V, count> operator()(const Site& site) const {
-    Array<V, count> values{};
-    V excess;
-    if (content.u1_fields > 0) {
-      const V norm_squared_here = norm_squared(state.fields.template multiplet<Algebra::complex>(0, site.offset));
-      const auto ahead = state.template differences<Algebra::complex>(content, 0, site);
-      excess = norm_squared_here - T(0.5);
-      values[norm] = square_root(norm_squared_here);
-      values[kinetic] = norm_squared(state.momenta.template multiplet<Algebra::complex>(0, site.offset));
-      values[potential] = global.stretch * excess * excess;
-      TEMPLAT_UNROLL
-      for (int i = 0; i < 3; ++i) {
-        values[masked_magnetic + i] = state.magnetic(2, i, site);
-        values[gradient] += norm_squared(ahead[i]);
-        values[electric] += state.momenta(2 + i, site.offset) * state.momenta(2 + i, site.offset);
-        values[magnetic] += values[masked_magnetic + i] * values[masked_magnetic + i];
-      }
-    } else {
-      const auto local = global.at([&](int f) { return state.fields(f, site.offset); });
-      excess = local.norm_squared - 1;
-      values[norm] = square_root(local.norm_squared);
-      values[potential] = local.value();
-      for (int f = 0; f < content.singlets; ++f) {
-        values[kinetic] += T(0.5) * state.momenta(f, site.offset) * state.momenta(f, site.offset);
-        values[gradient] += T(0.5) * stencil.differences(site, state.fields, f).gradient_squared;
-      }
-    }
-    const V weight = excess <= 0 ? 4 / global.stretch * values[potential] : V{};
-    TEMPLAT_UNROLL
-    for (int k = kinetic; k <= magnetic; ++k) values[k] *= weight;
-    values[masked_array] = array(0, site.offset);
-    TEMPLAT_UNROLL
-    for (int k = masked_array; k < count; ++k) values[k] *= 1 - weight;
-    return values;
-  }
-};
 
 /// The largest mass of the vacuum, times the physical spacing of the lattice.
 constexpr double narrowest_core = 2;
 
 template <typename T>
-class DefectSector final : public Sector {
+class DefectSector final : public LibrarySector {
   using Q = DefectQuantities<T>;
 
  public:
   explicit DefectSector(SectorSetup& setup)
-      : Sector(setup),
+      : LibrarySector(setup),
         scalars_(scalars_of(setup.matter)),
         facts_(setup.model.part<DefectFacts>()),
         local_(facts_.kind == DefectFacts::Kind::local_strings),
@@ -87,6 +34,10 @@ class DefectSector final : public Sector {
     if (!local_) names.snapshots.emplace_back("Snorm");
     asked_ = read_defect_keys(setup, scalars_.physics, local_);
     scalars_.physics.stretch = [this](double a) { return stretch(a); };
+    if (local_)
+      setup.matter.find<GaugeSector>()->fields.measure = [this](double a) { return measure_local(a); };
+    else
+      scalars_.fields.measure = [this](double a) { return measure_global(a); };
     setup.universe.character.has_all_scales = true;
     setup.universe.character.is_predictable = false;
 
@@ -134,9 +85,7 @@ class DefectSector final : public Sector {
   void add_averages(const Moment& moment, Averages& averages) override {
     const double a = moment.a;
     averages.beside_scale_factor.push_back({"resolutionPreservingFactor", "1", stretch(a)});
-    fields_.observe(local_);
-    const std::vector<Moments> measured =
-        !local_ || asked_.energies ? moments_of<T>(state(), quantities(a)) : std::vector<Moments>();
+    const std::vector<Moments>& measured = measured_[0];
     if (!local_)
       averages.rows.push_back({"norm",
                                {{"norm(phi)", "f_star", measured[Q::norm].mean},
@@ -145,7 +94,7 @@ class DefectSector final : public Sector {
     if (state().is_diffusing || !(asked_.energies || asked_.structure)) return;
     Row& row = averages.rows.emplace_back(Row{"defects"});
     if (asked_.energies) row.quantities = weighted_energies(measured, a);
-    if (asked_.structure) row.quantities.push_back(measure_structure(fields_, components_));
+    if (asked_.structure) row.quantities.push_back(structure_from(measured_.back()[0].mean, components_, universe().geometry));
   }
 
   void add_spectra(const Measured& now, Spectra& spectra) override {
@@ -187,9 +136,36 @@ class DefectSector final : public Sector {
   }
 
   [[nodiscard]] Q quantities(double a) const {
-    return {GaugeState<T>(fields_), fields_.content, Stencil<T>(state().grid(), universe().geometry.radius),
-            GlobalPotential<T>{components_, 1, static_cast<T>(facts_.bias)}.at_time(scalars_.fields, a),
-            ArraySet<T>::of(fields_.fields())};
+    const auto potential = GlobalPotential<T>{components_, 1, static_cast<T>(facts_.bias)}.at_time(scalars_.fields, a);
+    return {GaugeState<T>(fields_), fields_.content, Stencil<T>(state().grid(), universe().geometry.radius), potential,
+            ArraySet<T>::of(fields_.fields()), 4 / potential.stretch};
+  }
+
+  /// In one pass, takes the moments of `others`, which it returns, and keeps those of the defects and their `Structure`.
+  template <typename Structure, typename... Others>
+  SetMoments measure_with(double a, const Several<Others>&... others) {
+    const Several<Structure> structure{{{}, GaugeState<T>(fields_)}, asked_.structure && !state().is_diffusing ? 1 : 0};
+    const Several<Q> own{quantities(a), !local_ || asked_.energies ? 1 : 0};
+    SetMoments all = moments_together<T>(state(), others..., own, structure);
+    const auto first_own = all.end() - own.count - structure.count;
+    measured_.assign(first_own, all.end());
+    if (measured_.empty()) measured_.emplace_back();
+    all.erase(first_own, all.end());
+    return all;
+  }
+
+  SetMoments measure_local(double a) {
+    using Charged = ChargedQuantities<T, Algebra::complex>;
+    return measure_with<Windings<T, true>>(a, Several<Charged>{Charged::of(fields_, 0)},
+                                           Several<U1Quantities<T>>{U1Quantities<T>::of(fields_, 0)});
+  }
+
+  SingletMoments measure_global(double a) {
+    const auto singlets = all_singlets<T>(scalars_.fields);
+    const SetMoments all = components_ == 1   ? measure_with<WallLinks<T>>(a, singlets)
+                           : components_ == 2 ? measure_with<Windings<T, false>>(a, singlets)
+                                              : measure_with<Degrees<T>>(a, singlets);
+    return singlet_moments(all, {measured_[0][Q::plain_potential]}, 1);
   }
 
   Spectrum masked_spectrum(double a, const SharedStorage& array, int quantity, double factor) {
@@ -232,6 +208,7 @@ class DefectSector final : public Sector {
   GaugeFields ungauged_;  ///< The measures see global defects as fields with no gauge field.
   const GaugeFields& fields_;
   DefectSettings asked_;
+  SetMoments measured_;  ///< For the averages that are being taken: of Q and of the structure, if they were asked for.
   std::optional<double> branch_a_;
 };
 

@@ -1,35 +1,33 @@
 // Friction and thermal noise on real scalars, and a bath of radiation that takes up what the friction removes.
 
+#include <algorithm>
 #include <cmath>
 
-#include "templat/lattice/random.hpp"
+#include "templat/parallel/site_sums.hpp"
 #include "templat/physics/scalars/scalar_sector.hpp"
 
 namespace templat::detail {
 namespace {
 
-/// pi becomes kept * pi + noise * a Gaussian, which is the exact step of an Ornstein-Uhlenbeck process.
 /// Its term is the kinetic sum that is lost.
 template <typename T>
 struct Damp : WritesSites {
   T* pi;
   Index<3> strides;
   Index<3> origin;
-  double kept;
-  double noise;
-  RandomStream stream;
+  Damping damping;
 
   KOKKOS_INLINE_FUNCTION Array<double, 1> operator()(const Index<3>& site) const {
-    T& momentum = pi[offset_of(site, strides)];
-    const double before = momentum;
-    const double kick =
-        noise == 0
-            ? 0
-            : noise * stream.gaussian(Index<3>{origin[0] + site[0], origin[1] + site[1], origin[2] + site[2]})[0];
-    momentum = static_cast<T>(kept * before + kick);
-    return {(before - momentum) * (before + momentum) / 2};
+    return {damping(pi[offset_of(site, strides)],
+                    damping.noise_at({origin[0] + site[0], origin[1] + site[1], origin[2] + site[2]}))};
   }
 };
+
+bool holds_name(const Formula& formula, const std::string& name) {
+  return (formula.kind == Formula::Kind::name && formula.text == name) ||
+         std::any_of(formula.operands.begin(), formula.operands.end(),
+                     [&](const Formula& operand) { return holds_name(operand, name); });
+}
 
 /// Every run has this sector, since a saved state may bring a bath along. Without a friction it does nothing.
 class Friction final : public UndemandingSector, public BetweenSteps {
@@ -68,6 +66,10 @@ class Friction final : public UndemandingSector, public BetweenSteps {
     Character& run = setup.universe.character;
     if (!frictions_.empty()) run.is_predictable = false;
     if (temperature_) run.is_stirred = run.is_thermal = true;
+
+    // The sweep leaves its further sums right after its own.
+    has_sums_ = !frictions_.empty() && is_known_ahead() && setup.state.sums.size() == scalar_sums;
+    for (int k = 0; k < damped_sums && has_sums_; ++k) setup.state.add_sum({concat("damped ", k)});
   }
 
   /// Without a bath, the lost energy leaves the universe, whose expansion then slows to match.
@@ -79,38 +81,34 @@ class Friction final : public UndemandingSector, public BetweenSteps {
   BetweenSteps* between_steps() override { return frictions_.empty() ? nullptr : this; }
 
   double act(const Instant& now, double duration, std::int64_t counter) override {
-    const Geometry& geometry = universe().geometry;
-    const double temperature = temperature_ ? value_of(*temperature_, now) : 0;
-    // Each site has the kinetic energy T / 2.
-    const double variance =
-        std::pow(now.a, 3) * temperature / (universe().beta() * std::pow(geometry.dx, geometry.dimensions));
     ExactSums& sums = ExactSums::reusable(1);
     for (const auto& [field, formula] : frictions_) {
-      const double exponent = -value_of(formula, now) * std::pow(now.a, universe().units.alpha) * duration;
-      const double noise = temperature == 0 ? 0 : std::sqrt(-variance * std::expm1(2 * exponent));
-      if (!std::isfinite(exponent + noise))
-        throw RunError("at t = ", now.t, " the friction of ", scalars_.physics.names[field],
-                       " or the temperature is not finite, or with noise is negative. Check their formulas. What was "
-                       "written is kept.");
+      const Damping damping = damping_of(field, now, duration, counter);
       FieldStorage& pi = *scalars_.fields.momenta()[field];
       pi.begin_writing();
-      const RandomStream stream(universe().seed, concat("noise ", field, " ", counter));
       in_precision(universe().precision, [&]<typename T>(T /*type*/) {
         add_over_sites<1>("friction", state().sites().whole,
-                          Damp<T>{{},
-                                  reinterpret_cast<T*>(pi.owned().data),
-                                  state().grid().strides,
-                                  to_index<3>(state().decomposition().origin),
-                                  std::exp(exponent),
-                                  noise,
-                                  stream},
+                          Damp<T>{{}, reinterpret_cast<T*>(pi.owned().data), state().grid().strides,
+                                  to_index<3>(state().decomposition().origin), damping},
                           sums.sink());
       });
     }
-    const double lost = sums.collect(state().decomposition().ranks)[0] / geometry.sites();
-    if (bath_ == nullptr) return lost / std::pow(now.a, 6);
-    *bath_ += lost / (now.a * now.a);
-    return 0;
+    return pass_on(sums.collect(state().decomposition().ranks)[0] / universe().geometry.sites(), now.a);
+  }
+
+  [[nodiscard]] bool joins_sweeps() const override { return has_sums_ && scalars_.can_damp(); }
+
+  void act_in_next_sweep(const Instant& now, double duration, std::int64_t counter) override {
+    std::vector<Dampings>& dampings = scalars_.fields.dampings;
+    dampings.resize(scalars_.physics.content.singlets);
+    for (const auto& [field, formula] : frictions_)
+      dampings[field][static_cast<int>(counter % 2)] = damping_of(field, now, duration, counter);
+  }
+
+  double take_loss(int half, double a, Sums& sums) override {
+    scalars_.fields.dampings.clear();
+    sums.values[kinetic_sum] = sums.values[int{scalar_sums} + damped_pi_squared] / 2;
+    return pass_on(sums.values[scalar_sums + (half == 0 ? int{first_loss} : second_loss)], a);
   }
 
   void add_mean_matter(const Sums& /*sums*/, double a, MeanMatter& matter) const override {
@@ -139,6 +137,38 @@ class Friction final : public UndemandingSector, public BetweenSteps {
   }
 
  private:
+  /// Whether the formulas can be evaluated before the sums of the sweep that applies them.
+  [[nodiscard]] bool is_known_ahead() const {
+    const auto waits = [&](const Formula& formula) {
+      return (holds_name(formula, "H") && !universe().expansion.is_prescribed()) ||
+             (holds_name(formula, "rho_bath") && bath_ != nullptr);
+    };
+    return !(temperature_ && waits(*temperature_)) &&
+           std::none_of(frictions_.begin(), frictions_.end(), [&](const auto& each) { return waits(each.second); });
+  }
+
+  [[nodiscard]] Damping damping_of(int field, const Instant& now, double duration, std::int64_t counter) const {
+    const Geometry& geometry = universe().geometry;
+    const double temperature = temperature_ ? value_of(*temperature_, now) : 0;
+    // Each site has the kinetic energy T / 2.
+    const double variance =
+        std::pow(now.a, 3) * temperature / (universe().beta() * std::pow(geometry.dx, geometry.dimensions));
+    const double exponent = -value_of(frictions_.at(field), now) * std::pow(now.a, universe().units.alpha) * duration;
+    const double noise = temperature == 0 ? 0 : std::sqrt(-variance * std::expm1(2 * exponent));
+    if (!std::isfinite(exponent + noise))
+      throw RunError("at t = ", now.t, " the friction of ", scalars_.physics.names[field],
+                     " or the temperature is not finite, or with noise is negative. Check their formulas. What was "
+                     "written is kept.");
+    return {std::exp(exponent), noise, RandomStream(universe().seed, concat("noise ", field, " ", counter))};
+  }
+
+  /// Gives the kinetic sum that was lost to the bath. Without one, returns its energy density.
+  double pass_on(double lost, double a) {
+    if (bath_ == nullptr) return lost / std::pow(a, 6);
+    *bath_ += lost / (a * a);
+    return 0;
+  }
+
   [[nodiscard]] double bath_density(double a) const { return bath_ == nullptr ? 0 : *bath_ / std::pow(a, 4); }
   [[nodiscard]] double value_of(const Formula& formula, const Instant& now) const {
     return universe().names.value_of(
@@ -148,6 +178,7 @@ class Friction final : public UndemandingSector, public BetweenSteps {
   ScalarSector& scalars_;
   std::map<int, Formula> frictions_;  ///< By real scalar.
   std::optional<Formula> temperature_;
+  bool has_sums_ = false;  ///< It has declared the DampedSums.
   double* bath_ = nullptr;  ///< Its energy density times a^4.
 };
 

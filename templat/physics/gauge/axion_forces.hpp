@@ -18,12 +18,12 @@ struct AxionForces {
   T of_gradient = 0;
 
   /// Outside a Runge-Kutta stage, a pass only takes the sums.
-  explicit AxionForces(const GaugePass& pass) {
+  AxionForces(const GaugeFields& fields, const Pass& pass) {
     if (pass.stage == nullptr) return;
-    const Universe& universe = pass.fields.universe();
-    const double c = pass.fields.axion_coupling / universe.geometry.dx;
+    const Universe& universe = fields.universe();
+    const double c = fields.axion_coupling / universe.geometry.dx;
     const double alpha = universe.units.alpha;
-    acts_back = pass.stage->step_time > pass.fields.linear_until + 1e-6 * pass.stage->dt;
+    acts_back = pass.stage->step_time > fields.linear_until + 1e-6 * pass.stage->dt;
     energy_weight = acts_back ? 1 : 0;
     on_axion = static_cast<T>(c / universe.beta() * std::pow(pass.kick.a, alpha - 1));
     of_velocity = static_cast<T>(-c / 2 * std::pow(pass.kick.a, alpha - 3));

@@ -10,47 +10,6 @@ namespace templat::detail {
 namespace {
 
 template <typename T, Algebra Which>
-struct ChargedQuantities {
-  using V = Lanes<T>;
-  static constexpr int parts = Multiplet<Which, T>::size;
-  // The parts of the field and of its momentum come first.
-  enum { norm = 2 * parts, momentum_norm, momentum_squared, gradient_squared };
-  static constexpr int spread = momentum_squared;
-  static constexpr int count = gradient_squared + 1;
-
-  GaugeState<T> state;
-  GaugeContent content;
-  int k;  ///< Among the charged fields.
-
-  static ChargedQuantities of(const GaugeFields& fields, int index) {
-    return {GaugeState<T>(fields), fields.content,
-            index + (Which == Algebra::complex ? 0 : fields.content.complex_scalars)};
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION Array<V, count> operator()(const Site& site) const {
-    const auto psi = state.fields.template multiplet<Which>(content.charged_array(k), site.offset);
-    const auto pi = state.momenta.template multiplet<Which>(content.charged_array(k), site.offset);
-    const auto ahead = state.template differences<Which>(content, k, site);
-    Array<V, count> values;
-    TEMPLAT_UNROLL
-    for (int c = 0; c < parts; ++c) {
-      values[c] = psi[c];
-      values[parts + c] = pi[c];
-    }
-    values[norm] = square_root(norm_squared(psi));
-    values[momentum_norm] = square_root(norm_squared(pi));
-    values[momentum_squared] = norm_squared(pi);
-    values[gradient_squared] = norm_squared(ahead[0]) + norm_squared(ahead[1]) + norm_squared(ahead[2]);
-    return values;
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void add_stress(const Site& site, const Array<T, 2>& weights,
-                                              Array<V, tensor_parts>& stress) const {
-    add_outer_product(stress, weights[0], state.template differences<Which>(content, k, site));
-  }
-};
-
-template <typename T, Algebra Which>
 class ChargedSector final : public MeasuredSector<T, ChargedQuantities<T, Which>> {
   using Quantities = ChargedQuantities<T, Which>;
   using Base = MeasuredSector<T, Quantities>;
@@ -61,7 +20,7 @@ class ChargedSector final : public MeasuredSector<T, ChargedQuantities<T, Which>
 
  public:
   ChargedSector(SectorSetup& setup, const GaugeFields& fields, int index)
-      : Base(setup, fields, index),
+      : Base(setup, fields, index, index + (complex ? 0 : fields.content.complex_scalars)),
         k_(index + (complex ? 0 : content_.complex_scalars)),
         first_(content_.charged_array(k_)) {
     std::vector<std::string> names;
@@ -86,11 +45,13 @@ class ChargedSector final : public MeasuredSector<T, ChargedQuantities<T, Which>
     const double a_dot = a_dot_of(now, universe());
     const bool fluctuates = universe().allows_fluctuations() && !(complex && fields_.homogeneous_complex);
     start_charged(bench(), fields_, k_, name(), fluctuates, a, a_dot);
-    if (fluctuates) warn_if_lost_in_rounding(universe(), name(), this->measure()[0]);
+    if (!fluctuates) return;
+    fields_.observe(true);
+    warn_if_lost_in_rounding(universe(), name(), measure_gauge_fields(fields_)[k_][0]);
   }
 
   void add_averages(const Moment& moment, Averages& averages) override {
-    const std::vector<Moments> measured = this->measure();
+    const std::vector<Moments>& measured = this->measured();
     const double a = moment.a;
     const double to_derivative = std::pow(a, this->alpha() - 3);
     const double canonical = std::numbers::sqrt2;
@@ -133,8 +94,6 @@ class ChargedSector final : public MeasuredSector<T, ChargedQuantities<T, Which>
   }
 
   void add_energy_density(const Moment& moment) override { this->write(energy_weights(moment.a), Writing::adds); }
-
-  void add_stress(Stress& stress) override { this->add_own_stress(stress, 2 / std::pow(this->dx(), 2)); }
 
  private:
   [[nodiscard]] std::string name() const { return concat(complex ? "cmplx_scalar_" : "SU2Doublet_", index_); }

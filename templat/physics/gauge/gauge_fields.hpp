@@ -3,22 +3,23 @@
 // Charged scalars and gauge fields. They share a group of arrays with the real scalars, since one kernel kicks them
 // all.
 
+#include "templat/cosmology/measure/quantities.hpp"
 #include "templat/physics/gauge/gauge_content.hpp"
 #include "templat/physics/scalars/scalar_fields.hpp"
 
 namespace templat::detail {
 
 struct GaugeFields;
-using GaugePass = PassOver<GaugeFields>;
 
 /// What a model has stated about its charged scalars and gauge fields.
 struct GaugeFacts {
   GaugeContent content;
   /// Coupling times charge, for each charged field and U(1) field. Until their keys are read, 1 where they couple.
   std::vector<double> u1_couplings;
-  /// The kick of all scalars and U(1) fields, which is compiled with the model, and its name in the tuning cache.
-  std::function<void(const GaugePass&)> kick;
+  /// The kick of all its fields, which is compiled with the model, and its name in the tuning cache.
+  std::function<KickKernel(const GaugeFields&, const KernelPass&)> kick;
   std::string problem;
+  bool can_stage = false;  ///< On a GPU, that kick can do a fused pass.
 };
 
 /// What a gauge field starts with, beside the electric field that its Gauss law demands.
@@ -42,6 +43,10 @@ struct GaugeFields : GaugeFacts {
   NetworkStart complex_network = NetworkStart::none;
   bool wants_helicities = false;
   Buffer phases;  ///< e dx for each charged field and U(1) field, in the precision of the fields.
+  /// Takes the moments of every charged scalar, U(1) field and SU(2) field in one pass, at a scale factor. A sector may
+  /// replace it by one that takes its own as well.
+  std::function<SetMoments(double a)> measure;
+  SetMoments measured;  ///< For the averages that are being taken.
 
   [[nodiscard]] const Universe& universe() const { return scalars.universe; }
   [[nodiscard]] const Storages& fields() const { return group.fields; }

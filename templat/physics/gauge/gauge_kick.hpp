@@ -1,155 +1,219 @@
 #pragma once
 
-// The kick of a model's scalars and U(1) fields. A scalar feels the force of force.hpp, with the covariant Laplacian if
-// it is charged. A U(1) field has pi_i' = -a^(alpha - 1) (curl B)_i + 2 beta a^(1 + alpha) e Im(psi* D_i psi), summed
-// over the charged fields psi. They share one kernel because they share their loads and phases.
+// The one kernel of a model with charged scalars or gauge fields: it kicks all momenta, takes the sums, and may leave the
+// stress. On a CPU it is a stage of the pipeline, and carries each link's phases on to the next site. On a GPU it stages
+// the fields, drifts them as it does so, and can finish a Runge-Kutta stage.
 
-#include "templat/physics/gauge/axion_forces.hpp"
-#include "templat/physics/scalars/force.hpp"
-#include "templat/physics/scalars/potential_at_sites.hpp"
+#include "templat/cosmology/stepping/drift.hpp"
+#include "templat/physics/gauge/gauge_forces.hpp"
+#include "templat/physics/gauge/links.hpp"
+
+#ifndef TEMPLAT_EXP_LIGHT
+#define TEMPLAT_EXP_LIGHT {352, 1, 1, true, true, 2}
+#endif
+#ifndef TEMPLAT_EXP_HEAVY
+#define TEMPLAT_EXP_HEAVY {256, 1, 2, false, false, 1}
+#endif
+#ifndef TEMPLAT_EXP_MOMENTA
+#define TEMPLAT_EXP_MOMENTA is_light
+#endif
 
 namespace templat::detail {
 
-template <typename Model, typename T>
-class MatterKick {
+/// With more arrays, a useful tile does not fit in the scratch memory of every GPU. Such a model takes two passes.
+template <typename Model>
+inline constexpr bool is_worth_staging = content_of<Model>().field_arrays() <= 32;
+
+template <typename Model, typename T, bool Stages>
+class GaugeKick {
   using V = Lanes<T>;
-  static constexpr int arrays = content_of<Model>().link_array();
+  using Forces = GaugeForces<Model, T>;
+  using Turns = typename Forces::Turns;
+  static constexpr int linear = Forces::linear;
+  static constexpr int field_arrays = content_of<Model>().field_arrays();
+  static constexpr int momentum_arrays = linear + Forces::link_momenta;
+  static constexpr bool has_axion = content_of<Model>().axions > 0;
+  /// A light model has registers and scratch memory to spare. A heavy one works out its U(1) phases at both ends of a link.
+  static constexpr bool is_light = field_arrays <= 6;
+  // After the fields come the momenta and the turns, if they are staged.
+  static constexpr bool stages_momenta = has_axion || (TEMPLAT_EXP_MOMENTA);
+  static constexpr int first_turn = field_arrays + (stages_momenta ? linear : 0);
+  static constexpr bool stages_turns = first_turn + 3 * Forces::carried <= 20;
 
  public:
   static constexpr int sums = matter_sums;
-  static constexpr int resident_teams = arrays <= 6 ? 2 : 1;
+  static constexpr int carried = Forces::carried;
+  static constexpr Staging staging = is_light ? Staging TEMPLAT_EXP_LIGHT : Staging TEMPLAT_EXP_HEAVY;
 
-  static void launch(const Model& model, const GaugePass& pass) {
-    sweep_sites<T>(pass.tuning, "general.kick", pass.fields.state.grid(), pass.kicked, MatterKick(model, pass),
-                   pass.sink);
+  GaugeKick(const Model& model, const GaugeFields& fields, const KernelPass& pass)
+      : forces_(model, fields, pass),
+        state_(fields),
+        step_(pass),
+        stress_(pass.stress_at ? ArraySet<T>::of(*pass.state.stress) : ArraySet<T>()),
+        drifts_(pass.drifts_itself) {
+    state_.fields = ArraySet<T>::of(pass.source);
+    const double stage_dt = pass.stage == nullptr ? 0 : pass.stage->dt;
+    for (const auto& [begin, end, velocity] : pass.group.drifting)
+      for (int c = begin; c < end; ++c) {
+        drift_[c] = SiteDrift<T>(drift_weights(pass.drifts, velocity));
+        stage_weights_[c] = static_cast<T>(stage_dt * velocity(pass.kick.a));
+      }
+    link_drift_ = LinkDrift<T>(fields, pass.drifts);
+    link_stage_weight_ = static_cast<T>(stage_dt * link_rate(fields, pass.kick.a));
   }
 
-  MatterKick(const Model& model, const GaugePass& pass)
-      : model_(model), state_(pass.fields), kick_(pass, pass.fields.state, pass.fields.group), axion_(pass) {
-    const Universe& universe = pass.fields.universe();
-    const double alpha = universe.units.alpha;
-    const double per_area = 1 / std::pow(universe.geometry.dx, 2);
-    const double stretch = pass.fields.scalars.stretch(pass.kick.a);
-    force_ = {universe, pass.kick.a, stretch};
-    curl_weight_ = static_cast<T>(std::pow(pass.kick.a, alpha - 1) * per_area / stretch);
-    current_weight_ = static_cast<T>(2 * universe.beta() * std::pow(pass.kick.a, 1 + alpha) * per_area);
-    per_area_ = static_cast<T>(per_area);
-    stretch_ = static_cast<T>(stretch);
-    electric_weight_ = static_cast<T>(0.5 / universe.beta() * stretch);
-    magnetic_weight_ = static_cast<T>(0.5 / universe.beta() * per_area / stretch);
-  }
+  // As a kernel of site_sweep.hpp.
 
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Turns carry(std::int64_t offset) const {
+    return forces_.turns([&](int array, int /*axis*/) { return state_.fields(array, offset); });
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> operator()(const Site& site, const Turns& ahead, const Turns& behind) const {
+    return kick(site, state_, site, ahead, behind);
+  }
   KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> operator()(const Site& site) const {
-    constexpr GaugeContent content = content_of<Model>();
-    const auto slopes = lane_by_lane<T, content.variables() + 1>(variables_at<Model>(state_.fields, site),
-                                                                 SlopesAndValue<Model, T>{model_});
-    Forces forces;
-    TEMPLAT_UNROLL
-    for (int g = 0; g != content.u1_fields; ++g) {
-      add_u1(content.u1_array(g), site, forces);
-      if (content.axions > 0 && g == 0) forces.magnetic = axion_.energy_weight * forces.magnetic;
-    }
-    TEMPLAT_UNROLL
-    for (int f = 0; f != content.singlets; ++f) add_singlet(f, slopes[f], site, forces);
-    TEMPLAT_UNROLL
-    for (int k = 0; k != content.complex_scalars; ++k)
-      add_charged<Algebra::complex>(k, slopes[content.singlets + k], site, forces);
-    TEMPLAT_UNROLL
-    for (int k = 0; k != content.doublets; ++k)
-      add_charged<Algebra::doublet>(content.complex_scalars + k, slopes[content.singlets + content.complex_scalars + k],
-                                    site, forces);
-    if constexpr (content.axions > 0) axion_.add(state_, content.u1_array(0), site, forces.on);
-
-    const Array<V, arrays> momenta = kick_(0, site, forces.on);
-    V kinetic{};
-    V electric{};
-    TEMPLAT_UNROLL
-    for (int c = 0; c < arrays; ++c) {
-      V& total = c < content.u1_array(0) ? kinetic : electric;
-      total = multiply_add(c < content.singlets ? T(0.5) * momenta[c] : momenta[c], momenta[c], total);
-      if (content.axions > 0 && c == content.u1_array(0, 2)) electric = axion_.energy_weight * electric;
-    }
-    return {kinetic, per_area_ * forces.gradient, stretch_ * slopes[content.variables()], electric_weight_ * electric,
-            magnetic_weight_ * forces.magnetic};
+    return kick_with_own_turns(site, state_, site);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t plane) const {
-    constexpr GaugeContent content = content_of<Model>();
-    state_.fields.prefetch(0, arrays, offset + plane);
-    if constexpr (content.doublets > 0) state_.fields.prefetch(arrays, content.field_arrays(), offset);
-    kick_.prefetch(0, arrays, offset);
-    if constexpr (content.axions > 0) state_.momenta.prefetch(0, arrays, offset + plane);
+    state_.fields.prefetch(0, field_arrays, offset + plane);
+    step_.momenta.prefetch(0, momentum_arrays, has_axion ? offset + plane : offset);
+    step_.prefetch_registers(0, momentum_arrays, offset);
+    if (forces_.wants_stress) stress_.prefetch(0, tensor_parts, offset);
+  }
+
+  // As a kernel of staged_sweep.hpp.
+
+  struct Loaded {
+    Array<V, field_arrays> fields;
+    Array<V, momentum_arrays> momenta;
+  };
+
+  KOKKOS_FORCEINLINE_FUNCTION static constexpr int radius() { return 1; }
+  KOKKOS_FORCEINLINE_FUNCTION static constexpr int staged_values() { return first_turn + (stages_turns ? 3 * carried : 0); }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Loaded load(std::int64_t offset) const {
+    Loaded loaded{state_.fields.template values<field_arrays>(0, offset)};
+    if (drifts_ || stages_momenta) loaded.momenta = step_.momenta.template values<momentum_arrays>(0, offset);
+    return loaded;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void stage(const Loaded& loaded, std::int64_t offset, bool is_own, T* values) const {
+    const bool drifts = !has_axion && drifts_;
+    const Array<V, field_arrays> fields = drifts ? drifted(loaded) : loaded.fields;
+    TEMPLAT_UNROLL
+    for (int c = 0; c < first_turn; ++c)
+      values[c] = first_lane_of(c < field_arrays ? fields[c] : loaded.momenta[larger(c - field_arrays, 0)]);
+    if (drifts && is_own) step_.new_fields.store(0, {.offset = offset, .count = 1}, fields);
+    if constexpr (stages_turns) {
+      const Turns turns = forces_.turns([&](int array, int /*axis*/) { return fields[array]; });
+      TEMPLAT_UNROLL
+      for (int n = 0; n != 3 * carried; ++n) values[first_turn + n] = first_lane_of(turns[n % 3][n / 3]);
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_staged(std::int64_t offset, bool is_own) const {
+    state_.fields.prefetch(0, field_arrays, offset);
+    if (drifts_ || stages_momenta || is_own) step_.momenta.prefetch(0, momentum_arrays, offset);
+    if (is_own) step_.prefetch_registers(0, momentum_arrays, offset);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> operator()(const Site& site, const Staged<T>& staged) const {
+    GaugeState<T> near = state_;
+    near.fields = staged.values();
+    near.momenta = staged.values(field_arrays);
+    const Site here = staged.site();
+    if constexpr (stages_turns) {
+      Turns ahead;
+      Turns behind;
+      TEMPLAT_UNROLL
+      for (int n = 0; n != 3 * carried; ++n) {
+        ahead[n % 3][n / 3] = near.fields(first_turn + n, here.offset);
+        behind[n % 3][n / 3] = near.fields(first_turn + n, here.offset + here.down[n % 3]);
+      }
+      return kick(site, near, here, ahead, behind);
+    } else {
+      return kick_with_own_turns(site, near, here);
+    }
   }
 
  private:
-  struct Forces {
-    Array<V, arrays> on;
-    V gradient{};
-    V magnetic{};
-  };
-
-  KOKKOS_FORCEINLINE_FUNCTION void add_singlet(int f, V slope, const Site& site, Forces& forces) const {
-    const V centre = state_.fields(f, site.offset);
-    V laplacian{};
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Array<V, field_arrays> drifted(const Loaded& loaded) const {
+    Array<V, field_arrays> fields;
     TEMPLAT_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      const V ahead = state_.fields(f, site.offset + site.up[axis]) - centre;
-      laplacian += ahead + (state_.fields(f, site.offset + site.down[axis]) - centre);
-      forces.gradient = multiply_add(T(0.5) * ahead, ahead, forces.gradient);
+    for (int c = 0; c < linear; ++c) fields[c] = drift_[c](loaded.fields[c], loaded.momenta[c]);
+    TEMPLAT_UNROLL
+    for (int axis = 0; axis != Forces::link_momenta / 3; ++axis) {
+      const int first = linear + 4 * axis;
+      const Su2<V> link{loaded.fields[first], loaded.fields[first + 1], loaded.fields[first + 2], loaded.fields[first + 3]};
+      const Su2<V> moved = link_drift_(link, algebra_at(loaded.momenta, linear + 3 * axis));
+      TEMPLAT_UNROLL
+      for (int c = 0; c < 4; ++c) fields[first + c] = moved[c];
     }
-    forces.on[f] = force_(laplacian, slope);
+    return fields;
   }
 
-  /// Minus the backward curl of B.
-  KOKKOS_FORCEINLINE_FUNCTION void add_u1(int first, const Site& site, Forces& forces) const {
-    Array<V, 3> magnetic;
-    TEMPLAT_UNROLL
-    for (int k = 0; k < 3; ++k) {
-      magnetic[k] = state_.magnetic(first, k, site);
-      forces.magnetic = multiply_add(magnetic[k], magnetic[k], forces.magnetic);
-    }
-    TEMPLAT_UNROLL
-    for (int i = 0; i < 3; ++i) {
-      const int j = (i + 1) % 3;
-      const int k = (i + 2) % 3;
-      forces.on[first + i] = curl_weight_ * ((magnetic[j] - state_.magnetic(first, j, site, true, false)) -
-                                             (magnetic[k] - state_.magnetic(first, k, site, false, true)));
-    }
+  KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> kick_with_own_turns(const Site& site, const GaugeState<T>& near,
+                                                                 const Site& here) const {
+    return kick(site, near, here, forces_.turns([&](int array, int /*axis*/) { return near.fields(array, here.offset); }),
+                forces_.turns([&](int array, int axis) { return near.fields(array, here.offset + here.down[axis]); }));
   }
 
-  /// Also adds its current to the U(1) fields.
-  template <Algebra Which>
-  KOKKOS_FORCEINLINE_FUNCTION void add_charged(int k, V slope, const Site& site, Forces& forces) const {
+  /// It reads the fields around `here` from `near`, and changes the arrays at `site`.
+  KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> kick(const Site& site, const GaugeState<T>& near, const Site& here,
+                                                  const Turns& ahead, const Turns& behind) const {
     constexpr GaugeContent content = content_of<Model>();
-    const int first = content.charged_array(k);
-    const auto psi = state_.fields.template multiplet<Which>(first, site.offset);
-    const auto behind = state_.template differences<Which, false>(content, k, site);
-    Multiplet<Which, V> laplacian = behind[0] + behind[1] + behind[2];
-    const auto ahead = state_.template differences<Which>(content, k, site);
-    TEMPLAT_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      laplacian = laplacian + ahead[axis];
-      forces.gradient += norm_squared(ahead[axis]);
-      for (int g = 0; g != content.u1_fields; ++g) {
-        V& force = forces.on[content.u1_array(g, axis)];
-        force = add_scaled(current_weight_ * state_.phase(content, k, g), cross(psi, ahead[axis]), force);
+    const bool completes = Stages && step_.completes;
+    const Array<V, linear> momenta = Stages && stages_momenta ? near.momenta.template values<linear>(0, here.offset)
+                                                              : step_.template load<linear>(0, site);
+    // An axion takes nothing but stages, so its kernel can afford to ask for their registers early.
+    decltype(step_.template load_registers<linear>(0, site)) registers;
+    if constexpr (has_axion) registers = step_.template load_registers<linear>(0, site);
+    typename Forces::Found found;
+    forces_.add_matter(near, here, ahead, behind, found);
+    const auto kicked = step_(0, site, momenta, found.on, stage_weights_, has_axion ? &registers : nullptr);
+    forces_.add_momenta(kicked.level, kicked.summed, found);
+    if (completes) {
+      TEMPLAT_UNROLL
+      for (int c = 0; c < linear; ++c)
+        step_.new_fields.store(c, site, add_scaled(step_.advance, kicked.field_changes[c], near.fields(c, here.offset)));
+    }
+
+    if constexpr (content.su2_fields > 0) {
+      const Array<V, 9> link_momenta = step_.template load<9>(linear, site);
+      forces_.add_links(near, here, found);
+      Array<T, 9> weights;
+      TEMPLAT_UNROLL
+      for (int c = 0; c < 9; ++c) weights[c] = link_stage_weight_;
+      const auto links = step_(linear, site, link_momenta, found.on_links, weights);
+      forces_.add_link_momenta(links.level, links.summed, found);
+      if (completes) {
+        TEMPLAT_UNROLL
+        for (int axis = 0; axis < 3; ++axis)
+          step_.new_fields.store(content.link_array(axis), site,
+                                 turned(near.link(content, axis, here.offset), step_.advance, algebra_at(links.field_changes, 3 * axis)));
       }
     }
-    TEMPLAT_UNROLL
-    for (int c = 0; c < psi.size; ++c) forces.on[first + c] = force_(laplacian[c], slope * psi[c]);
+    if (forces_.wants_stress) stress_.store(0, site, found.stress);
+    return found.sums;
   }
 
-  Model model_;
+  Forces forces_;
   GaugeState<T> state_;
-  MomentumStep<T> kick_;
-  AxionForces<T> axion_;
-  ScalarForce<T> force_;
-  T curl_weight_;
-  T current_weight_;
-  T per_area_;
-  T stretch_;
-  T electric_weight_;
-  T magnetic_weight_;
+  MomentumStep<T, Stages> step_;
+  ArraySet<T> stress_;
+  bool drifts_;
+  Array<SiteDrift<T>, linear> drift_;
+  Array<T, linear> stage_weights_;
+  LinkDrift<T> link_drift_;
+  T link_stage_weight_;
 };
+
+template <typename T, bool Marches, typename Model>
+KickKernel gauge_kick(const Model& model, const GaugeFields& fields, const KernelPass& pass) {
+  if constexpr (Marches && is_worth_staging<Model>)
+    return with_staging<T>("general.kick", pass, GaugeKick<Model, T, true>(model, fields, pass));
+  else
+    return at_sites<T>("general.kick", pass, GaugeKick<Model, T, false>(model, fields, pass));
+}
 
 }  // namespace templat::detail

@@ -6,6 +6,7 @@
 #include "templat/cosmology/model_setup.hpp"
 #include "templat/io/text.hpp"
 #include "templat/physics/gauge/gauge_keys.hpp"
+#include "templat/physics/gauge/links.hpp"
 #include "templat/physics/scalars/scalar_sector.hpp"
 
 namespace templat {
@@ -65,12 +66,15 @@ double vector_mass_squared(const GaugeFields& fields, const std::vector<double>&
 }  // namespace
 
 GaugeSector::GaugeSector(SectorSetup& setup)
-    : Sector(setup),
+    : LibrarySector(setup),
       fields{setup.model.part<GaugeFacts>(), scalars_of(setup.matter).physics, setup.state,
              scalars_of(setup.matter).fields.group} {
   ScalarSector& scalars = scalars_of(setup.matter);
   read_gauge_keys(setup.input, fields, scalars.physics, setup.saved != nullptr);
   scalars.is_kicked_by_another = true;
+  fields.group.wants_spare = fields.group.wants_spare && fields.can_stage;
+  fields.group.reads_momenta = fields.content.axions > 0;
+  fields.measure = [this](double /*a*/) { return measure_gauge_fields(fields); };
   scalars.physics.has_vectors = fields.content.u1_fields + fields.content.su2_fields > 0;
   scalars.physics.vector_mass_squared = [this](const std::vector<double>& variables) {
     return vector_mass_squared(fields, variables);
@@ -91,14 +95,32 @@ void GaugeSector::prepare() {
   std::vector<double> phases = fields.u1_couplings;
   for (double& phase : phases) phase *= universe().geometry.dx;
   fields.phases = numbers_for_kernels("gauge.phases", phases, universe().precision);
+
+  GroupSweep::Setting setting{.name = "general.kick",
+                              .problem = fields.problem,
+                              .marches = fields.scalars.model->marches(),
+                              .ghosts = Ghosts::rows_between_ranks};
+  if (fields.content.su2_fields > 0) {
+    setting.own_stages = [this](const Pass& pass) { return link_stages(fields, pass); };
+    setting.own_drift = [this](const Drifts& drifts, const Box<3>& sites) { drift_links_into_copy(fields, drifts, sites); };
+  }
+  sweep_.emplace(state(), fields.group, setting);
 }
 
 void GaugeSector::kick(const Pass& pass) {
-  TuningContext tuning =
-      state().begin_tuning("general.kick", fields.problem + (pass.stage == nullptr ? "" : pass.stage->kind()));
-  state().refresh_during(fields.arrays(fields.content.axions > 0), Ghosts::rows_between_ranks, [&](const Box<3>& box) {
-    fields.kick({pass, fields, box, tuning});
-  });
+  sweep_.value().take(pass, [&](const KernelPass& part) { return fields.kick(fields, part); });
+}
+
+/// By a kick that moves nothing, which has the bits of the stress that any other kick leaves. No sector before this one
+/// has a stress.
+void GaugeSector::add_stress(Stress& stress) {
+  kick({.kick = {stress.a}, .only_sums = true, .stress_at = stress.a, .sink = state().unread_sums()});
+  stress.filled = true;
+}
+
+void GaugeSector::add_averages(const Moment& moment, Averages& /*averages*/) {
+  fields.observe(true);
+  fields.measured = fields.measure(moment.a);
 }
 
 void GaugeSector::add_outlook(Outlook& outlook) const {

@@ -7,6 +7,12 @@
 
 namespace templat::detail {
 
+/// The element of the SU(2) algebra whose three parts start at `first`.
+template <typename V, int Count>
+KOKKOS_FORCEINLINE_FUNCTION Su2<V> algebra_at(const Array<V, Count>& parts, int first) {
+  return {V{}, parts[first], parts[first + 1], parts[first + 2]};
+}
+
 /// Its functions take the content, so that a kernel which knows it at compile time loses every loop and branch.
 template <typename T>
 struct GaugeState {
@@ -36,33 +42,36 @@ struct GaugeState {
     return {V{}, momenta(first, offset), momenta(first + 1, offset), momenta(first + 2, offset)};
   }
 
-  /// For each axis: charged field `k` at the next site, or the one before, carried to this one, minus its value here.
+  /// Charged field `k` at the next site along `axis`, or the one before, carried to this one, minus its value here.
+  /// `turn` is the U(1) phase of the link between them.
   template <Algebra Which, bool Forward = true>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Multiplet<Which, V> difference(const GaugeContent& content, int k,
+                                                                           const Site& site, int axis,
+                                                                           const Complex<V>& turn) const {
+    const std::int64_t there = site.offset + (Forward ? site.up[axis] : site.down[axis]);
+    auto carried = fields.template multiplet<Which>(content.charged_array(k), there);
+    if constexpr (Which == Algebra::doublet)
+      if (content.su2_fields > 0)
+        carried = times<(Forward ? as_is : daggered)>(link(content, axis, Forward ? site.offset : there), carried);
+    if (content.u1_fields > 0) carried = times<(Forward ? daggered : as_is)>(turn, carried);
+    return carried - fields.template multiplet<Which>(content.charged_array(k), site.offset);
+  }
+
+  /// The forward ones along all axes.
+  template <Algebra Which>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Array<Multiplet<Which, V>, 3> differences(const GaugeContent& content,
                                                                                       int k, const Site& site) const {
-    Array<std::int64_t, 3> at_link;
     Array<V, 3> angles{};
-    TEMPLAT_UNROLL
-    for (int axis = 0; axis < 3; ++axis) at_link[axis] = site.offset + (Forward ? 0 : site.down[axis]);
     for (int g = 0; g < content.u1_fields; ++g) {
       TEMPLAT_UNROLL
       for (int axis = 0; axis < 3; ++axis)
-        angles[axis] = add_scaled(phase(content, k, g), fields(content.u1_array(g, axis), at_link[axis]), angles[axis]);
+        angles[axis] = add_scaled(phase(content, k, g), fields(content.u1_array(g, axis), site.offset), angles[axis]);
     }
     const auto turns = sines_and_cosines(angles);
-    const auto here = fields.template multiplet<Which>(content.charged_array(k), site.offset);
     Array<Multiplet<Which, V>, 3> result;
     TEMPLAT_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      auto carried = fields.template multiplet<Which>(content.charged_array(k),
-                                                      site.offset + (Forward ? site.up[axis] : site.down[axis]));
-      if constexpr (Which == Algebra::doublet)
-        if (content.su2_fields > 0)
-          carried = times<(Forward ? as_is : daggered)>(link(content, axis, at_link[axis]), carried);
-      if (content.u1_fields > 0)
-        carried = times<(Forward ? daggered : as_is)>(Complex<V>{turns[axis].cosine, turns[axis].sine}, carried);
-      result[axis] = carried - here;
-    }
+    for (int axis = 0; axis < 3; ++axis)
+      result[axis] = difference<Which>(content, k, site, axis, {turns[axis].cosine, turns[axis].sine});
     return result;
   }
 

@@ -2,26 +2,23 @@
 
 // What the sectors of charged scalars and of gauge fields share.
 
-#include "templat/cosmology/measure/quantities.hpp"
+#include "templat/physics/gauge/gauge_quantities.hpp"
 #include "templat/physics/gauge/gauge_sector.hpp"
-#include "templat/physics/gauge/gauge_site.hpp"
 
 namespace templat::detail {
 
-/// `Quantities` is a set as quantities.hpp describes it, with add_stress, and is made by Quantities::of(fields, index).
+/// `Quantities` is one of the sets of gauge_quantities.hpp.
 template <typename T, typename Quantities>
-class MeasuredSector : public Sector {
+class MeasuredSector : public LibrarySector {
  public:
   [[nodiscard]] Needs needs() const override { return {.three_dimensions = true}; }
 
  protected:
-  MeasuredSector(SectorSetup& setup, const GaugeFields& fields, int index)
-      : Sector(setup), fields_(fields), content_(fields.content), index_(index) {}
+  /// `set` is its place in GaugeFields::measured.
+  MeasuredSector(SectorSetup& setup, const GaugeFields& fields, int index, int set)
+      : LibrarySector(setup), fields_(fields), content_(fields.content), index_(index), set_(set) {}
 
-  std::vector<Moments> measure() {
-    fields_.observe(true);
-    return moments_of<T>(state(), Quantities::of(fields_, index_));
-  }
+  [[nodiscard]] const std::vector<Moments>& measured() const { return fields_.measured[set_]; }
 
   /// To the sites of the transform, which it returns.
   Block write(const Weights& weights, Writing writing = Writing::sets) {
@@ -33,12 +30,6 @@ class MeasuredSector : public Sector {
   Spectrum spectrum_of(const Weights& weights) {
     write(weights);
     return bench().spectrum_of_sites();
-  }
-
-  void add_own_stress(Stress& stress, double first_weight, double second_weight = 0) {
-    fields_.observe(false);
-    TuningContext tuning = state().begin_tuning(stress_kernel, problem_of<Quantities>({}));
-    add_stress_of<T>(tuning, Quantities::of(fields_, index_), stress, first_weight, second_weight);
   }
 
   /// Declares the snapshots STEM_K and STEM_G of its two energies, and their names in formulas.
@@ -56,6 +47,9 @@ class MeasuredSector : public Sector {
   const GaugeFields& fields_;
   const GaugeContent& content_;
   int index_;  ///< Among the fields of its kind.
+
+ private:
+  int set_;
 };
 
 }  // namespace templat::detail

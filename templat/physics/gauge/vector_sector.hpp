@@ -6,43 +6,6 @@
 
 namespace templat::detail {
 
-/// Their first quantities, with E and B in canonical normalisation and without powers of a. The Gauss law L = J has
-/// its terms summed over colours; `gauss_scale` is the root of the squares of J and of the three terms of L.
-struct VectorQuantity {
-  enum {
-    electric,
-    magnetic,
-    electric_squared,
-    magnetic_squared,
-    gauss_difference,
-    gauss_sum,
-    gauss_left,
-    gauss_right,
-    gauss_scale,
-    first_own
-  };
-  static constexpr int spread = 2;
-
-  template <typename V, int Count>
-  KOKKOS_FORCEINLINE_FUNCTION static void set_strengths(Array<V, Count>& values, V e_squared, V b_squared) {
-    values[electric] = square_root(e_squared);
-    values[magnetic] = square_root(b_squared);
-    values[electric_squared] = e_squared;
-    values[magnetic_squared] = b_squared;
-  }
-
-  template <typename V, int Count>
-  KOKKOS_FORCEINLINE_FUNCTION static void add_gauss_law(Array<V, Count>& values, const Array<V, 3>& terms, V charge) {
-    const V left = terms[0] + terms[1] + terms[2];
-    values[gauss_difference] += magnitude(left - charge);
-    values[gauss_sum] += magnitude(left + charge);
-    values[gauss_left] += magnitude(left);
-    values[gauss_right] += magnitude(charge);
-    values[gauss_scale] +=
-        square_root(sum_of_products(terms[0], terms[0], terms[1], terms[1], terms[2], terms[2], charge, charge));
-  }
-};
-
 template <typename T, typename Quantities>
 class VectorSector : public MeasuredSector<T, Quantities> {
  public:
@@ -53,17 +16,11 @@ class VectorSector : public MeasuredSector<T, Quantities> {
 
   void add_energy_density(const Moment& moment) override { this->write(energy_weights(moment.a), Writing::adds); }
 
-  void add_stress(Stress& stress) override {
-    const double weight = -1 / (this->universe().beta() * stress.a * stress.a);
-    const double stretch = this->fields_.scalars.stretch(stress.a);
-    this->add_own_stress(stress, weight * stretch, weight / stretch);
-  }
-
  protected:
   /// `in_formulas` starts the names of its energies there.
   VectorSector(SectorSetup& setup, const GaugeFields& fields, int index, std::string group, std::string snapshot_stem,
-               const std::string& in_formulas)
-      : MeasuredSector<T, Quantities>(setup, fields, index),
+               const std::string& in_formulas, int set)
+      : MeasuredSector<T, Quantities>(setup, fields, index, set),
         group_(std::move(group)),
         snapshot_stem_(std::move(snapshot_stem)) {
     setup.outputs.series.insert(setup.outputs.series.end(), {"norm_" + name(), "gauss_" + name()});

@@ -1,4 +1,4 @@
-// The mass matrix under Runge-Kutta or a wide stencil: each site multiplies by it for itself.
+// The mass matrix of a few fields, or under Runge-Kutta or a wide stencil: each site multiplies by it for itself.
 
 #include "templat/physics/mass_matrix/matrix_sweep.hpp"
 #include "templat/physics/scalars/run_time_kernels.hpp"
@@ -10,6 +10,7 @@ template <typename T>
 struct MatrixPotential {
   using V = Lanes<T>;
   static constexpr int batch = 1;
+  static constexpr bool is_quadratic = true;
 
   int count;
   const T* matrix;

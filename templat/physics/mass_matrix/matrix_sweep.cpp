@@ -13,6 +13,9 @@ namespace {
 /// The slopes M phi are taken for this much of the lattice at a time: on a CPU, so that the kick finds them in cache.
 std::int64_t slope_bytes() { return on_gpu ? 256 << 20 : std::int64_t{concurrency()} << 19; }
 
+/// Up to here the site kernels, which fuse the whole step, are faster than three passes with a GEMM among them.
+int most_fields_at_sites() { return getenv("EXP_MATRIX") ? atoi(getenv("EXP_MATRIX")) : 16; }
+
 /// The fields on one chunk of the lattice, with their slopes. Indices are (field, plane, row, site).
 template <typename T>
 struct Chunk {
@@ -122,7 +125,7 @@ Box<3> sites_of(const Box<4>& box) {
 }
 
 template <typename T>
-class MassMatrixKernels final : public SweepKernels {
+class MassMatrixKernels final : public SweepKernels, public SweepMeasurements {
  public:
   MassMatrixKernels(int fields, const std::vector<double>& matrix, bool vendor_gemm)
       : fields_(fields),
@@ -133,13 +136,15 @@ class MassMatrixKernels final : public SweepKernels {
     return concat(tile_label(shape), " mass matrix of ", fields_, vendor_gemm_ ? " vendor" : "");
   }
 
-  void sweep(const SweepPass& pass) const override {
-    Tile shape = to_shape(pass.grid.largest);
-    shape.insert(shape.begin(), fields_);
-    for_each_chunk(pass.grid, pass.phi, pass.pi, 0, fields_, pass.kicked, [&](const Chunk<T>& chunk) {
-      add_over_sites<sweep_sums>(*pass.tuning, "scalars.kick", shape, chunk.box,
-                                 KickTerms<T>{{}, chunk, MomentumKick<T>(pass)}, pass.sink);
-    });
+  [[nodiscard]] KickKernel sweep(const SweepPass& pass) const override {
+    return [this, pass](TuningContext& tuning, const Box<3>& sites) {
+      Tile shape = to_shape(pass.grid.largest);
+      shape.insert(shape.begin(), fields_);
+      for_each_chunk(pass.grid, pass.phi, pass.pi, 0, fields_, sites, [&](const Chunk<T>& chunk) {
+        add_over_sites<sweep_sums>(tuning, "scalars.kick", shape, chunk.box,
+                                   KickTerms<T>{{}, chunk, MomentumKick<T>(pass)}, pass.sink);
+      });
+    };
   }
 
   void add_moments(TuningContext& tuning, const Observation& state, const Box<3>& sites,
@@ -218,7 +223,9 @@ class MatrixModel final : public ScalarModel {
   MatrixModel(int fields, std::vector<double> matrix, bool vendor_gemm)
       : fields_(fields), matrix_(std::move(matrix)), vendor_gemm_(vendor_gemm) {}
 
-  [[nodiscard]] SweepStyle sweep_style() const override { return SweepStyle::kick_only; }
+  [[nodiscard]] SweepStyle sweep_style() const override {
+    return fields_ > most_fields_at_sites() || vendor_gemm_ ? SweepStyle::kick_only : SweepStyle::none;
+  }
   [[nodiscard]] int terms() const override { return 1; }
   [[nodiscard]] bool has_constant_masses() const override { return true; }
 
@@ -251,13 +258,14 @@ class MatrixModel final : public ScalarModel {
   }
 
   [[nodiscard]] double scratch_bytes(double state_bytes) const override {
-    return std::min(state_bytes / 2, static_cast<double>(slope_bytes()));
+    return sweep_style() == SweepStyle::none ? 0 : std::min(state_bytes / 2, static_cast<double>(slope_bytes()));
   }
 
   [[nodiscard]] std::shared_ptr<const SweepKernels> sweep_kernels(Precision precision) const override {
-    if (precision == Precision::single)
-      return std::make_shared<MassMatrixKernels<float>>(fields_, matrix_, vendor_gemm_);
-    return std::make_shared<MassMatrixKernels<double>>(fields_, matrix_, vendor_gemm_);
+    return kernels_as<SweepKernels>(precision);
+  }
+  [[nodiscard]] std::shared_ptr<const SweepMeasurements> sweep_measurements(Precision precision) const override {
+    return kernels_as<SweepMeasurements>(precision);
   }
 
   [[nodiscard]] std::shared_ptr<const SiteKernels> site_kernels(Precision precision) const override {
@@ -265,6 +273,15 @@ class MatrixModel final : public ScalarModel {
   }
 
  private:
+  /// The step and the measurements share one object, and with it the memory for the slopes.
+  template <typename Interface>
+  [[nodiscard]] std::shared_ptr<const Interface> kernels_as(Precision precision) const {
+    if (!kernels_ && precision == Precision::single)
+      kernels_ = std::make_shared<MassMatrixKernels<float>>(fields_, matrix_, vendor_gemm_);
+    if (!kernels_) kernels_ = std::make_shared<MassMatrixKernels<double>>(fields_, matrix_, vendor_gemm_);
+    return std::dynamic_pointer_cast<const Interface>(kernels_);
+  }
+
   static double dot(const std::vector<double>& a, const std::vector<double>& b) {
     return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
   }
@@ -278,6 +295,7 @@ class MatrixModel final : public ScalarModel {
   int fields_;
   std::vector<double> matrix_;
   bool vendor_gemm_;
+  mutable std::shared_ptr<const SweepKernels> kernels_;
   mutable double largest_eigenvalue_ = NAN;  ///< Until it is asked for.
 };
 

@@ -3,6 +3,7 @@
 // The site kernels, compiled for one model.
 
 #include "templat/physics/scalars/metric_kick.hpp"
+#include "templat/physics/scalars/singlet_quantities.hpp"
 #include "templat/physics/scalars/stencil_kick.hpp"
 
 namespace templat::detail {
@@ -18,6 +19,11 @@ struct OfVariables {
 
   KOKKOS_FORCEINLINE_FUNCTION Array<Lanes<T>, count> operator()(const Site& site) const {
     return lane_by_lane<T, count>(variables_at<Model>(fields, site), Function{model});
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t /*plane*/) const {
+    constexpr ScalarContent content = scalar_content_of<Model>();
+    fields.prefetch(content.singlets, content.charged_array(content.charged()), offset);
   }
 };
 
@@ -81,18 +87,25 @@ struct CompiledPotential {
 };
 
 /// `IsAlone` says that the model has no field but real scalars. Otherwise another sector's kernel kicks them.
-template <typename Model, typename T, bool IsAlone>
+template <typename Model, typename T, bool IsAlone, bool Marches>
 class CompiledSiteKernels final : public SiteKernels {
  public:
   explicit CompiledSiteKernels(const Model& model) : model_(model) {}
 
   [[nodiscard]] std::string problem() const override { return problem_of<Model>({}); }
 
-  void kick([[maybe_unused]] const ScalarPass& pass) const override {
+  [[nodiscard]] KickKernel kick([[maybe_unused]] const ScalarFields& fields,
+                                [[maybe_unused]] const KernelPass& pass) const override {
     if constexpr (HasMetric<Model>)
-      MetricKick<Model, T>::launch(model_, pass);
+      return MetricKick<Model, T>::kernel(model_, fields, pass);
     else if constexpr (IsAlone)
-      kick_singlets<T>(CompiledPotential<Model, T>{model_}, pass);
+      return kick_singlets<T, Marches>(CompiledPotential<Model, T>{model_}, fields, pass);
+    else
+      return {};
+  }
+
+  [[nodiscard]] bool can_drift(const ScalarFields& fields) const override {
+    return !Marches || can_stage_singlets<T, CompiledPotential<Model, T>>(fields);
   }
 
   void write_metric([[maybe_unused]] const ScalarFields& fields) const override {
@@ -106,11 +119,21 @@ class CompiledSiteKernels final : public SiteKernels {
     if constexpr (IsAlone) CoupledTerms<CompiledPotential<Model, T>, T>::launch({model_}, fields, weight, sink);
   }
 
-  [[nodiscard]] std::vector<double> mean_terms(const ScalarFields& fields, double a) const override {
-    return means_of<PotentialTerms<Model, T>>(fields, fields.physics.stretch(a), term_count<Model>);
+  [[nodiscard]] SingletMoments moments(const ScalarFields& fields, double a) const override {
+    const Several<OfVariables<Model, T, PotentialTerms<Model, T>>> terms{of_variables<PotentialTerms<Model, T>>(fields)};
+    SetMoments all;
+    if constexpr (scalar_content_of<Model>().singlets > 0)
+      all = moments_together<T>(fields.state, all_singlets<T>(fields), terms);
+    else
+      all = moments_together<T>(fields.state, terms);
+    return singlet_moments(std::span(all).first(all.size() - 1), all.back(), fields.physics.stretch(a));
   }
+
   [[nodiscard]] std::vector<double> mean_masses_and_variables(const ScalarFields& fields, double a) const override {
-    return means_of<MassesAndVariables<Model, T>>(fields, fields.physics.stretch(a), variable_count<Model>);
+    std::vector<double> means;
+    for (const Moments& moments : moments_of<T>(fields.state, of_variables<MassesAndVariables<Model, T>>(fields)))
+      means.push_back(moments.mean * (std::ssize(means) < variable_count<Model> ? fields.physics.stretch(a) : 1));
+    return means;
   }
 
   void write_potential(const ScalarFields& fields, double a, double weight, const Block& target) const override {
@@ -123,15 +146,6 @@ class CompiledSiteKernels final : public SiteKernels {
   template <typename Function>
   [[nodiscard]] OfVariables<Model, T, Function> of_variables(const ScalarFields& fields) const {
     return {model_, ArraySet<T>::of(fields.fields())};
-  }
-
-  /// The first `stretched` of them are times `stretch`.
-  template <typename Function>
-  [[nodiscard]] std::vector<double> means_of(const ScalarFields& fields, double stretch, int stretched) const {
-    std::vector<double> means;
-    for (const Moments& moments : moments_of<T>(fields.state, of_variables<Function>(fields)))
-      means.push_back(moments.mean * (std::ssize(means) < stretched ? stretch : 1));
-    return means;
   }
 
   const Model& model_;

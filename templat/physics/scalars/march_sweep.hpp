@@ -19,22 +19,26 @@ inline int march_width(std::int64_t row_length, int real_bytes) {
   return row_length % width == 0 ? width : 1;
 }
 
-template <typename Model, typename T, int Width, bool Drifts>
+template <typename Model, typename T, int Width, bool Drifts, bool Damps = false>
 class MarchSweep {
  public:
-  static void launch(const Model& model, const SweepPass& pass) {
-    const MarchSweep kernel(model, pass);
-    // Two fields fit in 128 registers, which keeps 512 threads on a multiprocessor.
-    launch_summing_teams<sweep_sums, Kokkos::LaunchBounds<most_march_lanes, fields <= 2 ? 2 : 1>>(
-        "scalars.sweep", kernel.teams_[0] * std::int64_t{kernel.teams_[1]} * kernel.teams_[2],
-        kernel.tile_[1] * kernel.tile_[2], kernel);
+  static BoxLaunch launcher(const Model& model, const SweepPass& pass) {
+    return [prepared = MarchSweep(model, pass)](TuningContext& tuning, const Box<3>& box) {
+      MarchSweep kernel = prepared;
+      kernel.cover(tuning, box);
+      if (box.size() == 0) return;
+      // Two fields fit in 128 registers, which keeps 512 threads on a multiprocessor.
+      launch_summing_teams<count, Kokkos::LaunchBounds<most_march_lanes, fields <= 2 ? 2 : 1>>(
+          "scalars.sweep", kernel.teams_[0] * std::int64_t{kernel.teams_[1]} * kernel.teams_[2],
+          kernel.tile_[1] * kernel.tile_[2], kernel);
+    };
   }
 
   KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
     const int league_rank = team.league_rank();
     const ExactSink sink = sink_.for_worker(league_rank);
     const std::int64_t first = box_.begin[0] + std::int64_t{league_rank / teams_[2] / teams_[1]} * tile_[0];
-    RunningSums<sweep_sums> sums;
+    RunningSums<count> sums;
     for (int lane = team.team_rank(); lane < tile_[1] * tile_[2]; lane += team.team_size()) {
       const std::int64_t j = box_.begin[1] + league_rank / teams_[2] % teams_[1] * tile_[1] + lane / tile_[2];
       const int x = (league_rank % teams_[2] * tile_[2] + lane % tile_[2]) * Width;
@@ -45,6 +49,7 @@ class MarchSweep {
 
  private:
   static constexpr int fields = Model::scalars;
+  static constexpr int count = SiteKick<Model, T, Damps>::sums;
 
   template <int Count>
   struct alignas(Count * sizeof(T)) Pack {
@@ -56,14 +61,17 @@ class MarchSweep {
       : kick_(model, pass),
         drift_(pass.drift_weights),
         grid_(pass.grid),
-        box_(pass.kicked),
+        origin_(pass.origin),
         phi_(typed<T, fields>(pass.phi)),
         pi_(typed<T, fields>(pass.pi)),
         new_phi_(typed<T, fields>(pass.new_phi)),
         new_pi_(typed<T, fields>(pass.new_pi)),
-        sink_(pass.sink) {
+        sink_(pass.sink) {}
+
+  void cover(TuningContext& tuning, const Box<3>& box) {
+    box_ = box;
     const Index<3>& shape = grid_.largest;
-    const Tile& tile = pass.tuning->request_tile(march_tiles({shape[0], shape[1], shape[2] / Width}, most_march_lanes));
+    const Tile& tile = tuning.request_tile(march_tiles({shape[0], shape[1], shape[2] / Width}, most_march_lanes));
     for (int d = 0; d < 3; ++d) {
       tile_[d] = static_cast<int>(tile[d]);
       teams_[d] = static_cast<int>(divide_up(box_.extent(d), tile[d] * (d == 2 ? Width : 1)));
@@ -125,7 +133,7 @@ class MarchSweep {
 
   /// All loads of a step are from the plane above, so neighbouring lanes ask for a cache line at the same time.
   KOKKOS_FORCEINLINE_FUNCTION void march(std::int64_t first, std::int64_t last, std::int64_t j, int x,
-                                         RunningSums<sweep_sums>& sums, const ExactSink& sink) const {
+                                         RunningSums<count>& sums, const ExactSink& sink) const {
     const Array<std::int64_t, 4> in_plane{grid_.below(1, j), grid_.above(1, j), grid_.below(2, x),
                                           Width - 1 + grid_.above(2, x + Width - 1)};
     std::int64_t here = offset_of<3>({first, j, x}, grid_.strides);
@@ -160,7 +168,7 @@ class MarchSweep {
           laplacian[f].at[v] = -(excess(centre[f].at[v], below[f].at[v], above[f].at[v]) + plane_part[f].at[v]);
         plane_part[f] = excess_in_plane(above[f], next[f]);
       }
-      const Array<double, sweep_sums> terms = kick_all(centre, laplacian, pi);
+      const Array<double, count> terms = kick_all({origin_[0] + i, origin_[1] + j, x}, centre, laplacian, pi);
       TEMPLAT_UNROLL
       for (int f = 0; f < fields; ++f) {
         if constexpr (Drifts) *reinterpret_cast<Sites*>(new_phi_[f] + here) = centre[f];
@@ -173,18 +181,20 @@ class MarchSweep {
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Array<double, sweep_sums> kick_all(const Array<Sites, fields>& phi,
+  KOKKOS_FORCEINLINE_FUNCTION Array<double, count> kick_all(const Index<3>& first, const Array<Sites, fields>& phi,
                                                                  const Array<Sites, fields>& laplacian,
                                                                  Array<Sites, fields>& pi) const {
-    Array<double, sweep_sums> total{};
+    Array<double, count> total{};
     TEMPLAT_UNROLL
     for (int v = 0; v < Width; ++v) {
       Array<T, fields> momentum = site_of(pi, v);
-      const Array<double, sweep_sums> terms = kick_(site_of(phi, v), site_of(laplacian, v), momentum);
+      const Array<double, count> terms = kick_(site_of(phi, v), site_of(laplacian, v), momentum, [&](int f, int half) {
+        return kick_.dampings[f][half].noise_at({first[0], first[1], first[2] + v});
+      });
       TEMPLAT_UNROLL
       for (int f = 0; f < fields; ++f) pi[f].at[v] = momentum[f];
       TEMPLAT_UNROLL
-      for (int k = 0; k < sweep_sums; ++k) total[k] = v == 0 ? terms[k] : total[k] + terms[k];
+      for (int k = 0; k < count; ++k) total[k] = v == 0 ? terms[k] : total[k] + terms[k];
     }
     return total;
   }
@@ -196,10 +206,11 @@ class MarchSweep {
     return values;
   }
 
-  SiteKick<Model, T> kick_;
+  SiteKick<Model, T, Damps> kick_;
   SiteDrift<T> drift_;
   SweepGrid grid_;
-  Box<3> box_;
+  Index<3> origin_;
+  Box<3> box_{};
   Array<T*, fields> phi_;
   Array<T*, fields> pi_;
   Array<T*, fields> new_phi_;
@@ -209,13 +220,10 @@ class MarchSweep {
   Array<int, 3> teams_{};
 };
 
-template <typename Model, typename T>
-void launch_march(const Model& model, const SweepPass& pass) {
-  constexpr int wide = 16 / sizeof(T);
-  if (march_width(pass.grid.extents[2], sizeof(T)) == wide)
-    (pass.drifts ? MarchSweep<Model, T, wide, true>::launch : MarchSweep<Model, T, wide, false>::launch)(model, pass);
-  else
-    (pass.drifts ? MarchSweep<Model, T, 1, true>::launch : MarchSweep<Model, T, 1, false>::launch)(model, pass);
+template <typename Model, typename T, int Width, bool Damps = false>
+BoxLaunch march_launcher(const Model& model, const SweepPass& pass) {
+  return pass.drifts_itself ? MarchSweep<Model, T, Width, true, Damps>::launcher(model, pass)
+                            : MarchSweep<Model, T, Width, false, Damps>::launcher(model, pass);
 }
 
 }  // namespace templat::detail

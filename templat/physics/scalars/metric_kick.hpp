@@ -67,15 +67,13 @@ struct MetricKick {
   T velocity_weight;
   T per_area;
 
-  static void launch(const Model& model, const ScalarPass& pass) {
-    const Universe& universe = pass.fields.universe();
-    sweep_sites<T>(
-        pass.tuning, "general.kick", pass.fields.state.grid(), pass.kicked,
-        MetricKick{model, Stencil<T>(pass.fields.state.grid(), 1), ArraySet<T>::of(pass.fields.fields()),
-                   ArraySet<T>::of(pass.fields.metric()), MomentumStep<T>(pass, pass.fields.state, pass.fields.group),
+  static KickKernel kernel(const Model& model, const ScalarFields& scalars, const KernelPass& pass) {
+    const Universe& universe = scalars.universe();
+    return at_sites<T>("general.kick", pass,
+        MetricKick{model, Stencil<T>(pass.state.grid(), 1), ArraySet<T>::of(scalars.fields()),
+                   ArraySet<T>::of(scalars.metric()), MomentumStep<T>(pass),
                    ScalarForce<T>(universe, pass.kick.a), static_cast<T>(scalar_velocity(universe)(pass.kick.a)),
-                   static_cast<T>(1 / std::pow(universe.geometry.dx, 2))},
-        pass.sink);
+                   static_cast<T>(1 / std::pow(universe.geometry.dx, 2))});
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> operator()(const Site& site) const {
@@ -111,7 +109,7 @@ struct MetricKick {
     }
     TEMPLAT_UNROLL
     for (int i = 0; i < fields; ++i) forces[i] /= all[i * (fields + 1)];
-    step(0, site, forces);
+    step(0, site, step.template load<fields>(0, site), forces);
     return {kinetic, per_area * gradient, potential[fields]};
   }
 };

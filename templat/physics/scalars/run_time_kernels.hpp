@@ -3,6 +3,7 @@
 // The kernels of a potential with one term whose number of real scalars only the run knows. Beside what
 // stencil_kick.hpp asks, it has at_time(fields, a), and what `at` returns has curvature(f, phi_f).
 
+#include "templat/physics/scalars/singlet_quantities.hpp"
 #include "templat/physics/scalars/stencil_kick.hpp"
 
 namespace templat::detail {
@@ -34,12 +35,17 @@ class RunTimeKernels final : public SiteKernels {
 
   [[nodiscard]] std::string problem() const override { return problem_of<Potential>({potential_.fields()}); }
 
-  void kick(const ScalarPass& pass) const override {
-    kick_singlets<T>(potential_.at_time(pass.fields, pass.kick.a), pass);
+  [[nodiscard]] KickKernel kick(const ScalarFields& fields, const KernelPass& pass) const override {
+    return kick_singlets<T, on_gpu>(potential_.at_time(fields, pass.kick.a), fields, pass);
+  }
+  [[nodiscard]] bool can_drift(const ScalarFields& fields) const override {
+    return !on_gpu || can_stage_singlets<T, Potential>(fields);
   }
 
-  [[nodiscard]] std::vector<double> mean_terms(const ScalarFields& fields, double a) const override {
-    return {moments_of<T>(fields.state, quantities(fields, a, 0))[Quantities::value].mean};
+  [[nodiscard]] SingletMoments moments(const ScalarFields& fields, double a) const override {
+    const SetMoments all =
+        moments_together<T>(fields.state, all_singlets<T>(fields), Several<Quantities>{quantities(fields, a, 0)});
+    return singlet_moments(std::span(all).first(all.size() - 1), {all.back()[Quantities::value]}, 1);
   }
 
   [[nodiscard]] std::vector<double> mean_masses_and_variables(const ScalarFields& fields, double a) const override {

@@ -6,10 +6,13 @@
 
 #include "templat/cosmology/measure/results.hpp"
 #include "templat/cosmology/measure/stress.hpp"
-#include "templat/cosmology/stepping/pass.hpp"
+#include "templat/cosmology/stepping/group_sweep.hpp"
+#include "templat/physics/scalars/damping.hpp"
 #include "templat/physics/scalars/scalar_physics.hpp"
 
 namespace templat::detail {
+
+struct SingletMoments;
 
 /// The arrays of the scalars, as their kernels see them. The arrays of charged scalars follow those of the real ones.
 struct ScalarFields {
@@ -18,6 +21,10 @@ struct ScalarFields {
   ArrayGroup& group;
   Buffer xis;  ///< For each real scalar, in the precision of the fields.
   std::shared_ptr<const SiteKernels> kernels;
+  /// For each real scalar, what the next sweep is to do between the two parts of its kick. Otherwise empty.
+  std::vector<Dampings> dampings;
+  /// Set by a sector that takes the scalars' moments, at a scale factor, in the same pass as its own.
+  std::function<SingletMoments(double a)> measure;
 
   [[nodiscard]] const Universe& universe() const { return physics.universe; }
   [[nodiscard]] const Storages& fields() const { return group.fields; }
@@ -25,8 +32,6 @@ struct ScalarFields {
   /// The factor of each kinetic term, if the model has them.
   [[nodiscard]] const Storages& metric() const { return group.scratch; }
 };
-
-using ScalarPass = PassOver<ScalarFields>;
 
 /// Numbers for a kernel, in that precision.
 Buffer numbers_for_kernels(const std::string& label, std::vector<double> values, Precision precision);
@@ -68,6 +73,8 @@ class ScalarMethod {
   virtual ~ScalarMethod() = default;
   [[nodiscard]] virtual bool fuses(const Pass& pass) const = 0;
   virtual void kick(const Pass& pass) = 0;
+  virtual void catch_up() = 0;
+  [[nodiscard]] virtual bool can_damp() const { return false; }
   virtual void add_stress(Stress& stress) = 0;
   virtual SingletMoments moments(const Moment& moment) = 0;
 
@@ -83,13 +90,16 @@ class SiteKernels {
   virtual ~SiteKernels() = default;
   /// Tells this model's kernels from others in the tuning cache.
   [[nodiscard]] virtual std::string problem() const = 0;
-  /// Only for a model that has no field but real scalars, as is the next.
-  virtual void kick(const ScalarPass& pass) const = 0;
+  /// Only for a model that has no field but real scalars, as are the next two.
+  [[nodiscard]] virtual KickKernel kick(const ScalarFields& fields, const KernelPass& pass) const = 0;
+  /// Whether the kick can be fused with a drift. A GPU needs room for all fields in its scratch memory.
+  [[nodiscard]] virtual bool can_drift(const ScalarFields& fields) const = 0;
   /// Adds the ScalarSums times `weight`, and after them the CoupledSums, in one pass.
   virtual void add_coupled_sums(const ScalarFields& /*fields*/, double /*weight*/, const ExactSink& /*sink*/) const {}
   virtual void write_metric(const ScalarFields& /*fields*/) const {}
 
-  [[nodiscard]] virtual std::vector<double> mean_terms(const ScalarFields& fields, double a) const = 0;
+  /// Without the coupled sums.
+  [[nodiscard]] virtual SingletMoments moments(const ScalarFields& fields, double a) const = 0;
   /// The means of each variable's mass squared, and then of the variables.
   [[nodiscard]] virtual std::vector<double> mean_masses_and_variables(const ScalarFields& fields, double a) const = 0;
   virtual void write_potential(const ScalarFields& fields, double a, double weight, const Block& target) const = 0;

@@ -12,12 +12,12 @@
 namespace templat::detail {
 
 class SweepKernels;
+class SweepMeasurements;
 class SiteKernels;
 
 enum class SweepStyle {
   none,       ///< The model has no fused sweep.
-  rows,       ///< The CPU's: drifts and kicks in place.
-  march,      ///< The GPU's: drifts and kicks into other arrays, or only kicks.
+  fused,      ///< A CPU drifts and kicks in place, and a GPU into other arrays, or only kicks.
   kick_only,  ///< In place, after a pass that drifts.
 };
 
@@ -46,9 +46,15 @@ class ScalarModel {
   /// What its kernels take beside the fields, whose `state_bytes` these are.
   [[nodiscard]] virtual double scratch_bytes(double /*state_bytes*/) const { return 0; }
 
+  /// Whether its kernels are the GPU's. Tests run those on a CPU too.
+  [[nodiscard]] virtual bool marches() const { return on_gpu; }
   /// Only a model of canonical real scalars can have a fused sweep.
   [[nodiscard]] virtual SweepStyle sweep_style() const { return SweepStyle::none; }
   [[nodiscard]] virtual std::shared_ptr<const SweepKernels> sweep_kernels(Precision /*precision*/) const {
+    return nullptr;
+  }
+  /// Only a model whose runs never pause their kicks needs these.
+  [[nodiscard]] virtual std::shared_ptr<const SweepMeasurements> sweep_measurements(Precision /*precision*/) const {
     return nullptr;
   }
   [[nodiscard]] virtual std::shared_ptr<const SiteKernels> site_kernels(Precision precision) const = 0;

@@ -91,7 +91,7 @@ void check_model(Input& input, const ScalarPhysics& physics) {
 }  // namespace
 
 ScalarSector::ScalarSector(SectorSetup& setup)
-    : Sector(setup),
+    : LibrarySector(setup),
       physics{setup.model.part<ScalarFacts>(), setup.universe, setup.model.names},
       fields{physics, setup.state, setup.state.add_group()},
       typical(physics.content.variables()),
@@ -113,6 +113,7 @@ void ScalarSector::read_couplings(SectorSetup& setup) {
   Expansion& expansion = setup.universe.expansion;
   if (setup.model.uses_time) {
     setup.universe.character.depends_on_time = true;
+    setup.universe.character.has_moving_table = setup.model.has_table_of_two;
     setup.universe.character.has_constraint = false;
     expansion.driven = !expansion.is_prescribed();
     expansion.energy_holds_hubble = expansion.driven && setup.model.uses_hubble;
@@ -150,8 +151,8 @@ void ScalarSector::declare_state() {
   for (int f = 0; f < count_; ++f) all.add_alias(physics.names[f], names[f]);
   all.add_fields(fields.group, names, momenta, scalar_velocity(universe()));
   fields.group.scratch_count = physics.content.has_metric * count_;
-  fields.group.wants_spare = reads_leading_momenta() ? physics.model->sweep_style() == SweepStyle::march
-                                                     : on_gpu && physics.is_alone && physics.content.has_metric == 0;
+  const bool only_kicks = reads_leading_momenta() && physics.model->sweep_style() == SweepStyle::kick_only;
+  fields.group.wants_spare = physics.model->marches() && !only_kicks && physics.content.has_metric == 0;
   all.passing_bytes.emplace_back(
       [this](double array_bytes) { return physics.model->scratch_bytes(2 * count_ * array_bytes); });
 
@@ -176,12 +177,20 @@ bool ScalarSector::reads_leading_momenta() const {
          !universe().uses_runge_kutta();
 }
 
+/// A GPU does so only in the fused sweep.
+bool ScalarSector::joins_steps() const {
+  if (reads_leading_momenta()) return physics.model->sweep_style() == SweepStyle::fused;
+  return !physics.model->marches();
+}
+
 void ScalarSector::prepare() {
   std::vector<double> xis = physics.xis;
   xis.resize(count_);
   fields.xis = numbers_for_kernels("scalars.xis", xis, universe().precision);
   fields.kernels = physics.model->site_kernels(universe().precision);
   method_ = matter().reads_leading_momenta() ? make_sweep_method(fields) : make_site_method(fields);
+  if (reads_leading_momenta() && !matter().reads_leading_momenta() && matter().has_only_kernels())
+    pausing_sweep_ = make_sweep_method(fields);
   if (wants_occupation_)
     unit_meter_.emplace(bench().transform, universe().geometry,
                         SpectrumSettings{.with_spread = universe().spectra.with_spread});

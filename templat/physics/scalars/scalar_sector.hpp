@@ -7,7 +7,7 @@
 
 namespace templat::detail {
 
-class ScalarSector final : public Sector {
+class ScalarSector final : public LibrarySector {
  public:
   explicit ScalarSector(SectorSetup& setup);
 
@@ -34,14 +34,20 @@ class ScalarSector final : public Sector {
   void set_time(const Instant& now) override { physics.model->set_time(now); }
 
   [[nodiscard]] bool reads_leading_momenta() const override;
-  [[nodiscard]] bool fuses(const Pass& pass) const override { return method_->fuses(pass); }
+  [[nodiscard]] bool joins_steps() const override;
+  [[nodiscard]] bool fuses(const Pass& pass) const override { return !is_kicked_by_another && kicker(pass).fuses(pass); }
   void kick(const Pass& pass) override {
-    if (!is_kicked_by_another) method_->kick(pass);
+    if (!is_kicked_by_another) kicker(pass).kick(pass);
   }
+  void catch_up() override { kicker({}).catch_up(); }
+  /// Whether the sweep follows `fields.dampings`.
+  [[nodiscard]] bool can_damp() const { return method_->can_damp(); }
   void add_mean_matter(const Sums& sums, double a, MeanMatter& matter) const override {
     if (!physics.xis.empty()) add_coupled_matter(&sums.values[scalar_sums], a, matter);
   }
-  void add_stress(Stress& stress) override { method_->add_stress(stress); }
+  void add_stress(Stress& stress) override {
+    if (!is_kicked_by_another) method_->add_stress(stress);
+  }
 
   // In scalar_outputs.cpp.
   void add_averages(const Moment& moment, Averages& averages) override;
@@ -59,6 +65,9 @@ class ScalarSector final : public Sector {
   void predict(Prediction& prediction) const override;
 
  private:
+  [[nodiscard]] ScalarMethod& kicker(const Pass& pass) const {
+    return pausing_sweep_ && pass.stage == nullptr ? *pausing_sweep_ : *method_;
+  }
   void read_couplings(SectorSetup& setup);
   void declare_state();
   void declare_outputs(SectorSetup& setup);
@@ -75,6 +84,8 @@ class ScalarSector final : public Sector {
   int histogram_bins_ = 0;
   bool wants_occupation_ = false;
   std::unique_ptr<ScalarMethod> method_;
+  /// In a run whose kicks pause, the site kernels measure, and the fused sweep may still take the steps.
+  std::unique_ptr<ScalarMethod> pausing_sweep_;
   std::optional<SpectrumMeter> unit_meter_;  ///< For occupation numbers, whose bins are one wide.
 };
 

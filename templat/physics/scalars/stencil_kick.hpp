@@ -3,11 +3,11 @@
 // The kick of real scalars with any stencil: the force of force.hpp, with xi R phi added to dV/dphi. A potential has
 //   static constexpr int batch: its number of fields, or 1 if only the run knows that; int fields() const;
 //   at(field_at), which gives value() and slope(f, phi_f) at a site from field_at(f).
+// If it has a member `is_quadratic`, the kick takes the value from the slopes.
 
 #include "templat/cosmology/measure/quantities.hpp"
 #include "templat/cosmology/stepping/drift.hpp"
 #include "templat/cosmology/stepping/momentum_step.hpp"
-#include "templat/cosmology/stepping/stage_update.hpp"
 #include "templat/numerics/stencil.hpp"
 #include "templat/physics/scalars/force.hpp"
 #include "templat/physics/scalars/scalar_fields.hpp"
@@ -19,156 +19,172 @@ concept HasFixedCount = requires {
   typename std::integral_constant<int, Potential::fields()>;
 };
 
-/// With `Drifts`, it drifts each value as it loads it. `Radius` is 0 if the stencil's is to be read at run time.
-template <typename Potential, typename T, int Radius, bool Drifts>
+#ifndef TEMPLAT_EXP_SINGLET
+#define TEMPLAT_EXP_SINGLET {256, 3, 2, true, true, 0}
+#endif
+#ifndef TEMPLAT_EXP_RADIUS
+#define TEMPLAT_EXP_RADIUS 0
+#endif
+#ifndef TEMPLAT_EXP_MANY
+#define TEMPLAT_EXP_MANY {352, 2, 1, false, false, 1}
+#endif
+
+/// It is a kernel of site_sweep.hpp, and one of staged_sweep.hpp, which may drift the fields as it stages them.
+/// `Radius` is 0 if the stencil's is to be read at run time.
+template <typename Potential, typename T, int Radius, bool Marches>
 class SingletKick {
   using V = Lanes<T>;
   static constexpr int batch = Potential::batch;
-  /// A wide stencil is bound by its loads, so it keeps its sites along axis 0 in registers, if they fit.
-  static constexpr bool keeps_column = Drifts && Radius > 1 && HasFixedCount<Potential>&& batch <= 4;
+  /// Otherwise they are loaded a few at a time.
+  static constexpr bool holds_all = HasFixedCount<Potential> && batch <= 2;
+  static constexpr int held = holds_all ? batch : 4;
 
  public:
-  using Column = Array<Array<V, 2 * Radius + 1>, keeps_column ? batch : 1>;
-
   static constexpr int sums = 3;
   static constexpr int resident_teams = batch <= 2 ? 2 : 1;
+  static constexpr Staging staging = holds_all ? Staging TEMPLAT_EXP_SINGLET : batch == 1 ? Staging TEMPLAT_EXP_MANY : Staging{256, 1, 2, false, false, 1};
 
-  static void launch(const Potential& potential, const ScalarPass& pass) {
-    sweep_sites<T>(pass.tuning, "general.kick", pass.fields.state.grid(), pass.kicked, SingletKick(potential, pass),
-                   pass.sink);
+  SingletKick(const Potential& potential, const ScalarFields& scalars, const KernelPass& pass)
+      : potential_(potential),
+        stencil_(pass.state.grid(), scalars.universe().geometry.radius),
+        fields_(ArraySet<T>::of(pass.source)),
+        xis_(scalars.xis.data<T>()),
+        step_(pass),
+        drift_(drift_weights(pass.drifts, scalar_velocity(scalars.universe()))),
+        drifts_(pass.drifts_itself),
+        force_(scalars.universe(), pass.kick.a) {
+    const Universe& universe = scalars.universe();
+    if (pass.stage != nullptr) stage_weight_ = static_cast<T>(pass.stage->dt * scalar_velocity(universe)(pass.kick.a));
+    ricci_ =
+        static_cast<T>(pass.stage != nullptr ? pass.stage->ricci : universe.expansion.prescribed_ricci(pass.kick.a));
+    gradient_weight_ = static_cast<T>(0.5 / std::pow(universe.geometry.dx, 2));
   }
 
-  /// As the site before this one would have left it.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Column start_column([[maybe_unused]] const Site& site) const {
-    Column column{};
-    if constexpr (keeps_column) {
-      TEMPLAT_UNROLL
-      for (int at = 0; at < batch * 2 * Radius; ++at)
-        column[at % batch][at / batch + 1] = field(at % batch, stencil_.at(site, 0, at / batch - Radius));
+  KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> operator()(const Site& site) const {
+    return kick(site, [&](int f, int axis, int steps) {
+      return fields_(f, steps == 0 ? site.offset : stencil_.at(site, axis, steps));
+    });
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t plane) const {
+    fields_.prefetch(0, potential_.fields(), offset + stencil_.weights.radius * plane);
+    step_.momenta.prefetch(0, potential_.fields(), offset);
+    step_.prefetch_registers(0, potential_.fields(), offset);
+  }
+
+  struct Loaded {
+    Array<V, held> fields;
+    Array<V, held> momenta;
+  };
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int radius() const { return Radius > 0 ? Radius : stencil_.weights.radius; }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int staged_values() const { return potential_.fields(); }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Loaded load(std::int64_t offset, int first = 0) const {
+    Loaded loaded{};
+    TEMPLAT_UNROLL
+    for (int c = 0; c < held; ++c) {
+      if (first + c >= potential_.fields()) continue;
+      loaded.fields[c] = fields_(first + c, offset);
+      if (drifts_) loaded.momenta[c] = step_.momenta(first + c, offset);
     }
-    return column;
+    return loaded;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> operator()(const Site& site,
-                                                        [[maybe_unused]] Column* column = nullptr) const {
-    if constexpr (keeps_column) {
+  KOKKOS_FORCEINLINE_FUNCTION void stage(Loaded loaded, std::int64_t offset, bool is_own, T* values) const {
+    for (int first = 0; first < potential_.fields(); first += held) {
+      if (first > 0) loaded = load(offset, first);
       TEMPLAT_UNROLL
-      for (int f = 0; f < batch; ++f) {
-        TEMPLAT_UNROLL
-        for (int at = 0; at < 2 * Radius; ++at) (*column)[f][at] = (*column)[f][at + 1];
-        (*column)[f][2 * Radius] = field(f, stencil_.at(site, 0, Radius));
+      for (int c = 0; c < held; ++c) {
+        if (first + c >= potential_.fields()) continue;
+        const V field = drifts_ ? drift_(loaded.fields[c], loaded.momenta[c]) : loaded.fields[c];
+        values[first + c] = first_lane_of(field);
+        if (drifts_ && is_own) step_.new_fields.store(first + c, {.offset = offset, .count = 1}, field);
       }
     }
-    const auto value_at = [&](int f, int axis, int steps) {
-      if (keeps_column && axis == 0) return (*column)[f][Radius + steps];
-      return field(f, steps == 0 ? site.offset : stencil_.at(site, axis, steps));
-    };
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_staged(std::int64_t offset, bool is_own) const {
+    fields_.prefetch(0, potential_.fields(), offset);
+    if (drifts_ || is_own) step_.momenta.prefetch(0, potential_.fields(), offset);
+    if (is_own) step_.prefetch_registers(0, potential_.fields(), offset);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> operator()(const Site& site, const Staged<T>& staged) const {
+    return kick(site, [&](int f, int axis, int steps) { return staged.values()(f, staged.at(axis, steps)); });
+  }
+
+ private:
+  template <typename ValueAt>
+  KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> kick(const Site& site, const ValueAt& value_at) const {
     const auto local = potential_.at([&](int f) { return value_at(f, 0, 0); });
+    constexpr bool is_quadratic = requires { Potential::is_quadratic; };
     V kinetic{};
     V gradient{};
+    V virial{};
     for (int first = 0; first < potential_.fields(); first += batch) {
+      const Array<V, batch> momenta = step_.template load<batch>(first, site);
+      const auto registers = step_.template load_registers<batch>(first, site);
       Array<V, batch> centre;
       Array<V, batch> forces;
+      Array<T, batch> weights;
       TEMPLAT_UNROLL
       for (int c = 0; c < batch; ++c) {
         const int f = first + c;
         centre[c] = value_at(f, 0, 0);
         const auto around = stencil_.template differences<Radius>(
             centre[c], [&](int axis, int steps) { return value_at(f, axis, steps); });
-        const V slope = add_scaled(ricci_ * xis_[f], centre[c], local.slope(f, centre[c]));
-        forces[c] = force_(around.laplacian, slope);
+        const V slope = local.slope(f, centre[c]);
+        forces[c] = force_(around.laplacian, add_scaled(ricci_ * xis_[f], centre[c], slope));
+        weights[c] = stage_weight_;
         gradient += around.gradient_squared;
+        virial = multiply_add(centre[c], slope, virial);
       }
-      const Array<V, batch> momenta =
-          on_gpu && !Drifts && whole_stage_ ? take_stage(first, site, centre, forces) : step_(first, site, forces);
+      const auto kicked = step_(first, site, momenta, forces, weights, &registers);
       TEMPLAT_UNROLL
       for (int c = 0; c < batch; ++c) {
-        if constexpr (Drifts) new_fields_.store(first + c, site, centre[c]);
-        kinetic = multiply_add(momenta[c], momenta[c], kinetic);
+        if (Marches && step_.completes)
+          step_.new_fields.store(first + c, site, add_scaled(step_.advance, kicked.field_changes[c], centre[c]));
+        kinetic = multiply_add(kicked.summed[c], kicked.summed[c], kinetic);
       }
     }
-    return {T(0.5) * kinetic, gradient_weight_ * gradient, local.value()};
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t plane) const {
-    const std::int64_t ahead = offset + stencil_.weights.radius * plane;
-    fields_.prefetch(0, potential_.fields(), ahead);
-    step_.prefetch(0, potential_.fields(), Drifts ? ahead : offset);
-    if (whole_stage_ && update_.keep != 0) update_.field_changes.prefetch(0, potential_.fields(), offset);
-  }
-
- private:
-  SingletKick(const Potential& potential, const ScalarPass& pass)
-      : potential_(potential),
-        stencil_(pass.fields.state.grid(), pass.fields.universe().geometry.radius),
-        fields_(ArraySet<T>::of(pass.fields.fields())),
-        new_fields_(ArraySet<T>::of(pass.fields.group.spare_fields)),
-        xis_(pass.fields.xis.data<T>()),
-        step_(pass, pass.fields.state, pass.fields.group),
-        drift_(drift_weights(pass.drifts, scalar_velocity(pass.fields.universe()))),
-        whole_stage_(pass.fused && pass.stage != nullptr),
-        force_(pass.fields.universe(), pass.kick.a) {
-    const Universe& universe = pass.fields.universe();
-    if (whole_stage_) update_ = {pass.fields.group, *pass.stage, scalar_velocity(universe)(pass.kick.a)};
-    ricci_ =
-        static_cast<T>(pass.stage != nullptr ? pass.stage->ricci : universe.expansion.prescribed_ricci(pass.kick.a));
-    gradient_weight_ = static_cast<T>(0.5 / std::pow(universe.geometry.dx, 2));
-  }
-
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION V field(int f, std::int64_t offset) const {
-    if constexpr (Drifts)
-      return drift_(fields_(f, offset), step_.momenta(f, offset));
-    else
-      return fields_(f, offset);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION Array<V, batch> take_stage(int first, const Site& site, const Array<V, batch>& centre,
-                                                         const Array<V, batch>& forces) const {
-    Array<V, batch> momenta;
-    Array<V, batch> of_fields;
-    Array<V, batch> of_momenta;
-    TEMPLAT_UNROLL
-    for (int c = 0; c < batch; ++c) {
-      momenta[c] = step_.momenta(first + c, site.offset);
-      of_fields[c] = update_.field_change(first + c, site, momenta[c]);
-      of_momenta[c] = step_.change(first + c, site, forces[c]);
-    }
-    TEMPLAT_UNROLL
-    for (int c = 0; c < batch; ++c) {
-      update_.store(first + c, site, momenta[c], of_fields[c], of_momenta[c]);
-      if (!update_.last) step_.target.store(first + c, site, of_momenta[c]);
-      new_fields_.store(first + c, site, add_scaled(update_.advance, of_fields[c], centre[c]));
-    }
-    return momenta;
+    return {T(0.5) * kinetic, gradient_weight_ * gradient, is_quadratic ? T(0.5) * virial : local.value()};
   }
 
   Potential potential_;
   Stencil<T> stencil_;
   ArraySet<T> fields_;
-  ArraySet<T> new_fields_;
   const T* xis_;
-  MomentumStep<T> step_;
-  StageUpdate<T> update_{};
+  MomentumStep<T, Marches> step_;
   SiteDrift<T> drift_;
-  bool whole_stage_;
+  bool drifts_;
   ScalarForce<T> force_;
+  T stage_weight_ = 0;
   T ricci_;
   T gradient_weight_;
 };
 
-/// A GPU needs the radius at compile time, to have all its loads in flight.
+/// Whether a GPU can stage all the fields.
 template <typename T, typename Potential>
-void kick_singlets(const Potential& potential, const ScalarPass& pass) {
-  if constexpr (on_gpu) {
-    constexpr std::array launches{
-        &SingletKick<Potential, T, 1, false>::launch, &SingletKick<Potential, T, 0, false>::launch,
-        &SingletKick<Potential, T, 0, false>::launch, &SingletKick<Potential, T, 1, true>::launch,
-        &SingletKick<Potential, T, 2, true>::launch,  &SingletKick<Potential, T, 3, true>::launch};
-    launches[(pass.fused && pass.stage == nullptr ? 3 : 0) + pass.fields.universe().geometry.radius - 1](potential,
-                                                                                                         pass);
-  } else {
-    SingletKick<Potential, T, 0, false>::launch(potential, pass);
+bool can_stage_singlets(const ScalarFields& scalars) {
+  return StagedSweep<T, SingletKick<Potential, T, 0, true>>::problem(
+             scalars.state.grid(), scalars.universe().geometry.radius, scalars.physics.content.singlets)
+      .has_tiles();
+}
+
+template <typename T, bool Marches, typename Potential>
+KickKernel kick_singlets(const Potential& potential, const ScalarFields& scalars, const KernelPass& pass) {
+  constexpr const char* label = "general.kick";
+  if constexpr (Marches) {
+    // A CPU that stands in for a GPU can write a second copy only in this way.
+    if (pass.copies && (pass.stage == nullptr || !on_gpu || (getenv("EXP_STAGED") != nullptr)))
+      return with_staging<T>(label, pass, SingletKick<Potential, T, TEMPLAT_EXP_RADIUS, true>(potential, scalars, pass));
+    // With the radius known at compile time, all loads are in flight at once.
+    if constexpr (on_gpu)
+      if (scalars.universe().geometry.radius == 1)
+        return at_sites<T>(label, pass, SingletKick<Potential, T, 1, true>(potential, scalars, pass));
   }
+  return at_sites<T>(label, pass, SingletKick<Potential, T, 0, on_gpu>(potential, scalars, pass));
 }
 
 /// The terms of the ScalarSums, times `weight`, and then those of the CoupledSums.
@@ -188,11 +204,15 @@ struct CoupledTerms {
   static void launch(const Potential& potential, const ScalarFields& scalars, double weight, const ExactSink& sink) {
     const State& state = scalars.state;
     const Geometry& geometry = scalars.universe().geometry;
-    sweep_sites<T>("general.moments", state.decomposition(), state.grid(), state.sites().whole,
-                   CoupledTerms{potential, Stencil<T>(state.grid(), geometry.radius), ArraySet<T>::of(scalars.fields()),
+    sum_rows<T>("general.moments", state.grid(), state.sites().whole, sink,
+                Several<CoupledTerms>{{potential, Stencil<T>(state.grid(), geometry.radius), ArraySet<T>::of(scalars.fields()),
                                 ArraySet<T>::of(scalars.momenta()), scalars.xis.data<T>(),
-                                static_cast<T>(0.5 / std::pow(geometry.dx, 2)), static_cast<T>(weight)},
-                   sink);
+                                static_cast<T>(0.5 / std::pow(geometry.dx, 2)), static_cast<T>(weight)}});
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t plane) const {
+    fields.prefetch(0, Potential::batch, offset + plane);
+    momenta.prefetch(0, Potential::batch, offset);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> operator()(const Site& site) const {
@@ -205,7 +225,7 @@ struct CoupledTerms {
       const V phi = fields(f, site.offset);
       const V pi = momenta(f, site.offset);
       const V kinetic = T(0.5) * pi * pi;
-      const V gradient = gradient_weight * stencil.differences(site, fields, f).gradient_squared;
+      const V gradient = gradient_weight * stencil.gradient_squared(site, fields, f);
       terms[kinetic_sum] += weight * kinetic;
       terms[gradient_sum] += weight * gradient;
       terms[coupled + xi_kinetic] += xis[f] * kinetic;

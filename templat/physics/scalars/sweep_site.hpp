@@ -3,6 +3,7 @@
 // The arithmetic of one site. Every way of sweeping uses these, and so gets the same bits.
 
 #include "templat/cosmology/stepping/drift.hpp"
+#include "templat/cosmology/stepping/momentum_step.hpp"
 #include "templat/physics/scalars/force.hpp"
 #include "templat/physics/scalars/potential_at.hpp"
 #include "templat/physics/scalars/sweep_kernels.hpp"
@@ -23,23 +24,27 @@ KOKKOS_FORCEINLINE_FUNCTION T laplacian_of(T centre, const Array<T, 6>& around) 
            (excess(centre, around[2], around[3]) + excess(centre, around[4], around[5])));
 }
 
+struct NoChange {
+  template <typename T>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(T& /*pi*/) const {}
+};
+
 template <typename T>
 struct MomentumKick {
   ScalarForce<T> force_of;
-  T first;
-  T second;
+  KickDurations<T> durations;
 
-  explicit MomentumKick(const SweepPass& pass)
-      : force_of(*pass.universe, pass.kick.a),
-        first(static_cast<T>(pass.kick.first)),
-        second(static_cast<T>(pass.kick.second)) {}
+  explicit MomentumKick(const SweepPass& pass) : force_of(*pass.universe, pass.kick.a), durations(pass) {}
 
-  /// Returns the momentum between the two kicks.
-  KOKKOS_FORCEINLINE_FUNCTION T operator()(T& pi, T laplacian, T slope) const {
+  /// Returns the momentum for the sums. `between` may then change the momentum at the time of the field.
+  template <typename Between = NoChange>
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(T& pi, T laplacian, T slope, const Between& between = {}) const {
     const T force = force_of(laplacian, slope);
-    const T halfway = multiply_add(first, force, pi);
-    pi = multiply_add(second, force, halfway);
-    return halfway;
+    T level = multiply_add(durations.to_level, force, pi);
+    const T summed = multiply_add(durations.to_sums, force, level);
+    between(level);
+    pi = multiply_add(durations.to_store, force, level);
+    return summed;
   }
 };
 
@@ -67,28 +72,48 @@ KOKKOS_FORCEINLINE_FUNCTION Array<double, moment_sums> moment_terms(double phi, 
   return {phi, pi, phi * phi, pi * pi, gradient_squared};
 }
 
-template <typename Model, typename T>
+template <typename Model, typename T, bool Damps = false>
 struct SiteKick {
   using Values = Array<T, Model::scalars>;
+  static constexpr int sums = sweep_sums + (Damps ? damped_sums : 0);
 
   Model model;
   MomentumKick<T> kick;
+  Array<Dampings, Damps ? Model::scalars : 0> dampings;
 
-  SiteKick(const Model& its_model, const SweepPass& pass) : model(its_model), kick(pass) {}
+  SiteKick(const Model& its_model, const SweepPass& pass) : model(its_model), kick(pass) {
+    std::copy_n(pass.dampings.begin(), dampings.size(), dampings.values);
+  }
 
-  /// Kicks `pi`, and returns the site's terms of the sweep's sums.
-  KOKKOS_FORCEINLINE_FUNCTION Array<double, sweep_sums> operator()(const Values& phi, const Values& laplacian,
-                                                                   Values& pi) const {
+  /// Kicks `pi`, and returns the site's terms of the sums. noise(field, half) gives Damping::noise_at.
+  template <typename Noise = int>
+  KOKKOS_FORCEINLINE_FUNCTION Array<double, sums> operator()(const Values& phi, const Values& laplacian, Values& pi,
+                                                             [[maybe_unused]] const Noise& noise = {}) const {
     const auto potential = potential_at(model, phi);
+    Array<double, sums> terms{};
     T pi_squared = 0;
+    T damped_squared = 0;
     T gradient_squared = 0;
     TEMPLAT_UNROLL
     for (int f = 0; f < Model::scalars; ++f) {
-      const T halfway = kick(pi[f], laplacian[f], potential.gradient[f]);
-      pi_squared = multiply_add(halfway, halfway, pi_squared);
+      T summed;
+      if constexpr (Damps) {
+        summed = kick(pi[f], laplacian[f], potential.gradient[f], [&](T& level) {
+          terms[sweep_sums + first_loss] += dampings[f][0](level, noise(f, 0));
+          terms[sweep_sums + second_loss] += dampings[f][1](level, noise(f, 1));
+          damped_squared = multiply_add(level, level, damped_squared);
+        });
+      } else {
+        summed = kick(pi[f], laplacian[f], potential.gradient[f]);
+      }
+      pi_squared = multiply_add(summed, summed, pi_squared);
       gradient_squared = multiply_add(-phi[f], laplacian[f], gradient_squared);
     }
-    return {pi_squared, gradient_squared, potential.value};
+    terms[kinetic_sum] = pi_squared;
+    terms[gradient_sum] = gradient_squared;
+    terms[potential_sum] = potential.value;
+    if constexpr (Damps) terms[sweep_sums + damped_pi_squared] = damped_squared;
+    return terms;
   }
 };
 

@@ -54,7 +54,12 @@ struct KickAndDriftWaves {
 
 #if TEMPLAT_HOST_VECTORS
   /// One part after the other: a CPU keeps up with a few streams, but not with forty.
-  void whole_row(Site site, std::int64_t length, std::int64_t to_next, std::int64_t plane) const {
+  void kick_row(const SweepGrid& grid, const SweptRow& row) const {
+    Site site{.offset = row.offset,
+              .up = {grid.above(0, row.i), grid.above(1, row.j), 1},
+              .down = {grid.below(0, row.i), grid.below(1, row.j), -1}};
+    const std::int64_t length = grid.extents[2];
+    const std::int64_t ahead = row.ahead + row.plane;
     constexpr int lanes = lane_count<T>;
     constexpr int chunk = 64;
     const std::int64_t start = site.offset;
@@ -62,16 +67,19 @@ struct KickAndDriftWaves {
       const auto count = static_cast<int>(smaller<std::int64_t>(chunk, divide_up(length - first, lanes)));
       const auto at = [&](int v) { return site.offset = start + first + v * lanes; };
       Array<V, tensor_parts> source[chunk];
-      for (int v = 0; v < count; ++v) source[v] = stored_source(at(v));
+      for (int v = 0; v < count; ++v) {
+        if (has_stress) spare.prefetch(0, tensor_parts, at(v) + row.ahead);
+        source[v] = stored_source(at(v));
+      }
       for (int f = 0; f < scalar_count; ++f)
         for (int v = 0; v < count; ++v) {
-          scalars.prefetch(f, f + 1, at(v) + to_next + plane);
+          scalars.prefetch(f, f + 1, at(v) + ahead);
           add_gradient(f, site, source[v]);
         }
       const ArraySet<T> target = moves ? pi : spare;
       for (int c = 0; c < tensor_parts; ++c)
         for (int v = 0; v < count; ++v) {
-          u.prefetch(c, c + 1, at(v) + to_next + plane);
+          u.prefetch(c, c + 1, at(v) + ahead);
           site.count = static_cast<int>(smaller<std::int64_t>(lanes, start + length - site.offset));
           target.store(c, site, kicked(pi(c, site.offset), second_differences(c, site), source[v][c]));
         }
@@ -79,9 +87,9 @@ struct KickAndDriftWaves {
   }
 
   /// It also asks for the next momenta, so that memory works during the drift too.
-  void after_neighbours(std::int64_t offset, std::int64_t length, std::int64_t next_row) const {
+  void drift_row(std::int64_t offset, std::int64_t length, std::int64_t next_row) const {
     const KickAndDriftWaves own = *this;
-    for (int c = 0; c < tensor_parts && moves; ++c) {
+    for (int c = 0; c < tensor_parts; ++c) {
       for (Site site{.offset = offset}; site.offset < offset + length; site.offset += lane_count<T>) {
         site.count = static_cast<int>(smaller<std::int64_t>(lane_count<T>, offset + length - site.offset));
         own.pi.prefetch(c, c + 1, site.offset - offset + next_row);
@@ -90,6 +98,18 @@ struct KickAndDriftWaves {
       }
       u.wrap_row(c, c + 1, offset, length);
     }
+  }
+
+  void launch(TuningContext& tuning, const SweepGrid& grid) const {
+    std::vector<RowStage> stages{{.work = [&](const SweptRow& row, double* /*sums*/) TEMPLAT_FLATTEN {
+                                    KickAndDriftWaves(*this).kick_row(grid, row);  // A copy that no store can alias.
+                                  },
+                                  .radius = 1}};
+    if (moves)
+      stages.push_back({[&](const SweptRow& row, double* /*sums*/) {
+        drift_row(row.offset, grid.extents[2], row.offset + row.ahead);
+      }});
+    sweep_rows("waves.sweep", grid, {{}, grid.extents}, rows_in_block(tuning, grid, 32 * sizeof(T)), stages);
   }
 #else
   KOKKOS_FORCEINLINE_FUNCTION Array<V, 0> operator()(const Site& site) const {
@@ -119,6 +139,10 @@ struct KickAndDriftWaves {
     scalars.prefetch(0, scalar_count, offset + plane);
     if (has_stress) spare.prefetch(0, tensor_parts, offset);
   }
+
+  void launch(TuningContext& tuning, const SweepGrid& grid) const {
+    sweep_sites<T>(tuning, "waves.sweep", grid, {{}, grid.extents}, *this);
+  }
 #endif
 };
 
@@ -145,6 +169,7 @@ WaveFields::WaveFields(State& state, const Sectors& sources, bool whole_steps)
   group.follows = true;
   group.takes_stages = !whole_steps;
   group.scratch_count = tensor_parts;
+  state.stress = &group.scratch;
   for (int c = 0; c < tensor_parts; ++c)
     state.add_fields(group, {wave_array_name(false, c)}, {wave_array_name(true, c)});
 }
@@ -162,6 +187,11 @@ void WaveFields::drift(const Drifts& drifts) {
   if (on_gpu) swap_contents(group.fields, group.scratch);
   mark_changed(group.momenta);
   state_.send_ahead(group.fields);  // It travels while the matter moves.
+}
+
+void WaveFields::write_level_momenta() {
+  // They take the place of the stress, which the matter will then have to work out again.
+  pass({.a = waiting_.a, .first = waiting_.to_level(), .leaves_stress = std::exchange(waiting_.leaves_stress, false)}, {}, false);
 }
 
 void WaveFields::stage(const Stage& stage) {
@@ -189,7 +219,8 @@ void WaveFields::pass(const Kick& kick, const Drifts& drifts, bool moves, const 
   const double planck_factor = stage == nullptr ? 1 : stage->planck_factor;
   state_.refresh(group.fields, Ghosts::faces_between_ranks);
   Stress stress{kick.a, state_.lattice(), group.scratch};
-  if (has_duration(kick))
+  stress.filled = kick.leaves_stress;
+  if (has_duration(kick) && !kick.leaves_stress)
     for (const auto& sector : sources_) sector->add_stress(stress);
   if (stress.is_incomplete && !std::exchange(has_warned_, true))
     warn(
@@ -218,7 +249,7 @@ void WaveFields::pass(const Kick& kick, const Drifts& drifts, bool moves, const 
     TuningContext tuning = state_.begin_tuning(
         "waves.sweep", concat(" waves of ", kernel.scalar_count, " scalars", stress.filled ? " and more" : ""),
         (moves || stage != nullptr) && has_duration(kick));
-    sweep_sites<T>(tuning, "waves.sweep", state_.grid(), {{}, state_.grid().extents}, kernel);
+    kernel.launch(tuning, state_.grid());
   };
   in_precision(universe_.precision, launch);
 }

@@ -20,7 +20,7 @@ class WaveFields final : public Follower {
   Kick& waiting_kick() override { return waiting_; }
 
   /// Writes the momenta at the time of the fields to the scratch arrays. Collective.
-  void write_level_momenta() { pass({waiting_.a, waiting_.to_level()}, {}, false); }
+  void write_level_momenta();
   /// The momenta are at the time of the fields, whatever those of the matter are.
   void start_level() { starts_level_ = true; }
 

@@ -1,0 +1,186 @@
+#pragma once
+
+// How a GPU works out values at each site, and then runs a stencil on them, in one pass. A team marches along axis 0.
+// It stages each plane of its tile and of the rim in scratch memory, where the stencil finds its neighbours. A kernel has
+//   static constexpr int sums, and a Staging named `staging`;
+//   int radius() const, and int staged_values() const, the number for each site;
+//   Loaded load(std::int64_t offset) const, which reads what `stage` needs of a site;
+//   void stage(const Loaded&, std::int64_t offset, bool is_own, T* values) const;
+//   void prefetch_staged(std::int64_t offset, bool is_own) const;
+//   Array<Lanes<T>, sums> operator()(const Site&, const Staged<T>&) const.
+// The rim is staged by several teams, so the kernel must not change what `load` reads there.
+
+#include "templat/lattice/lattice.hpp"
+#include "templat/lattice/rimmed_tile.hpp"
+#include "templat/lattice/site.hpp"
+#include "templat/parallel/exact_sum.hpp"
+#include "templat/tuning/tuner.hpp"
+
+namespace templat::detail {
+
+/// How a kernel trades registers and scratch memory for loads in flight. No result depends on it.
+struct Staging {
+  int most_lanes;
+  int resident_teams;
+  int sites_per_lane;  ///< That a lane stages. It runs the stencil on its first alone.
+  /// A lane holds the loads of the next plane during the stencil.
+  bool loads_early;
+  /// One more plane is staged than the stencil reads, which saves one of the two barriers.
+  bool stages_early;
+  int planes_prefetched;
+};
+
+/// The staged values around one site.
+template <typename T>
+struct Staged {
+  T* scratch;
+  int in_plane;
+  int slot;  ///< The planes take turns in `slots` places.
+  int slots;
+  Array<int, 3> strides;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION ArraySet<T> values(int first = 0) const { return {scratch + first, 1}; }
+
+  /// The offset in `values` of the site `steps` away.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int at(int axis, int steps) const {
+    if (axis > 0) return in_plane + slot * strides[0] + steps * strides[axis];
+    const int there = slot + steps;
+    return in_plane + (there + (steps < 0 && there < 0 ? slots : steps > 0 && there >= slots ? -slots : 0)) * strides[0];
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Site site() const {
+    const int here = at(0, 0);
+    return {{}, here, {at(0, 1) - here, strides[1], strides[2]}, {at(0, -1) - here, -strides[1], -strides[2]}, 1};
+  }
+};
+
+template <typename T, typename Kernel>
+class StagedSweep {
+ public:
+  /// The tiles for which there is room.
+  static RimmedProblem problem(const SweepGrid& grid, int radius, int staged_values) {
+    constexpr Staging staging = Kernel::staging;
+    const std::int64_t site_bytes = std::int64_t{sizeof(T)} * stride_for(staged_values) * slots_for(radius);
+    return {to_shape(grid.largest), radius, smaller(staging.most_lanes, 256),
+            smaller<std::int64_t>(staging.most_lanes * staging.sites_per_lane, team_scratch_limit() / site_bytes)};
+  }
+
+  static void launch(TuningContext& tuning, const std::string& label, const SweepGrid& grid, const Box<3>& box,
+                     const Kernel& kernel, const ExactSink& sink) {
+    constexpr Staging staging = Kernel::staging;
+    const RimmedTile tile(grid, box,
+                          tuning.request_tile(rimmed_tiles(problem(grid, kernel.radius(), kernel.staged_values()))),
+                          kernel.radius());
+    if (box.size() == 0) return;
+    const int lanes = larger(tile.own_sites(), static_cast<int>(divide_up(tile.sites(), staging.sites_per_lane)));
+    const std::size_t bytes = sizeof(T) * tile.sites() * stride_for(kernel.staged_values()) * slots_for(tile.rim);
+    launch_scratch_teams<staging.most_lanes, staging.resident_teams>(
+        label, {tile.team_count(), lanes, larger(bytes, RunningSums<count>::scratch_bytes(lanes))},
+        StagedSweep(kernel, tile, sink));
+  }
+
+  KOKKOS_INLINE_FUNCTION void operator()(const ScratchTeam& team) const {
+    constexpr Staging staging = Kernel::staging;
+    const ExactSink sink = sink_.for_worker(team.position);
+    const int radius = kernel_.radius();
+    const int stride = stride_for(kernel_.staged_values());
+    const int trail = radius + (staging.stages_early ? 1 : 0);
+    Staged<T> staged{team_scratch<T>(team), 0, 0, slots_for(radius),
+                     {tile_.sites() * stride, tile_.row_rim == 0 ? 0 : tile_.pitch() * stride, stride}};
+    March march{tile_.first_plane(team.position), tile_.end_plane(team.position)};
+    march.plane = march.first - radius;
+    march.stored = tile_.grid.wrapped(0, march.plane);
+
+    PerLane<Lane> lanes(team);
+    for (int lane = team.first_lane(); lane < team.end_lane(); ++lane) {
+      TEMPLAT_UNROLL
+      for (int q = 0; q < staging.sites_per_lane; ++q) {
+        const RimmedTile::Place& place = lanes[lane].places[q] = tile_.place(team.position, lane + q * team.lanes);
+        if (staging.loads_early && place.outside <= radius)
+          lanes[lane].loaded[q] = kernel_.load(offset_of(march.stored, place));
+      }
+    }
+
+    RunningSums<count> sums;
+    for (int slot = 0; march.plane < march.end + trail; ++march.plane, march.stored = tile_.next_plane(march.stored)) {
+      if (march.plane < march.end + radius)
+        for (int lane = team.first_lane(); lane < team.end_lane(); ++lane)
+          stage(lanes[lane], march, staged.scratch + slot * staged.strides[0], stride);
+      if constexpr (!staging.stages_early) team.team_barrier();
+      staged.slot = slot < trail ? slot - trail + staged.slots : slot - trail;
+      slot = slot + 1 == staged.slots ? 0 : slot + 1;
+      if (march.plane - trail >= march.first)
+        for (int lane = team.first_lane(); lane < team.end_lane(); ++lane)
+          evaluate(lanes[lane].places[0], march.plane - trail, staged, sums, sink);
+      team.team_barrier();
+    }
+    if constexpr (count > 0) sums.flush(team, sink);
+  }
+
+ private:
+  static constexpr int count = Kernel::sums;
+
+  struct Lane {
+    Array<RimmedTile::Place, Kernel::staging.sites_per_lane> places;
+    Array<typename Kernel::Loaded, Kernel::staging.sites_per_lane> loaded;
+  };
+
+  struct March {
+    int first;
+    int end;
+    int plane;   ///< The one to stage.
+    int stored;  ///< Where the arrays have it.
+  };
+
+  StagedSweep(const Kernel& kernel, const RimmedTile& tile, const ExactSink& sink)
+      : kernel_(kernel), tile_(tile), sink_(sink) {}
+
+  /// A site's values lie together. With an odd distance between sites, neighbouring lanes use different banks.
+  KOKKOS_FORCEINLINE_FUNCTION static constexpr int stride_for(int values) { return values | 1; }
+  KOKKOS_FORCEINLINE_FUNCTION static constexpr int slots_for(int radius) {
+    constexpr Staging staging = Kernel::staging;
+    return 2 * radius + (staging.stages_early ? 2 : 1);
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::int64_t offset_of(int plane, const RimmedTile::Place& place) const {
+    return plane * tile_.grid.strides[0] + place.in_plane;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void stage(Lane& lane, const March& march, T* plane, int stride) const {
+    constexpr Staging staging = Kernel::staging;
+    const int planes_left = march.end + kernel_.radius() - march.plane - 1;
+    int prefetched = march.stored;
+    TEMPLAT_UNROLL
+    for (int ahead = 0; ahead < staging.planes_prefetched; ++ahead) prefetched = tile_.next_plane(prefetched);
+    TEMPLAT_UNROLL
+    for (int q = 0; q < staging.sites_per_lane; ++q) {
+      const RimmedTile::Place& place = lane.places[q];
+      if (place.outside > kernel_.radius()) continue;
+      const std::int64_t offset = offset_of(march.stored, place);
+      const bool is_own = q == 0 && place.outside == 0;
+      kernel_.stage(staging.loads_early ? lane.loaded[q] : kernel_.load(offset), offset,
+                    is_own && march.first <= march.plane && march.plane < march.end, plane + place.in_scratch * stride);
+      if (staging.loads_early && planes_left > 0)
+        lane.loaded[q] = kernel_.load(offset_of(tile_.next_plane(march.stored), place));
+      if (staging.planes_prefetched > 0 && planes_left >= staging.planes_prefetched)
+        kernel_.prefetch_staged(offset_of(prefetched, place), is_own);
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void evaluate(const RimmedTile::Place& place, int plane, Staged<T> staged,
+                                            RunningSums<count>& sums, const ExactSink& sink) const {
+    if (place.outside > 0) return;
+    staged.in_plane = place.in_scratch * staged.strides[2];
+    const auto terms = kernel_(Site{{plane, place.j, place.x}, offset_of(plane, place), {}, {}, 1}, staged);
+    Array<double, count> wide;
+    TEMPLAT_UNROLL
+    for (int k = 0; k != count; ++k) wide[k] = first_lane_of(terms[k]);
+    if constexpr (count > 0) sums.add(wide, sink);
+  }
+
+  Kernel kernel_;
+  RimmedTile tile_;
+  ExactSink sink_;
+};
+
+}  // namespace templat::detail

@@ -1,0 +1,238 @@
+#pragma once
+
+// What is measured of charged scalars and gauge fields at a site. Each is a set as quantities.hpp describes it, and is
+// made by of(fields, index).
+
+#include "templat/physics/gauge/axion_forces.hpp"
+
+namespace templat::detail {
+
+template <typename T, Algebra Which>
+struct ChargedQuantities {
+  using V = Lanes<T>;
+  static constexpr int parts = Multiplet<Which, T>::size;
+  // The parts of the field and of its momentum come first.
+  enum { norm = 2 * parts, momentum_norm, momentum_squared, gradient_squared };
+  static constexpr int spread = momentum_squared;
+  static constexpr int count = gradient_squared + 1;
+
+  GaugeState<T> state;
+  GaugeContent content;
+  int k;  ///< Among the charged fields.
+
+  static ChargedQuantities of(const GaugeFields& fields, int index) {
+    return {GaugeState<T>(fields), fields.content,
+            index + (Which == Algebra::complex ? 0 : fields.content.complex_scalars)};
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION ChargedQuantities numbered(int n) const {
+    ChargedQuantities other = *this;
+    other.k += n;
+    return other;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t plane) const {
+    state.fields.prefetch(content.charged_array(k), content.charged_array(k) + parts, offset + plane);
+    state.momenta.prefetch(content.charged_array(k), content.charged_array(k) + parts, offset);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Array<V, count> operator()(const Site& site) const {
+    const auto psi = state.fields.template multiplet<Which>(content.charged_array(k), site.offset);
+    const auto pi = state.momenta.template multiplet<Which>(content.charged_array(k), site.offset);
+    const auto ahead = state.template differences<Which>(content, k, site);
+    Array<V, count> values;
+    TEMPLAT_UNROLL
+    for (int c = 0; c < parts; ++c) {
+      values[c] = psi[c];
+      values[parts + c] = pi[c];
+    }
+    values[norm] = square_root(norm_squared(psi));
+    values[momentum_norm] = square_root(norm_squared(pi));
+    values[momentum_squared] = norm_squared(pi);
+    values[gradient_squared] = norm_squared(ahead[0]) + norm_squared(ahead[1]) + norm_squared(ahead[2]);
+    return values;
+  }
+};
+
+/// The first quantities of a gauge field, with E and B in canonical normalisation and without powers of a. The Gauss law L = J has
+/// its terms summed over colours; `gauss_scale` is the root of the squares of J and of the three terms of L.
+struct VectorQuantity {
+  enum {
+    electric,
+    magnetic,
+    electric_squared,
+    magnetic_squared,
+    gauss_difference,
+    gauss_sum,
+    gauss_left,
+    gauss_right,
+    gauss_scale,
+    first_own
+  };
+  static constexpr int spread = 2;
+
+  template <typename V, int Count>
+  KOKKOS_FORCEINLINE_FUNCTION static void set_strengths(Array<V, Count>& values, V e_squared, V b_squared) {
+    values[electric] = square_root(e_squared);
+    values[magnetic] = square_root(b_squared);
+    values[electric_squared] = e_squared;
+    values[magnetic_squared] = b_squared;
+  }
+
+  template <typename V, int Count>
+  KOKKOS_FORCEINLINE_FUNCTION static void add_gauss_law(Array<V, Count>& values, const Array<V, 3>& terms, V charge) {
+    const V left = terms[0] + terms[1] + terms[2];
+    values[gauss_difference] += magnitude(left - charge);
+    values[gauss_sum] += magnitude(left + charge);
+    values[gauss_left] += magnitude(left);
+    values[gauss_right] += magnitude(charge);
+    values[gauss_scale] +=
+        square_root(sum_of_products(terms[0], terms[0], terms[1], terms[1], terms[2], terms[2], charge, charge));
+  }
+};
+
+template <typename T>
+struct U1Quantities : VectorQuantity {
+  using V = Lanes<T>;
+  enum { topological = first_own, topological_squared, magnetic_x, magnetic_y, magnetic_z, charge };
+  static constexpr int averaged = magnetic_x;
+  static constexpr int count = charge + 1;
+
+  GaugeState<T> state;
+  GaugeContent content;
+  int field;
+  T per_length;
+  T charge_weight;  ///< 2 beta / dx
+  T axion_weight;   ///< -c / (2 dx^2)
+
+  static U1Quantities of(const GaugeFields& fields, int index) {
+    const double dx = fields.universe().geometry.dx;
+    return {{},
+            GaugeState<T>(fields),
+            fields.content,
+            index,
+            static_cast<T>(1 / dx),
+            static_cast<T>(2 * fields.universe().beta() / dx),
+            static_cast<T>(-fields.axion_coupling / (2 * dx * dx))};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void strengths(const Site& site, Array<V, 3>& e, Array<V, 3>& b) const {
+    TEMPLAT_UNROLL
+    for (int i = 0; i < 3; ++i) {
+      e[i] = state.momenta(content.u1_array(field, i), site.offset);
+      b[i] = per_length * state.magnetic(content.u1_array(field), i, site);
+    }
+  }
+
+  template <Algebra Which>
+  KOKKOS_FORCEINLINE_FUNCTION V charge_of(int k, const Site& site) const {
+    return (charge_weight * state.phase(content, k, field)) *
+           cross(state.fields.template multiplet<Which>(content.charged_array(k), site.offset),
+                 state.momenta.template multiplet<Which>(content.charged_array(k), site.offset));
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION U1Quantities numbered(int n) const {
+    U1Quantities other = *this;
+    other.field += n;
+    return other;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t plane) const {
+    state.fields.prefetch(content.u1_array(field), content.u1_array(field + 1), offset + plane);
+    state.momenta.prefetch(content.u1_array(field), content.u1_array(field + 1), offset);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Array<V, count> operator()(const Site& site) const {
+    const int first = content.u1_array(field);
+    Array<V, 3> e;
+    Array<V, 3> b;
+    strengths(site, e, b);
+    Array<V, count> values{};
+    set_strengths(values, e[0] * e[0] + e[1] * e[1] + e[2] * e[2], b[0] * b[0] + b[1] * b[1] + b[2] * b[2]);
+    Array<V, 3> divergence;
+    TEMPLAT_UNROLL
+    for (int i = 0; i < 3; ++i) {
+      const V behind = state.momenta(first + i, site.offset + site.down[i]);
+      divergence[i] = per_length * (e[i] - behind);
+      values[magnetic_x + i] = b[i];
+      values[topological] += per_length * state.centred_momentum(first, i, site, site.offset) *
+                             state.centred_magnetic(first, i, site, site.offset);
+    }
+    values[topological_squared] = values[topological] * values[topological];
+    for (int k = 0; k < content.charged(); ++k)
+      values[charge] +=
+          k < content.complex_scalars ? charge_of<Algebra::complex>(k, site) : charge_of<Algebra::doublet>(k, site);
+    if (content.axions > 0 && field == 0) values[charge] += axion_weight * axion_charge(state, first, site);
+    add_gauss_law(values, divergence, values[charge]);
+    return values;
+  }
+};
+
+/// As colour_current, but exactly 0 where all parts of x, and of y, are equal, as they are in a homogeneous start.
+template <typename V>
+KOKKOS_FORCEINLINE_FUNCTION Su2<V> colour_charge(const Doublet<V>& x, const Doublet<V>& y) {
+  const Doublet<V> swapped{y[2], y[3], y[0], y[1]};
+  return {V{}, cross(x, swapped), (x[2] * y[0] + x[3] * y[1]) - (x[0] * y[2] + x[1] * y[3]),
+          cross(x, Doublet<V>{y[0], y[1], -y[2], -y[3]})};
+}
+
+template <typename T>
+struct Su2Quantities : VectorQuantity {
+  using V = Lanes<T>;
+  enum { first_charge = first_own };
+  static constexpr int averaged = first_charge;
+  static constexpr int count = first_charge + 3;
+
+  GaugeState<T> state;
+  GaugeContent content;
+  T per_length;
+  T charge_weight;    ///< -beta g / 2
+  T magnetic_weight;  ///< 2 / (g dx^2)
+
+  static Su2Quantities of(const GaugeFields& fields, int /*index*/) {
+    const double g = fields.su2_coupling;
+    const double dx = fields.universe().geometry.dx;
+    return {{},
+            GaugeState<T>(fields),
+            fields.content,
+            static_cast<T>(1 / dx),
+            static_cast<T>(-fields.universe().beta() * g / 2),
+            static_cast<T>(2 / (g * dx * dx))};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t plane) const {
+    state.fields.prefetch(content.link_array(), content.link_array() + 12, offset + plane);
+    state.momenta.prefetch(content.link_momentum_array(), content.link_momentum_array() + 9, offset);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Array<V, count> operator()(const Site& site) const {
+    V momentum_squared{};
+    V deficit{};
+    Array<Su2<V>, 3> divergence;
+    TEMPLAT_UNROLL
+    for (int i = 0; i < 3; ++i) {
+      const Su2<V> momentum = state.link_momentum(content, i, site.offset);
+      const Su2<V> link = state.link(content, i, site.offset + site.down[i]);
+      divergence[i] = momentum - dagger(link) * state.link_momentum(content, i, site.offset + site.down[i]) * link;
+      momentum_squared += norm_squared(momentum);
+      deficit += trace_deficit(state.plaquette(content, i, site));
+    }
+    Su2<V> charge{};
+    for (int k = content.complex_scalars; k < content.charged(); ++k)
+      charge = charge +
+               colour_charge(state.fields.template multiplet<Algebra::doublet>(content.charged_array(k), site.offset),
+                             state.momenta.template multiplet<Algebra::doublet>(content.charged_array(k), site.offset));
+    Array<V, count> values{};
+    set_strengths(values, 4 * momentum_squared, magnetic_weight * (magnetic_weight * deficit));
+    TEMPLAT_UNROLL
+    for (int b = 1; b <= 3; ++b) {
+      values[first_charge + b - 1] = charge_weight * charge[b];
+      add_gauss_law<V>(values,
+                       {per_length * divergence[0][b], per_length * divergence[1][b], per_length * divergence[2][b]},
+                       charge_weight * charge[b]);
+    }
+    return values;
+  }
+};
+
+}  // namespace templat::detail

@@ -1,0 +1,94 @@
+#include "templat/lattice/row_pipeline.hpp"
+
+#include <random>
+
+#include "lattice/samples.hpp"
+#include "templat/lattice/row_sums.hpp"
+
+
+namespace templat::test {
+namespace {
+
+using namespace detail;
+
+/// One number for each row of a periodic lattice, in two arrays. A stage changes one, by a stencil on the other.
+struct RowNumbers {
+  std::int64_t planes;
+  std::int64_t rows;
+  std::array<std::vector<std::uint64_t>, 2> arrays;
+
+  RowStage stage(int changed, int radius) {
+    return {.work =
+                [this, changed, radius](const SweptRow& row, double* /*sums*/) {
+                  std::uint64_t& value = arrays[changed][row.i * rows + row.j];
+                  for (std::int64_t i = row.i - radius; i <= row.i + radius; ++i)
+                    for (std::int64_t j = row.j - radius; j <= row.j + radius; ++j)
+                      value = value * 6364136223846793005 + 1 +
+                              arrays[1 - changed][(i + 3 * planes) % planes * rows + (j + 3 * rows) % rows];
+                },
+            .radius = radius};
+  }
+};
+
+/// The field, and its product with the field at the next site along an axis.
+struct Products {
+  static constexpr int sums = 2;
+
+  ArraySet<double> field;
+  int axis;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Products numbered(int n) const { return {field, n}; }
+  KOKKOS_FORCEINLINE_FUNCTION Array<Lanes<double>, sums> operator()(const Site& site) const {
+    return {field(0, site.offset), field(0, site.offset) * field(0, site.offset + site.up[axis])};
+  }
+};
+
+struct Ramp {
+  KOKKOS_INLINE_FUNCTION double operator()(const Index<3>& site) const {
+    return static_cast<double>(site[0] + 3 * site[1] - 7 * site[2]);
+  }
+};
+
+}  // namespace
+
+TEST_CASE("a pipeline gives what a whole sweep for each stage gives, for any stages and blocks") {
+  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  const auto up_to = [&](int most) { return static_cast<int>(random() % most) + 1; };
+  for (int trial = 0; trial < 200; ++trial) {
+    RowNumbers piped{up_to(30) + 1, up_to(30)};
+    for (auto& array : piped.arrays) array.resize(piped.planes * piped.rows);
+    RowNumbers plain = piped;
+    const SweepGrid grid{.extents = {piped.planes, piped.rows, 1}, .strides = {piped.rows, 1, 1}};
+    std::vector<RowStage> stages;
+    for (int count = up_to(8); count > 0; --count) {
+      const int changed = up_to(2) - 1;
+      const int radius = up_to(4) - 1;
+      stages.push_back(piped.stage(changed, radius));
+      for (std::int64_t row = 0; row < plain.planes * plain.rows; ++row)
+        plain.stage(changed, radius).work({.i = row / plain.rows, .j = row % plain.rows}, nullptr);
+    }
+    sweep_rows("test", grid, {{}, grid.extents}, up_to(12), stages);
+    CHECK(piped.arrays == plain.arrays);
+  }
+}
+
+TEST_CASE_TEMPLATE("sums over rows take each site once for each kernel", InTeams, std::bool_constant<on_gpu>, std::true_type) {
+  for (const Index<3>& extents : {Index<3>{5, 70, 37}, Index<3>{9, 1, 6}}) {
+    const Lattice<3> lattice(extents);
+    Field<double, 3> field(lattice);
+    field = site_function<double>(lattice, Ramp());
+    refresh_ghosts({field.storage()});
+    const SweepGrid grid = grid_of(*field.storage());
+    ExactSums sums(8);
+    const Products products{ArraySet<double>::of({field.storage()}), 2};
+    sum_rows<double, InTeams::value>("test", grid, {{}, grid.extents}, sums.sink(), Several<Products>{products, 3},
+                                     Several<Products>{products, 0}, Several<Products>{products, 1});
+    const std::vector<double> found = sums.collect(lattice.communicator());
+    for (std::size_t kernel = 0; kernel < 4; ++kernel) {
+      CHECK(found[2 * kernel] == sum(field));
+      CHECK(found[2 * kernel + 1] == sum(field * shift(field, static_cast<int>(kernel % 3))));
+    }
+  }
+}
+
+}  // namespace templat::test

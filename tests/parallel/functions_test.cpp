@@ -1,0 +1,88 @@
+#include "templat/parallel/functions.hpp"
+
+#include <random>
+
+#include "laboratory.hpp"
+
+namespace templat::test {
+namespace {
+
+using namespace detail;
+
+/// In units of the last place of T.
+template <typename T>
+double roundings_off(T found, long double exact) {
+  return static_cast<double>(std::abs(found - exact) / std::abs(exact) / std::numeric_limits<T>::epsilon());
+}
+
+}  // namespace
+
+TEST_CASE_TEMPLATE("functions and their derivatives are right to a few roundings", T, float, double) {
+  using Number = Dual<T, 1>;
+  using Exact = long double;
+  struct Function {
+    const char* name;
+    Number (*ours)(const Number&);
+    Exact (*value)(Exact);
+    Exact (*slope)(Exact);
+    bool takes_negative = true;
+  };
+  const std::vector<Function> functions{
+      {"exp", exp, std::exp, std::exp},
+      {"expm1", expm1, std::expm1, std::exp},
+      {"log", log, std::log, [](Exact x) { return 1 / x; }, false},
+      {"log1p", log1p, std::log1p, [](Exact x) { return 1 / (1 + x); }, false},
+      {"sin", sin, std::sin, std::cos},
+      {"cos", cos, std::cos, [](Exact x) { return -std::sin(x); }},
+      {"tan", tan, std::tan, [](Exact x) { return std::pow(std::cos(x), -2); }},
+      {"atan", atan, std::atan, [](Exact x) { return 1 / (1 + x * x); }},
+      {"sinh", sinh, std::sinh, std::cosh},
+      {"cosh", cosh, std::cosh, std::sinh},
+      {"tanh", tanh, std::tanh, nullptr},
+      {"pow 3", [](const Number& x) { return pow(x, 3.0); }, [](Exact x) { return x * x * x; }, [](Exact x) { return 3 * x * x; }},
+      {"pow -2", [](const Number& x) { return pow(x, -2.0); }, [](Exact x) { return 1 / (x * x); },
+       [](Exact x) { return -2 / (x * x * x); }},
+      {"pow 2.5", [](const Number& x) { return pow(x, 2.5); }, [](Exact x) { return x * x * std::sqrt(x); },
+       [](Exact x) { return 2.5L * x * std::sqrt(x); }, false},
+      {"pow 0.5", [](const Number& x) { return pow(x, 0.5); }, std::sqrt, [](Exact x) { return 0.5L / std::sqrt(x); }, false}};
+  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::uniform_real_distribution<double> exponent(-20, 4.4);
+  for (const Function& function : functions) {
+    double worst = 0;
+    for (int trial = 0; trial < 4000; ++trial) {
+      const auto x = static_cast<T>((function.takes_negative && trial % 2 == 0 ? -1 : 1) * std::exp(exponent(random)));
+      const Number found = function.ours(Number::variable(x, 0));
+      for (const double error : {roundings_off(found.value, function.value(x)),
+                                 function.slope == nullptr ? 0 : roundings_off(found.slope[0], function.slope(x))})
+        worst = error <= worst || std::isnan(worst) ? worst : error;
+    }
+    INFO(std::string(function.name));
+    CHECK(worst < 6);
+  }
+}
+
+TEST_CASE_TEMPLATE("powers and hyperbolic functions keep their values at the edges", T, float, double) {
+  const auto at = [](double x) { return Dual<T, 1>::variable(static_cast<T>(x), 0); };
+  for (const auto& [exponent, value, slope] :
+       {std::array{0.0, 1.0, 0.0}, {0.5, 0.0, HUGE_VAL}, {1.0, 0.0, 1.0}, {1.5, 0.0, 0.0}, {4.0, 0.0, 0.0}}) {
+    CHECK(pow(at(0), exponent).value == value);
+    CHECK(pow(at(0), exponent).slope[0] == slope);
+  }
+  CHECK(std::isnan(pow(at(-2), 2.5).value));
+  CHECK(sinh(at(0)).value == 0);
+  CHECK(cosh(at(0)).value == 1);
+  const double largest = std::log(std::numeric_limits<T>::max()) + 0.5;
+  CHECK(roundings_off(cosh(at(largest)).value, std::cosh(static_cast<long double>(at(largest).value))) < 6);
+  CHECK((1 / cosh(at(1e4))).value == 0);
+}
+
+TEST_CASE("a site gets the same bits from a function in a vector lane as at the end of its row") {
+  for (const char* options : {"precision=double", "precision=float", "evolver=RK2"}) {
+    Laboratory lab("tanh2", concat("N=19;kCutOff=0;", options));
+    lab.evolve_to(0.04);
+    const std::vector<double> momenta = lab.values("pi_scalar_0");
+    CHECK(momenta == std::vector(momenta.size(), momenta[0]));
+  }
+}
+
+}  // namespace templat::test
