@@ -16,7 +16,7 @@ Report measure(const Arguments& arguments, const Communicator& ranks) {
   if (registered_models().contains(name) || is_model_file(name)) return bench_model(name, arguments.words, ranks);
   const std::map<std::string, Case*> cases{
       {"launch", bench_launch}, {"transfer", bench_transfer}, {"stream", bench_stream}, {"reduce", bench_reduce},
-      {"gemm", bench_gemm},     {"halo", bench_halo},         {"fft", bench_fft}, {"suite", bench_suite}};
+      {"gemm", bench_gemm},     {"halo", bench_halo},         {"fft", bench_fft},       {"suite", bench_suite}};
   if (!cases.contains(name)) {
     std::vector<std::string> names;
     names.reserve(cases.size() + registered_models().size());

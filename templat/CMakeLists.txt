@@ -43,7 +43,7 @@ templat_add_layer(cosmology USES io numerics HOT stepping/drift.cpp stepping/sta
 
 # The physics. A new kind is one more line here.
 templat_add_layer(physics/scalars USES cosmology HOT damping.cpp site_method.cpp)
-templat_add_layer(physics/gauge USES physics/scalars HOT gauge_moments.cpp links.cpp)
+templat_add_layer(physics/gauge USES physics/scalars HOT links.cpp)
 templat_add_layer(physics/waves USES cosmology HOT wave_fields.cpp)
 templat_add_layer(physics/defects USES physics/gauge HOT defect_models.cpp defect_sector.cpp)
 templat_add_layer(physics/friction USES physics/scalars)

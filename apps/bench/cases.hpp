@@ -31,7 +31,8 @@ struct ModelSpeed {
 };
 
 /// Times the step that `templat run` takes, and its measurements.
-ModelSpeed speed_of_model(const std::string& model, const std::vector<std::string>& arguments, const Communicator& ranks);
+ModelSpeed speed_of_model(const std::string& model, const std::vector<std::string>& arguments,
+                          const Communicator& ranks);
 Report bench_model(const std::string& model, const std::vector<std::string>& arguments, const Communicator& ranks);
 
 /// Throws an InputError unless each rank has room for `bytes`.

@@ -6,7 +6,8 @@ namespace templat::app {
 
 using namespace detail;
 
-ModelSpeed speed_of_model(const std::string& model, const std::vector<std::string>& arguments, const Communicator& ranks) {
+ModelSpeed speed_of_model(const std::string& model, const std::vector<std::string>& arguments,
+                          const Communicator& ranks) {
   ScratchRun run(model, arguments, ranks);
   const Universe& universe = run.settings().universe();
   const State::Counts& counts = run.footprint().arrays;

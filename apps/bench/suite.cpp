@@ -54,7 +54,8 @@ void bench_suite(Parameters& parameters, const Communicator& ranks, Report& repo
   const std::int64_t largest = parameters.integer("N", 100000, 4, 100000);
   parameters.finish();
   for (const SuiteRun& run : suite_runs) {
-    const ModelSpeed speed = speed_where_it_fits(run, std::min(on_gpu ? run.side_on_gpu : run.side_on_cpu, largest), ranks);
+    const ModelSpeed speed =
+        speed_where_it_fits(run, std::min(on_gpu ? run.side_on_gpu : run.side_on_cpu, largest), ranks);
     Report& row = report.add_row();
     row.add("run", run.words);
     row.add("N", static_cast<double>(speed.side));

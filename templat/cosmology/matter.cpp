@@ -123,9 +123,9 @@ Footprint Matter::plan_footprint(const Communicator& ranks, const std::string& s
   const double available = free_bytes_per_rank(ranks);
   if (needed > available)
     throw TooLarge(size_origin, ": N = ", universe.geometry.side, " needs ", format_bytes(needed), " of ",
-                     runs_on_gpu() ? "GPU " : "", "memory", ranks.size() > 1 ? " on each rank" : "", ", and ",
-                     format_bytes(available), " is free. Lower N, or run on more ", runs_on_gpu() ? "GPUs" : "nodes",
-                     universe.precision == Precision::single ? "." : ", or use precision = float.");
+                   runs_on_gpu() ? "GPU " : "", "memory", ranks.size() > 1 ? " on each rank" : "", ", and ",
+                   format_bytes(available), " is free. Lower N, or run on more ", runs_on_gpu() ? "GPUs" : "nodes",
+                   universe.precision == Precision::single ? "." : ", or use precision = float.");
 
   // Whatever only makes the run faster is taken if it leaves some memory free.
   const double room = 0.95 * available;

@@ -137,6 +137,8 @@ class SectorInternals {
   virtual BetweenSteps* between_steps() { return nullptr; }
   /// The kernels that run only when the fields move, for the check of tuningPin.
   [[nodiscard]] virtual std::vector<std::string> moving_kernels() const { return {}; }
+  /// Those that a released version used for this run. A pin that names one is ignored with a warning.
+  [[nodiscard]] virtual std::vector<std::string> replaced_kernels() const { return {}; }
 
   // Measurements.
   /// The rows that the user asked for beyond the averages, which it may read.

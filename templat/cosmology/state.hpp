@@ -33,11 +33,11 @@ struct ArrayGroup {
   std::vector<std::string> momentum_names;  ///< A first-order variable counts as a momentum without a field.
   std::vector<Drifting> drifting;
   int scratch_count = 0;
-  bool follows = false;      ///< A Follower moves it, and the engine does not.
-  bool takes_stages = true;  ///< It needs registers under Runge-Kutta.
-  bool wants_spare = false;  ///< A fused kernel would write to a second copy, if there is room for one.
+  bool follows = false;        ///< A Follower moves it, and the engine does not.
+  bool takes_stages = true;    ///< It needs registers under Runge-Kutta.
+  bool wants_spare = false;    ///< A fused kernel would write to a second copy, if there is room for one.
   bool reads_momenta = false;  ///< Its kick reads those of neighbouring sites, so a stage needs their second copy too.
-  bool has_rates = false;    ///< Its equations come from Sector::rates.
+  bool has_rates = false;      ///< Its equations come from Sector::rates.
 
   // The arrays, once the state is allocated. Those that the run does not need stay empty.
   Storages fields;
@@ -148,7 +148,9 @@ class State {
   /// The same while `sweep` works on the interior. It is then called for the sites next to other ranks.
   void refresh_during(const Storages& arrays, Ghosts wanted, const std::function<void(const Box<3>&)>& sweep);
   /// Sends the faces now, and leaves them travelling until the arrays are next needed.
-  void send_ahead(const Storages& arrays) { ahead_.start(arrays, Ghosts::faces_between_ranks, universe_.geometry.radius); }
+  void send_ahead(const Storages& arrays) {
+    ahead_.start(arrays, Ghosts::faces_between_ranks, universe_.geometry.radius);
+  }
   void finish_sending() { ahead_.finish(); }
   /// For a kernel that fills ghosts in its own way.
   Halo& halo() { return halo_; }

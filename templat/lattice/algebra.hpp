@@ -60,7 +60,10 @@ using Doublet = Multiplet<Algebra::doublet, V>;
 
 template <typename V>
 KOKKOS_FORCEINLINE_FUNCTION V magnitude(V x) {
-  return x < 0 ? -x : x;
+  if constexpr (std::is_floating_point_v<V>)
+    return std::abs(x);
+  else
+    return x < 0 ? -x : x;
 }
 
 template <int Sign, typename V>
@@ -175,10 +178,24 @@ KOKKOS_FORCEINLINE_FUNCTION Complex<V> unit_phase(V angle) {
 /// The exponential of the part of `x` that lies in the algebra.
 template <typename V>
 KOKKOS_FORCEINLINE_FUNCTION Su2<V> exponential(const Su2<V>& x) {
-  const V angle = square_root(multiply_add(x[1], x[1], sum_of_products(x[2], x[2], x[3], x[3])));
-  const SineAndCosine<V> both = sine_and_cosine(angle);
-  const V ratio = angle == 0 ? in_all_lanes<V>(1) : both.sine / angle;
-  return {both.cosine, ratio * x[1], ratio * x[2], ratio * x[3]};
+  const V angle_squared = multiply_add(x[1], x[1], sum_of_products(x[2], x[2], x[3], x[3]));
+  // A step turns a link by a small angle, whose series need only its square.
+  constexpr auto series = trigonometric_series<ElementOf<V>>();
+  V ratio = in_all_lanes<V>(series[0][0]);
+  V cosine = in_all_lanes<V>(series[1][0]);
+  TEMPLAT_UNROLL
+  for (int term = 1; term <= series_terms<ElementOf<V>>; ++term) {
+    const bool is_last = term == series_terms<ElementOf<V>>;
+    ratio = multiply_add(ratio, angle_squared, in_all_lanes<V>(is_last ? 1 : series[0][is_last ? 0 : term]));
+    cosine = multiply_add(cosine, angle_squared, in_all_lanes<V>(is_last ? 1 : series[1][is_last ? 0 : term]));
+  }
+  if (const auto is_large = angle_squared > 2; __builtin_expect(any_lane(is_large), 0)) {
+    const V angle = square_root(angle_squared);
+    const SineAndCosine<V> both = sine_and_cosine(angle);
+    ratio = is_large ? both.sine / angle : ratio;
+    cosine = is_large ? both.cosine : cosine;
+  }
+  return {cosine, ratio * x[1], ratio * x[2], ratio * x[3]};
 }
 
 /// Puts a matrix that rounding has moved off the group back on it.

@@ -97,7 +97,8 @@ void Halo::start(std::vector<SharedStorage> fields, Ghosts which, int layers) {
   if (neighbours.empty()) return;
   std::int64_t bytes = 0;
   for (const Shape& direction : neighbours)
-    for (const SharedStorage& field : fields_) bytes += aligned(edge_towards(*field, direction, which_, layers_).bytes());
+    for (const SharedStorage& field : fields_)
+      bytes += aligned(edge_towards(*field, direction, which_, layers_).bytes());
   if (bytes > outgoing_.bytes()) {
     outgoing_ = Buffer("halo.outgoing", bytes, Memory::message);
     incoming_ = Buffer("halo.incoming", bytes, Memory::message);

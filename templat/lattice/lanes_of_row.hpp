@@ -17,7 +17,8 @@ template <typename V, int Count>
 using Carried = Array<Array<V, Count>, 3>;
 
 template <typename Kernel>
-concept Carries = Kernel::carried > 0;
+concept Carries = Kernel::carried >
+0;
 
 #if TEMPLAT_HOST_VECTORS
 
@@ -28,7 +29,8 @@ class RowCarrier {
   using Values = Array<V, Kernel::carried>;
 
  public:
-  KOKKOS_FORCEINLINE_FUNCTION RowCarrier(const Kernel& kernel, const SweptRow& row, const Site& first, std::int64_t length)
+  KOKKOS_FORCEINLINE_FUNCTION RowCarrier(const Kernel& kernel, const SweptRow& row, const Site& first,
+                                         std::int64_t length)
       : before_(kernel.carry(row.offset - lane_count<T>)[2]) {
     TEMPLAT_UNROLL
     for (int axis = 0; axis < 2; ++axis) {

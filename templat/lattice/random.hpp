@@ -14,18 +14,28 @@ namespace detail {
 
 using PhiloxWords = Array<std::uint32_t, 4>;
 
-/// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, SC11). The key's low half is its first word.
-KOKKOS_INLINE_FUNCTION PhiloxWords philox(PhiloxWords words, std::uint64_t key) {
-  auto key_0 = static_cast<std::uint32_t>(key);
-  auto key_1 = static_cast<std::uint32_t>(key >> 32);
+/// The keys of the ten rounds. A kernel that is given them need not work them out at each site.
+struct PhiloxKeys {
+  Array<Array<std::uint32_t, 2>, 10> rounds{};
+
+  PhiloxKeys() = default;
+  /// The key's low half is its first word.
+  KOKKOS_INLINE_FUNCTION explicit PhiloxKeys(std::uint64_t key) {
+    for (std::uint32_t round = 0; round < 10; ++round)
+      rounds[static_cast<int>(round)] = {static_cast<std::uint32_t>(key) + round * 0x9E3779B9,
+                                         static_cast<std::uint32_t>(key >> 32) + round * 0xBB67AE85};
+  }
+};
+
+/// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, SC11).
+KOKKOS_INLINE_FUNCTION PhiloxWords philox(PhiloxWords words, const PhiloxKeys& keys) {
   TEMPLAT_UNROLL
   for (int round = 0; round < 10; ++round) {
     const std::uint64_t first = std::uint64_t{0xD2511F53} * words[0];
     const std::uint64_t second = std::uint64_t{0xCD9E8D57} * words[2];
-    words = {static_cast<std::uint32_t>(second >> 32) ^ words[1] ^ key_0, static_cast<std::uint32_t>(second),
-             static_cast<std::uint32_t>(first >> 32) ^ words[3] ^ key_1, static_cast<std::uint32_t>(first)};
-    key_0 += 0x9E3779B9;
-    key_1 += 0xBB67AE85;
+    words = {
+        static_cast<std::uint32_t>(second >> 32) ^ words[1] ^ keys.rounds[round][0], static_cast<std::uint32_t>(second),
+        static_cast<std::uint32_t>(first >> 32) ^ words[3] ^ keys.rounds[round][1], static_cast<std::uint32_t>(first)};
   }
   return words;
 }
@@ -34,7 +44,7 @@ class RandomStream {
  public:
   RandomStream() = default;
   RandomStream(std::string_view seed, std::string_view name)
-      : key_(hash_text(name, hash_text(std::string_view("\0", 1), hash_text(seed)))) {}
+      : keys_(hash_text(name, hash_text(std::string_view("\0", 1), hash_text(seed)))) {}
 
   /// Two independent numbers in (0, 1) for a site or a signed wavevector.
   template <int NDim>
@@ -43,7 +53,7 @@ class RandomStream {
     TEMPLAT_UNROLL
     for (int d = 0; d < NDim; ++d) {
       words[d % 4] ^= static_cast<std::uint32_t>(place[d]);
-      if (d % 4 == 3 || d == NDim - 1) words = philox(words, key_);
+      if (d % 4 == 3 || d == NDim - 1) words = philox(words, keys_);
     }
     return {to_unit(words[0], words[1]), to_unit(words[2], words[3])};
   }
@@ -69,7 +79,7 @@ class RandomStream {
     return same_bits<double>((std::uint64_t{high} << 32 | low) >> 12 | std::uint64_t{0x3ff} << 52) - (1 - 0x1p-53);
   }
 
-  std::uint64_t key_ = 0;
+  PhiloxKeys keys_;
 };
 
 template <bool Gaussian>

@@ -8,6 +8,21 @@
 namespace templat::detail {
 namespace {
 
+class GrowingMemory {
+ public:
+  std::byte* at_least(std::size_t bytes) {
+    if (bytes > lines_.size() * sizeof(CacheLine)) lines_.resize(bytes / sizeof(CacheLine) + 1);
+    return reinterpret_cast<std::byte*>(lines_.data());
+  }
+
+ private:
+  struct alignas(64) CacheLine {
+    std::byte bytes[64];
+  };
+
+  std::vector<CacheLine> lines_;
+};
+
 /// A stage, and the rows on which one thread is to run it.
 struct Job {
   const RowStage* stage;
@@ -28,9 +43,8 @@ class RowWorker {
     }
     sums_.resize(sums);
     terms_.resize(sums);
-    thread_local std::vector<CacheLine> carried;
-    carried.resize(std::max<std::size_t>(carried.size(), divide_up(carried_bytes, sizeof(CacheLine))));
-    carried_ = reinterpret_cast<std::byte*>(carried.data());
+    thread_local GrowingMemory carried;
+    carried_ = carried.at_least(carried_bytes);
   }
 
   /// Goes over `leading`, with each job behind that by its lag.
@@ -39,8 +53,8 @@ class RowWorker {
       const std::int64_t last = std::min(first + block_, leading.end[1]);
       for (std::int64_t i = leading.begin[0]; i < leading.end[0]; ++i)
         for (std::int64_t j = first; j < last; ++j)
-          take_rows(i, j, j - first, j + 1 < last ? grid_.strides[1] : grid_.strides[0] - (j - first) * grid_.strides[1],
-                    worker);
+          take_rows(i, j, j - first,
+                    j + 1 < last ? grid_.strides[1] : grid_.strides[0] - (j - first) * grid_.strides[1], worker);
     }
     const RunningSum* sum = sums_.data();
     for (const Job& job : jobs_)
@@ -48,10 +62,6 @@ class RowWorker {
   }
 
  private:
-  struct alignas(64) CacheLine {
-    std::byte bytes[64];
-  };
-
   void take_rows(std::int64_t leading_i, std::int64_t leading_j, std::int64_t in_block, std::int64_t to_next,
                  std::int64_t worker) {
     const std::int64_t next = offset_of<3>({leading_i, leading_j, 0}, grid_.strides) + to_next;
@@ -149,6 +159,11 @@ class RowSchedule {
 };
 
 }  // namespace
+
+std::byte* row_memory(std::size_t bytes) {
+  thread_local GrowingMemory memory;
+  return memory.at_least(bytes);
+}
 
 std::int64_t rows_in_block(TuningContext& tuning, const SweepGrid& grid, std::int64_t bytes_per_site) {
   return tuning.request_size(row_blocks(grid.largest[1], bytes_per_site * grid.largest[2]));

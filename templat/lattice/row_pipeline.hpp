@@ -45,6 +45,9 @@ struct RowExchange {
   std::function<void()> finish;
 };
 
+/// Aligned memory of the calling thread, for a stage to use during one row.
+std::byte* row_memory(std::size_t bytes);
+
 /// How many rows of a plane to take before the next plane, if `bytes_per_site` of each are in use at once.
 std::int64_t rows_in_block(TuningContext& tuning, const SweepGrid& grid, std::int64_t bytes_per_site);
 

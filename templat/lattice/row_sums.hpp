@@ -8,13 +8,6 @@
 #include "templat/parallel/scratch_team.hpp"
 #include "templat/parallel/tuple.hpp"
 
-#ifndef TEMPLAT_EXP_SUMS
-#define TEMPLAT_EXP_SUMS 3
-#endif
-#ifndef TEMPLAT_EXP_LINE
-#define TEMPLAT_EXP_LINE 64
-#endif
-
 namespace templat::detail {
 
 /// Kernels of one type, whose sums follow each other. If there can be several, kernel.numbered(n) gives the nth.
@@ -31,6 +24,43 @@ struct Several {
   }
 };
 
+/// One kernel with the sums of several. They share their loads, and a GPU waits for those only once.
+template <typename... Kernels>
+struct Joined {
+  static constexpr int sums = (Kernels::sums + ...);
+
+  Tuple<Kernels...> kernels;
+
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(const Site& site) const {
+    return terms_of(site, std::index_sequence_for<Kernels...>());
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t plane) const {
+    prefetch_each(offset, plane, std::index_sequence_for<Kernels...>());
+  }
+
+ private:
+  template <std::size_t... Position>
+  KOKKOS_FORCEINLINE_FUNCTION auto terms_of(const Site& site, std::index_sequence<Position...> /*all*/) const {
+    Array<std::decay_t<decltype(get<0>(kernels)(site)[0])>, sums> terms;
+    int first = 0;
+    (append(terms, first, get<Position>(kernels)(site)), ...);
+    return terms;
+  }
+
+  template <typename V, int Count>
+  KOKKOS_FORCEINLINE_FUNCTION static void append(Array<V, sums>& terms, int& first, const Array<V, Count>& more) {
+    TEMPLAT_UNROLL
+    for (int k = 0; k < Count; ++k) terms[first + k] = more[k];
+    first += Count;
+  }
+
+  template <std::size_t... Position>
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_each(std::int64_t offset, std::int64_t plane,
+                                                 std::index_sequence<Position...> /*all*/) const {
+    (get<Position>(kernels).prefetch(offset, plane), ...);
+  }
+};
+
 /// For a GPU. Each row has 32 lanes, which add their sites plainly and then their totals through scratch memory.
 template <typename T, typename... Kernels>
 struct SumRowsInTeams {
@@ -38,6 +68,8 @@ struct SumRowsInTeams {
   static constexpr int rows = 4;
   /// The teams go through all planes for this many rows at a time, so that they find the next plane in the cache.
   static constexpr int strip = 16 * rows;
+  /// With more, a kernel needs all the registers that it can get, and has enough loads in flight by itself.
+  static constexpr int few_sums = 16;
   static constexpr int most_sums = std::max({Kernels::sums...});
 
   Tuple<Several<Kernels>...> kernels;
@@ -47,8 +79,10 @@ struct SumRowsInTeams {
 
   void launch(const std::string& label) const {
     const std::size_t bytes = sizeof(double) * rows * most_sums * (row_lanes + 1);
-    launch_scratch_teams<rows * row_lanes, TEMPLAT_EXP_SUMS>(
-        label, {divide_up(divide_up(box.extent(1), strip_rows()) * strip_rows() * box.extent(0), rows), rows * row_lanes, bytes},
+    launch_scratch_teams<rows * row_lanes, (most_sums <= few_sums ? 4 : 2)>(
+        label,
+        {divide_up(divide_up(box.extent(1), strip_rows()) * strip_rows() * box.extent(0), rows), rows * row_lanes,
+         bytes},
         *this);
   }
 
@@ -78,23 +112,9 @@ struct SumRowsInTeams {
   template <std::size_t... Kind>
   KOKKOS_FORCEINLINE_FUNCTION void sum_each(const ScratchTeam& team, std::index_sequence<Kind...> /*kinds*/) const {
     PerLane<Site> starts(team);
-    for (int lane = team.first_lane(); lane < team.end_lane(); ++lane) {
-      const Site& start = starts[lane] = row_of(team.position, lane);
-      (prefetch(get<Kind>(kernels), start, lane % row_lanes), ...);
-    }
+    for (int lane = team.first_lane(); lane < team.end_lane(); ++lane) starts[lane] = row_of(team.position, lane);
     int first_sum = 0;
     (sum(team, get<Kind>(kernels), starts, first_sum), ...);
-  }
-
-  /// Asks for all of the row at once, in the plane that nobody has read yet.
-  template <typename Kernel>
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const Several<Kernel>& several,
-                                            [[maybe_unused]] const Site& start, [[maybe_unused]] int lane) const {
-    constexpr int sites_in_line = TEMPLAT_EXP_LINE / sizeof(T);
-    if constexpr (Prefetches<Kernel>)
-      for (int n = 0; n < several.count * start.count; ++n)
-        for (int x = lane * sites_in_line; x < box.end[2]; x += row_lanes * sites_in_line)
-          several[n].prefetch(start.offset + x, start.up[0]);
   }
 
   template <typename Kernel>
@@ -127,7 +147,10 @@ struct SumRowsInTeams {
     Array<double, Kernel::sums> totals{};
     const int length = start.count * static_cast<int>(box.end[2]);
     const auto last = static_cast<int>(grid.extents[2]) - 1;
+    constexpr int ahead = 2 * row_lanes;
     for (int x = lane; x < length; x += row_lanes) {
+      if constexpr (Prefetches<Kernel> && Kernel::sums <= few_sums)
+        if (x + ahead < length) kernel.prefetch(start.offset + x + ahead, start.up[0]);
       Site site = start;
       site.index[2] = x;
       site.offset += x;

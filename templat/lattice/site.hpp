@@ -16,8 +16,8 @@ struct Site {
   int count;
 };
 
-/// Arrays at equal distances in memory.
-template <typename T>
+/// Arrays at equal distances in memory. With `Streams`, what is stored is the first to leave a GPU's cache.
+template <typename T, bool Streams = false>
 struct ArraySet {
   using V = Lanes<T>;
 
@@ -37,6 +37,9 @@ struct ArraySet {
     return load_lanes<T>(first + array * between + offset);
   }
   KOKKOS_FORCEINLINE_FUNCTION void store(int array, const Site& site, V value) const {
+#ifdef __CUDA_ARCH__
+    if constexpr (Streams) return __stcs(first + array * between + site.offset, value);
+#endif
     store_lanes<T>(first + array * between + site.offset, value, site.count);
   }
 

@@ -22,7 +22,8 @@ struct SiteSweep {
   static void launch(TuningContext& tuning, const std::string& label, const SweepGrid& grid, const Box<3>& box,
                      const Kernel& kernel, const ExactSink& sink) {
     // Three planes of some eight arrays are in use at once.
-    sweep_rows(label, grid, box, rows_in_block(tuning, grid, 24 * sizeof(T)), {row_stage<T>(grid, kernel, sink, box.end[2])});
+    sweep_rows(label, grid, box, rows_in_block(tuning, grid, 24 * sizeof(T)),
+               {row_stage<T>(grid, kernel, sink, box.end[2])});
   }
 };
 

@@ -1,13 +1,14 @@
 #pragma once
 
 // How a GPU works out values at each site, and then runs a stencil on them, in one pass. A team marches along axis 0.
-// It stages each plane of its tile and of the rim in scratch memory, where the stencil finds its neighbours. A kernel has
+// It stages each plane of its tile and of the rim in scratch memory, where the stencil finds its neighbours. A kernel
+// has
 //   static constexpr int sums, and a Staging named `staging`;
 //   int radius() const, and int staged_values() const, the number for each site;
-//   Loaded load(std::int64_t offset) const, which reads what `stage` needs of a site;
+//   Loaded load(std::int64_t offset, bool is_own) const, which reads what `stage` needs of a site;
 //   void stage(const Loaded&, std::int64_t offset, bool is_own, T* values) const;
-//   void prefetch_staged(std::int64_t offset, bool is_own) const;
 //   Array<Lanes<T>, sums> operator()(const Site&, const Staged<T>&) const.
+// If its staging has delayed values, those are the `momenta` of Loaded, and its operator takes them too.
 // The rim is staged by several teams, so the kernel must not change what `load` reads there.
 
 #include "templat/lattice/lattice.hpp"
@@ -27,7 +28,9 @@ struct Staging {
   bool loads_early;
   /// One more plane is staged than the stencil reads, which saves one of the two barriers.
   bool stages_early;
-  int planes_prefetched;
+  /// Loaded values that wait in scratch memory for the stencil of their own site. It needs a radius of 1, and neither
+  /// of the two above.
+  int delayed = 0;
 };
 
 /// The staged values around one site.
@@ -45,7 +48,10 @@ struct Staged {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int at(int axis, int steps) const {
     if (axis > 0) return in_plane + slot * strides[0] + steps * strides[axis];
     const int there = slot + steps;
-    return in_plane + (there + (steps < 0 && there < 0 ? slots : steps > 0 && there >= slots ? -slots : 0)) * strides[0];
+    return in_plane + (there + (steps < 0 && there < 0        ? slots
+                                : steps > 0 && there >= slots ? -slots
+                                                              : 0)) *
+                          strides[0];
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Site site() const {
@@ -61,8 +67,12 @@ class StagedSweep {
   static RimmedProblem problem(const SweepGrid& grid, int radius, int staged_values) {
     constexpr Staging staging = Kernel::staging;
     const std::int64_t site_bytes = std::int64_t{sizeof(T)} * stride_for(staged_values) * slots_for(radius);
-    return {to_shape(grid.largest), radius, smaller(staging.most_lanes, 256),
-            smaller<std::int64_t>(staging.most_lanes * staging.sites_per_lane, team_scratch_limit() / site_bytes)};
+    constexpr std::int64_t delayed_bytes = staging.delayed * sizeof(T);
+    const std::int64_t limit = team_scratch_limit();
+    const std::int64_t own_sites = smaller<std::int64_t>(staging.most_lanes, limit / (5 * delayed_bytes + 1));
+    return {to_shape(grid.largest), radius, own_sites,
+            smaller<std::int64_t>(staging.most_lanes * staging.sites_per_lane,
+                                  (limit - own_sites * delayed_bytes) / site_bytes)};
   }
 
   static void launch(TuningContext& tuning, const std::string& label, const SweepGrid& grid, const Box<3>& box,
@@ -73,7 +83,8 @@ class StagedSweep {
                           kernel.radius());
     if (box.size() == 0) return;
     const int lanes = larger(tile.own_sites(), static_cast<int>(divide_up(tile.sites(), staging.sites_per_lane)));
-    const std::size_t bytes = sizeof(T) * tile.sites() * stride_for(kernel.staged_values()) * slots_for(tile.rim);
+    const std::size_t bytes = sizeof(T) * (tile.sites() * stride_for(kernel.staged_values()) * slots_for(tile.rim) +
+                                           tile.own_sites() * staging.delayed);
     launch_scratch_teams<staging.most_lanes, staging.resident_teams>(
         label, {tile.team_count(), lanes, larger(bytes, RunningSums<count>::scratch_bytes(lanes))},
         StagedSweep(kernel, tile, sink));
@@ -85,7 +96,10 @@ class StagedSweep {
     const int radius = kernel_.radius();
     const int stride = stride_for(kernel_.staged_values());
     const int trail = radius + (staging.stages_early ? 1 : 0);
-    Staged<T> staged{team_scratch<T>(team), 0, 0, slots_for(radius),
+    Staged<T> staged{team_scratch<T>(team),
+                     0,
+                     0,
+                     slots_for(radius),
                      {tile_.sites() * stride, tile_.row_rim == 0 ? 0 : tile_.pitch() * stride, stride}};
     March march{tile_.first_plane(team.position), tile_.end_plane(team.position)};
     march.plane = march.first - radius;
@@ -97,21 +111,22 @@ class StagedSweep {
       for (int q = 0; q < staging.sites_per_lane; ++q) {
         const RimmedTile::Place& place = lanes[lane].places[q] = tile_.place(team.position, lane + q * team.lanes);
         if (staging.loads_early && place.outside <= radius)
-          lanes[lane].loaded[q] = kernel_.load(offset_of(march.stored, place));
+          lanes[lane].loaded[q] = kernel_.load(offset_of(march.stored, place), place.outside == 0);
       }
     }
 
     RunningSums<count> sums;
     for (int slot = 0; march.plane < march.end + trail; ++march.plane, march.stored = tile_.next_plane(march.stored)) {
-      if (march.plane < march.end + radius)
+      if (!staging.stages_early || march.plane < march.end + radius)
         for (int lane = team.first_lane(); lane < team.end_lane(); ++lane)
-          stage(lanes[lane], march, staged.scratch + slot * staged.strides[0], stride);
+          stage(lanes[lane], march, staged.scratch + slot * staged.strides[0], stride,
+                staged.scratch + staged.slots * staged.strides[0] + lane);
       if constexpr (!staging.stages_early) team.team_barrier();
       staged.slot = slot < trail ? slot - trail + staged.slots : slot - trail;
       slot = slot + 1 == staged.slots ? 0 : slot + 1;
       if (march.plane - trail >= march.first)
         for (int lane = team.first_lane(); lane < team.end_lane(); ++lane)
-          evaluate(lanes[lane].places[0], march.plane - trail, staged, sums, sink);
+          evaluate(lanes[lane], march.plane - trail, staged, sums, sink);
       team.team_barrier();
     }
     if constexpr (count > 0) sums.flush(team, sink);
@@ -123,6 +138,7 @@ class StagedSweep {
   struct Lane {
     Array<RimmedTile::Place, Kernel::staging.sites_per_lane> places;
     Array<typename Kernel::Loaded, Kernel::staging.sites_per_lane> loaded;
+    Array<Lanes<T>, Kernel::staging.delayed> delayed;
   };
 
   struct March {
@@ -146,32 +162,45 @@ class StagedSweep {
     return plane * tile_.grid.strides[0] + place.in_plane;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void stage(Lane& lane, const March& march, T* plane, int stride) const {
+  /// `waiting` is the lane's place for its first delayed value.
+  KOKKOS_FORCEINLINE_FUNCTION void stage(Lane& lane, const March& march, T* plane, int stride,
+                                         [[maybe_unused]] T* waiting) const {
     constexpr Staging staging = Kernel::staging;
-    const int planes_left = march.end + kernel_.radius() - march.plane - 1;
-    int prefetched = march.stored;
-    TEMPLAT_UNROLL
-    for (int ahead = 0; ahead < staging.planes_prefetched; ++ahead) prefetched = tile_.next_plane(prefetched);
     TEMPLAT_UNROLL
     for (int q = 0; q < staging.sites_per_lane; ++q) {
       const RimmedTile::Place& place = lane.places[q];
       if (place.outside > kernel_.radius()) continue;
       const std::int64_t offset = offset_of(march.stored, place);
       const bool is_own = q == 0 && place.outside == 0;
-      kernel_.stage(staging.loads_early ? lane.loaded[q] : kernel_.load(offset), offset,
-                    is_own && march.first <= march.plane && march.plane < march.end, plane + place.in_scratch * stride);
-      if (staging.loads_early && planes_left > 0)
-        lane.loaded[q] = kernel_.load(offset_of(tile_.next_plane(march.stored), place));
-      if (staging.planes_prefetched > 0 && planes_left >= staging.planes_prefetched)
-        kernel_.prefetch_staged(offset_of(prefetched, place), is_own);
+      const typename Kernel::Loaded loaded = staging.loads_early ? lane.loaded[q] : kernel_.load(offset, is_own);
+      kernel_.stage(loaded, offset, is_own && march.first <= march.plane && march.plane < march.end,
+                    plane + place.in_scratch * stride);
+      if (staging.loads_early && march.plane + 1 < march.end + kernel_.radius())
+        lane.loaded[q] = kernel_.load(offset_of(tile_.next_plane(march.stored), place), is_own);
+      if constexpr (staging.delayed > 0) {
+        if (q == 0) lane.delayed = {};
+        if (!is_own) continue;
+        TEMPLAT_UNROLL
+        for (int c = 0; c < staging.delayed; ++c) {
+          lane.delayed[c] = in_all_lanes<Lanes<T>>(waiting[c * tile_.own_sites()]);
+          waiting[c * tile_.own_sites()] = first_lane_of(loaded.momenta[c]);
+        }
+      }
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void evaluate(const RimmedTile::Place& place, int plane, Staged<T> staged,
-                                            RunningSums<count>& sums, const ExactSink& sink) const {
+  KOKKOS_FORCEINLINE_FUNCTION void evaluate(const Lane& lane, int plane, Staged<T> staged, RunningSums<count>& sums,
+                                            const ExactSink& sink) const {
+    constexpr Staging staging = Kernel::staging;
+    const RimmedTile::Place& place = lane.places[0];
     if (place.outside > 0) return;
     staged.in_plane = place.in_scratch * staged.strides[2];
-    const auto terms = kernel_(Site{{plane, place.j, place.x}, offset_of(plane, place), {}, {}, 1}, staged);
+    const Site site{{plane, place.j, place.x}, offset_of(plane, place), {}, {}, 1};
+    Array<Lanes<T>, count> terms;
+    if constexpr (staging.delayed > 0)
+      terms = kernel_(site, staged, lane.delayed);
+    else
+      terms = kernel_(site, staged);
     Array<double, count> wide;
     TEMPLAT_UNROLL
     for (int k = 0; k != count; ++k) wide[k] = first_lane_of(terms[k]);

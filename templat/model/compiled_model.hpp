@@ -3,6 +3,7 @@
 #include "templat/cosmology/model_setup.hpp"
 #include "templat/cosmology/ready_made_model.hpp"
 #include "templat/physics/gauge/gauge_kick.hpp"
+#include "templat/physics/gauge/gauge_moments.hpp"
 #include "templat/physics/scalars/compiled_site_kernels.hpp"
 #include "templat/physics/scalars/compiled_sweep_kernels.hpp"
 
@@ -19,6 +20,19 @@ concept TakesHubble = requires(Model& model) {
 
 /// States which fields a model has. With `reads_start`, it also reads their homogeneous values.
 void state_content(const GaugeContent& content, bool reads_start, ModelSetup& setup);
+
+/// Returns use(T()) for the type of that precision. A model file is compiled for one alone.
+template <typename Use>
+auto as_compiled(Precision precision, const Use& use) {
+#ifdef TEMPLAT_ONLY_PRECISION
+  if (bytes_of(precision) != sizeof(TEMPLAT_ONLY_PRECISION))
+    throw InputError(
+        "the model was compiled for another precision. Give `precision` in the parameter file or the command.");
+  return use(TEMPLAT_ONLY_PRECISION{});
+#else
+  return precision == Precision::single ? use(0.0F) : use(0.0);
+#endif
+}
 
 /// Compiles the kernels for one model. Tests set `Marches` to run the GPU's fused kernels on a CPU.
 template <typename Model, bool Marches = on_gpu>
@@ -43,10 +57,18 @@ class CompiledModel final : public ScalarModel {
     const auto compiled = std::make_shared<CompiledModel>(model, facts.uses_time);
     facts.part<ScalarFacts>().model = compiled;
     if constexpr (!content.only_singlets()) {
-      facts.part<GaugeFacts>().can_stage = is_worth_staging<Model>;
-      facts.part<GaugeFacts>().problem = problem_of<Model>({});
-      facts.part<GaugeFacts>().kick = [compiled](const GaugeFields& fields, const KernelPass& pass) {
-        return compiled->kick_with_gauge_fields(fields, pass);
+      auto& gauge = facts.part<GaugeFacts>();
+      gauge.can_stage = is_worth_staging<Model>;
+      gauge.problem = problem_of<Model>({});
+      gauge.kick = [compiled](const GaugeFields& fields, const KernelPass& pass) {
+        return as_compiled(fields.universe().precision, [&]<typename T>(T /*type*/) {
+          return gauge_kick<T, Marches>(*compiled->model_, fields, pass);
+        });
+      };
+      gauge.moments = [compiled](const GaugeFields& fields, const ScalarFields& scalars) {
+        return as_compiled(fields.universe().precision, [&]<typename T>(T /*type*/) {
+          return gauge_moments<T>(*compiled->model_, fields, scalars);
+        });
       };
     }
   }
@@ -99,26 +121,11 @@ class CompiledModel final : public ScalarModel {
   static constexpr int most_damped_fields = 8;
   static constexpr bool can_sweep = content.only_singlets() && content.has_metric == 0;
 
-  [[nodiscard]] KickKernel kick_with_gauge_fields(const GaugeFields& fields, const KernelPass& pass) const {
-#ifdef TEMPLAT_ONLY_PRECISION
-    return gauge_kick<TEMPLAT_ONLY_PRECISION, Marches>(*model_, fields, pass);
-#else
-    return fields.universe().precision == Precision::single ? gauge_kick<float, Marches>(*model_, fields, pass)
-                                                            : gauge_kick<double, Marches>(*model_, fields, pass);
-#endif
-  }
-
   template <template <typename> typename Kernels, typename Base, typename Argument>
   static std::shared_ptr<const Base> make(Precision precision, const Argument& argument) {
-#ifdef TEMPLAT_ONLY_PRECISION
-    if (bytes_of(precision) != sizeof(TEMPLAT_ONLY_PRECISION))
-      throw InputError(
-          "the model was compiled for another precision. Give `precision` in the parameter file or the command.");
-    return std::make_shared<Kernels<TEMPLAT_ONLY_PRECISION>>(argument);
-#else
-    if (precision == Precision::single) return std::make_shared<Kernels<float>>(argument);
-    return std::make_shared<Kernels<double>>(argument);
-#endif
+    return as_compiled(precision, [&]<typename T>(T /*type*/) {
+      return std::shared_ptr<const Base>(std::make_shared<Kernels<T>>(argument));
+    });
   }
 
   template <typename T>

@@ -2,6 +2,8 @@
 
 // Forward-mode automatic differentiation. A potential only ever sees this number type.
 
+#include <cstdint>
+#include <limits>
 #include <type_traits>
 
 #include "templat/parallel/array.hpp"
@@ -124,16 +126,19 @@ TEMPLAT_DIFFERENTIATE(log, T(1) / x)
 TEMPLAT_DIFFERENTIATE(log1p, T(1) / (T(1) + x))
 TEMPLAT_DIFFERENTIATE(tan, T(1) + f * f)
 TEMPLAT_DIFFERENTIATE(atan, T(1) / (T(1) + x * x))
-TEMPLAT_DIFFERENTIATE(tanh, T(1) - f * f)
 
 #undef TEMPLAT_DIFFERENTIATE
 
-/// Two functions of which each is the derivative of the other, up to a sign.
+/// An odd function and its derivative.
 template <typename T>
 struct OddAndEven {
   T odd;
   T even;
 };
+
+/// Up to here an exponential and its inverse are normal numbers.
+template <typename T>
+inline constexpr T largest_exponent = sizeof(T) == sizeof(float) ? 86 : 707;
 
 /// The sine and the cosine.
 template <Plain T>
@@ -151,7 +156,7 @@ KOKKOS_FORCEINLINE_FUNCTION OddAndEven<T> circular(T x) {
 template <Plain T>
 KOKKOS_FORCEINLINE_FUNCTION OddAndEven<T> hyperbolic(T x) {
   // It is that of half the argument, and is kept finite, so that only the results overflow.
-  const T excess = maths::expm1(smaller<T>(std::abs(x) / 2, sizeof(T) == sizeof(float) ? 80 : 700));
+  const T excess = maths::expm1(smaller<T>(std::abs(x) / 2, largest_exponent<T>));
   const T half_sine = (excess + excess / (excess + 1)) / 2;
   const T half_cosine = excess + 1 - half_sine;
   return {std::copysign(2 * half_sine * half_cosine, x), multiply_add(2 * half_sine, half_sine, T(1))};
@@ -180,6 +185,22 @@ TEMPLAT_ONE_OF_TWO(cos, circular, even)
 TEMPLAT_ONE_OF_TWO(sinh, hyperbolic, odd)
 TEMPLAT_ONE_OF_TWO(cosh, hyperbolic, even)
 
+/// tanh and its derivative, from one exponential. Unlike 1 - tanh^2, that keeps its digits on a plateau.
+template <Plain T>
+KOKKOS_FORCEINLINE_FUNCTION OddAndEven<T> tanh_and_slope(T x) {
+  const T excess = maths::expm1(smaller<T>(2 * std::abs(x), largest_exponent<T>));
+  const T inverse = 1 / (excess + 2);
+  return {std::copysign(excess * inverse, x), 4 * inverse * (1 - inverse)};
+}
+
+template <typename T, int Count>
+KOKKOS_FORCEINLINE_FUNCTION OddAndEven<Dual<T, Count>> tanh_and_slope(const Dual<T, Count>& x) {
+  const OddAndEven<T> both = tanh_and_slope(x.value);
+  return {x.chain(both.odd, both.even), x.chain(both.even, T(-2) * both.odd * both.even)};
+}
+
+TEMPLAT_ONE_OF_TWO(tanh, tanh_and_slope, odd)
+
 #undef TEMPLAT_ONE_OF_TWO
 
 template <typename T, int Count>
@@ -194,14 +215,31 @@ KOKKOS_FORCEINLINE_FUNCTION Dual<T, Count> pow(const Dual<T, Count>& x, Number e
   using Base = typename Dual<T, Count>::Base;
   const auto p = static_cast<Base>(exponent);
   if constexpr (Plain<T>) {
-    // One power gives both. It is the lower one where that is finite at 0.
-    const bool lowered = p >= 1;
-    const T power = pow(x.value, lowered ? p - 1 : p);
-    const T quotient = x.value == 0 ? static_cast<T>(p == 0 ? 0 : HUGE_VAL) : power / x.value;
-    return x.chain(lowered ? power * x.value : power, p * (lowered ? power : quotient));
+    // The lower power gives both. No choice may leave it unused, since GCC would then not vectorise its call.
+    const T lower = pow(x.value, p == 0 ? 0 : p - 1);
+    const T pole = x.value == 0 && p < 0 ? static_cast<T>(HUGE_VAL) : 0;
+    return x.chain(smaller(lower, std::numeric_limits<T>::max()) * (p == 0 ? 1 : x.value) + pole, p * lower);
   } else {
     return x.chain(pow(x.value, p), p == 0 ? T(0) : T(p) * pow(x.value, p - 1));
   }
+}
+
+/// x where the condition holds, and otherwise 0, even if x is not finite.
+template <Plain T>
+KOKKOS_FORCEINLINE_FUNCTION T only_where(bool holds, T x) {
+  if constexpr (!maths::is_vectorised) return holds ? x : 0;
+  // GCC would move the calls that x comes from into a branch, and then not vectorise them.
+  using Word = std::conditional_t<sizeof(T) == sizeof(float), std::uint32_t, std::uint64_t>;
+  return same_bits<T>(same_bits<Word>(x) & (Word{0} - Word{holds}));
+}
+
+template <typename T, int Count>
+KOKKOS_FORCEINLINE_FUNCTION Dual<T, Count> only_where(bool holds, const Dual<T, Count>& x) {
+  Dual<T, Count> result = x;
+  result.value = only_where(holds, x.value);
+  TEMPLAT_UNROLL
+  for (int i = 0; i < Count; ++i) result.slope[i] = only_where(holds, x.slope[i]);
+  return result;
 }
 
 /// x to a whole power, by multiplication.

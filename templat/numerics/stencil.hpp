@@ -67,12 +67,20 @@ struct Stencil {
     return differences(set(array, site.offset), [&](int axis, int steps) { return set(array, at(site, axis, steps)); });
   }
 
-  /// That part of `differences` alone. It is quicker for the nearest neighbours, whose places the site knows.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION V gradient_squared(const Site& site, const ArraySet<T>& set,
-                                                               int array) const {
-    if (weights.radius > 1) return differences(site, set, array).gradient_squared;
-    return differences<1>(set(array, site.offset), [&](int axis, int /*steps*/) { return set(array, next(site, axis)); })
-        .gradient_squared;
+  /// That part of `differences` alone, for the arrays from `array` on. It is quicker for the nearest neighbours.
+  template <int Count>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Array<V, Count> gradients_squared(const Site& site, const ArraySet<T>& set,
+                                                                              int array = 0) const {
+    Array<V, Count> all;
+    TEMPLAT_UNROLL
+    for (int c = 0; c < Count; ++c)
+      all[c] = differences<1>(set(array + c, site.offset), [&](int axis, int /*steps*/) {
+                 return set(array + c, next(site, axis));
+               }).gradient_squared;
+    if (weights.radius == 1) return all;
+    TEMPLAT_UNROLL
+    for (int c = 0; c < Count; ++c) all[c] = differences(site, set, array + c).gradient_squared;
+    return all;
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION V slope(const Site& site, const ArraySet<T>& set, int array,

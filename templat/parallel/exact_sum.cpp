@@ -127,6 +127,11 @@ const double* ExactSums::show_to_kernels(const std::vector<double>& numbers) {
   return shown_.data<double>();
 }
 
+const double* ExactSums::zeros() {
+  if (zeros_.bytes() == 0) zeros_ = Buffer("exact_sum.zeros", count_ * word_bytes);
+  return zeros_.data<double>();
+}
+
 ExactSums& ExactSums::reusable(std::int64_t count) {
   static std::map<std::int64_t, ExactSums> by_count;
   if (by_count.empty()) Kokkos::push_finalize_hook([] { by_count.clear(); });

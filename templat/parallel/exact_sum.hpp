@@ -148,6 +148,8 @@ class ExactSums {
 
   /// Copies a number for each sum to where kernels can read it.
   const double* show_to_kernels(const std::vector<double>& numbers);
+  /// The same for a 0 for each.
+  const double* zeros();
 
   /// Sums that stay allocated between uses. Collect them before asking again.
   static ExactSums& reusable(std::int64_t count);
@@ -160,6 +162,7 @@ class ExactSums {
   Buffer words_;
   Buffer totals_;
   Buffer shown_;
+  Buffer zeros_;
   Buffer on_device_;  ///< For the totals, if there are so many that one rank rounds them there.
 };
 

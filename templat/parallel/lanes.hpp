@@ -88,7 +88,32 @@ KOKKOS_FORCEINLINE_FUNCTION T subtract_product(T x, T y, T z) {
 }
 
 KOKKOS_FORCEINLINE_FUNCTION float square_root(float x) { return std::sqrt(x); }
-KOKKOS_FORCEINLINE_FUNCTION double square_root(double x) { return std::sqrt(x); }
+/// On an NVIDIA GPU it has no branch, which would keep the loads after it from starting. Below 1e-300 it is 0 there.
+KOKKOS_FORCEINLINE_FUNCTION double square_root(double x) {
+#ifdef __CUDA_ARCH__
+  double inverse;
+  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(x));
+  const double error = std::fma(-x * inverse, inverse, 1.0);
+  inverse = std::fma(inverse * error, std::fma(error, 0.375, 0.5), inverse);
+  const double root = x * inverse;
+  return std::abs(x) < 1e-300 ? 0 : std::fma(std::fma(-root, root, x), inverse / 2, root);
+#else
+  return std::sqrt(x);
+#endif
+}
+
+/// Whether a comparison holds in any lane.
+template <typename Mask>
+KOKKOS_FORCEINLINE_FUNCTION bool any_lane(Mask holds) {
+  if constexpr (std::is_same_v<Mask, bool>) {
+    return holds;
+  } else {
+    const auto words = same_bits<Array<std::uint64_t, sizeof(Mask) / 8>>(holds);
+    std::uint64_t any = 0;
+    for (const std::uint64_t word : words) any |= word;
+    return any != 0;
+  }
+}
 
 #if TEMPLAT_HOST_VECTORS
 

@@ -21,6 +21,9 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr auto trigonometric_series() {
            2.4801587292398214e-05, -0.001388888888886053, 0.04166666666666633, -0.5}}}};
 }
 
+template <typename T>
+inline constexpr int series_terms = sizeof(T) == sizeof(float) ? 5 : 8;
+
 /// -x where the last bit of `parity` is set.
 template <typename V>
 KOKKOS_FORCEINLINE_FUNCTION V negated_if_odd(V x, V parity) {
@@ -46,7 +49,7 @@ KOKKOS_FORCEINLINE_FUNCTION Array<SineAndCosine<V>, Count> sines_and_cosines(con
   constexpr T pi_low = single ? 9.676535897932385e-4 : 0x1.0b4611a626331p-33;
   constexpr T shift = single ? 0x1.8p23 : 0x1.8p52;  // Adding it rounds to a whole number, held in the last bits.
   constexpr auto series = trigonometric_series<T>();
-  constexpr int terms = series[0].size();
+  constexpr int terms = series_terms<T>;
 
   Array<V, Count> shifted;
   Array<V, Count> x;

@@ -1,14 +1,26 @@
 // Defines the functions of functions.hpp, for one number and for each width of vector that x86-64 has. All of them call
 // libmvec at the width of this build, since its other widths and the scalar functions round differently.
 
-#ifdef TEMPLAT_VECTOR_FUNCTIONS
-
 #include <cstring>
 #include <limits>
 
-#include "templat/core/kokkos.hpp"
+#include "templat/parallel/lanes.hpp"
+
+// functions.hpp is not included, since GCC would then define the variants by itself.
+namespace templat::detail::maths {
+
+std::uint64_t& calls_for_one_number() {
+  thread_local std::uint64_t calls = 0;
+  return calls;
+}
+
+}  // namespace templat::detail::maths
+
+#ifdef TEMPLAT_VECTOR_FUNCTIONS
 
 namespace {
+
+using templat::detail::any_lane;
 
 #ifdef __AVX512F__
 #define TEMPLAT_IN_LIBMVEC(arguments, name) _ZGVeN8##arguments##_##name
@@ -50,6 +62,7 @@ template <typename T, typename Whole>
 /// Replaces `x` by function(x, others...).
 template <typename T, auto function, typename Whole, typename... Others>
 [[gnu::always_inline]] inline void apply(Whole& x, const Others&... others) {
+  if constexpr (sizeof(Whole) == sizeof(T)) ++templat::detail::maths::calls_for_one_number();
   TEMPLAT_UNROLL
   for (std::size_t first = 0; first < sizeof(Whole); first += own_bytes) {
     const Vector<T> result = function(piece_of<T>(x, first), piece_of<T>(others, first)...);
@@ -57,10 +70,19 @@ template <typename T, auto function, typename Whole, typename... Others>
   }
 }
 
-/// libmvec takes a negative base one lane at a time, and a field to a whole power is often negative.
+/// Small whole powers are products. libmvec takes a negative base one lane at a time, so its sign is taken out first.
 template <typename T, auto power>
 Vector<T> signed_power(Vector<T> base, Vector<T> exponent) {
   using V = Vector<T>;
+  constexpr int most_factors = 8;
+  const T first = exponent[0];
+  if (const int count = first >= 0 && first <= most_factors ? static_cast<int>(first) : 0;
+      !any_lane(exponent != static_cast<T>(count))) {
+    V product = V{} + 1;
+    for (int bit = 1; bit <= count; bit *= 2, base *= base) product = (count & bit) != 0 ? product * base : product;
+    return product;
+  }
+  if (!any_lane(base < 0)) return power(base, exponent);
   constexpr T shift = 1 / std::numeric_limits<T>::epsilon();  // Adding it rounds to a whole number.
   const V size = exponent < 0 ? -exponent : exponent;
   const V half = size / 2;
@@ -86,16 +108,16 @@ Vector<T> signed_power(Vector<T> base, Vector<T> exponent) {
     return x;                                               \
   }
 
-#define TEMPLAT_VARIANTS(define, arguments, name, T, narrow, middle, wide, ...)                                      \
-  define(, templat_##name, T, T, __VA_ARGS__)                                                                        \
-  define(, _ZGVbN##narrow##arguments##_templat_##name, T, T##_16, __VA_ARGS__)                                       \
-  define([[gnu::target("avx")]], _ZGVcN##middle##arguments##_templat_##name, T, T##_32, __VA_ARGS__)                 \
-  define([[gnu::target("avx2")]], _ZGVdN##middle##arguments##_templat_##name, T, T##_32, __VA_ARGS__)                \
-  define([[gnu::target("avx512f")]], _ZGVeN##wide##arguments##_templat_##name, T, T##_64, __VA_ARGS__)
+#define TEMPLAT_VARIANTS(define, arguments, name, T, narrow, middle, wide, ...)                                   \
+  define(, templat_##name, T, T, __VA_ARGS__)                                                                     \
+      define(, _ZGVbN##narrow##arguments##_templat_##name, T, T##_16, __VA_ARGS__)                                \
+          define([[gnu::target("avx")]], _ZGVcN##middle##arguments##_templat_##name, T, T##_32, __VA_ARGS__)      \
+              define([[gnu::target("avx2")]], _ZGVdN##middle##arguments##_templat_##name, T, T##_32, __VA_ARGS__) \
+                  define([[gnu::target("avx512f")]], _ZGVeN##wide##arguments##_templat_##name, T, T##_64, __VA_ARGS__)
 
-#define TEMPLAT_DEFINE(name)                                                      \
-  Vector<double> TEMPLAT_IN_LIBMVEC(v, name)(Vector<double>);                     \
-  Vector<float> TEMPLAT_FLOAT_IN_LIBMVEC(v, name)(Vector<float>);                 \
+#define TEMPLAT_DEFINE(name)                                                               \
+  Vector<double> TEMPLAT_IN_LIBMVEC(v, name)(Vector<double>);                              \
+  Vector<float> TEMPLAT_FLOAT_IN_LIBMVEC(v, name)(Vector<float>);                          \
   TEMPLAT_VARIANTS(TEMPLAT_VARIANT, v, name, double, 2, 4, 8, TEMPLAT_IN_LIBMVEC(v, name)) \
   TEMPLAT_VARIANTS(TEMPLAT_VARIANT, v, name##f, float, 4, 8, 16, TEMPLAT_FLOAT_IN_LIBMVEC(v, name))
 
@@ -116,7 +138,6 @@ TEMPLAT_DEFINE(sin)
 TEMPLAT_DEFINE(cos)
 TEMPLAT_DEFINE(tan)
 TEMPLAT_DEFINE(atan)
-TEMPLAT_DEFINE(tanh)
 
 Vector<double> TEMPLAT_IN_LIBMVEC(vv, pow)(Vector<double>, Vector<double>);
 Vector<double> TEMPLAT_IN_LIBMVEC(vv, atan2)(Vector<double>, Vector<double>);

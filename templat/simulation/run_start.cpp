@@ -146,6 +146,16 @@ void Run::check_pins() {
   std::erase_if(unused, [&](const std::string& pin) {
     return std::count(moving.begin(), moving.end(), pin.substr(0, pin.find(' '))) > 0;
   });
+  std::vector<std::string> replaced;
+  for (const auto& sector : matter().sectors)
+    for (const std::string& kernel : sector->replaced_kernels()) replaced.push_back(kernel);
+  std::erase_if(unused, [&](const std::string& pin) {
+    const bool is_replaced = std::count(replaced.begin(), replaced.end(), pin.substr(0, pin.find(' '))) > 0;
+    if (is_replaced)
+      warn(concat("tuningPin: ", pin,
+                  " has no effect, since this run takes another kernel for that work. `templat tune` lists those."));
+    return is_replaced;
+  });
   if (!unused.empty())
     throw InputError("tuningPin: this run has no ", join(unused, ", and no "),
                      ". `templat tune` lists its kernels and variables.");

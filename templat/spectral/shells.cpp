@@ -242,7 +242,8 @@ void launch(GatherShells<T> kernel, const Transform& transform, bool with_modes)
   std::copy_n(modes.extents.begin(), kernel.axes, kernel.local.values);
   std::copy_n(transform.first_mode().begin(), kernel.axes, kernel.first.values);
   kernel.steps = steps_of_item(transform.extents());
-  const std::int64_t items = divide_up(kernel.columns, columns_per_item) * divide_up(kernel.lattice[0] / 2 + 1, kernel.steps);
+  const std::int64_t items =
+      divide_up(kernel.columns, columns_per_item) * divide_up(kernel.lattice[0] / 2 + 1, kernel.steps);
   Kokkos::parallel_for("shells.gather", RangePolicy(0, items), kernel);
 }
 

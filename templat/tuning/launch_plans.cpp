@@ -50,7 +50,7 @@ double cost_of(const RimmedProblem& problem, const Tile& tile) {
   // Short marches keep neighbouring teams in step, so that they find each other's rims in the cache.
   return static_cast<double>(divide_up(teams, multiprocessors) * (tile[0] + 2 * problem.rim + 1) *
                              (problem.sites_of(tile[1], tile[2] + cost_of_row) + cost_of_barrier)) *
-         (1 + 5e-4 * static_cast<double>(tile[0]));
+         (1 + 1.5e-3 * static_cast<double>(tile[0]));
 }
 
 }  // namespace
@@ -130,22 +130,25 @@ const Choices& march_tiles(const Tile& planes_rows_lanes, std::int64_t most_lane
 
 const Choices& rimmed_tiles(const RimmedProblem& problem) {
   const Tile& shape = problem.shape;
-  return remembered(rimmed, {shape[0], shape[1], shape[2], problem.rim, problem.most_own_sites, problem.most_sites}, [&] {
-    std::vector<Tile> tiles;
-    for (std::int64_t width = 4; width == 4 || width < 2 * shape[2]; width *= 2) {
-      std::int64_t most_rows = std::min(shape[1], problem.most_own_sites / width);
-      while (most_rows > 0 && problem.sites_of(most_rows, width) > problem.most_sites) --most_rows;
-      for (std::int64_t count = 1; count <= most_rows; ++count)
-        if (count == most_rows || (count & (count - 1)) == 0)
-          for (std::int64_t planes = 4; planes == 4 || planes < std::min(2 * shape[0], 2 * deepest_march); planes *= 2)
-            tiles.push_back({planes, count, width});
-    }
-    std::stable_sort(tiles.begin(), tiles.end(),
-                     [&](const Tile& one, const Tile& other) { return cost_of(problem, one) < cost_of(problem, other); });
-    constexpr std::size_t most_candidates = 50;
-    tiles.resize(std::min(tiles.size(), most_candidates));
-    return Choices::of_tiles("rimmed", tiles);
-  });
+  return remembered(rimmed, {shape[0], shape[1], shape[2], problem.rim, problem.most_own_sites, problem.most_sites},
+                    [&] {
+                      std::vector<Tile> tiles;
+                      for (std::int64_t width = 4; width == 4 || width < 2 * shape[2]; width *= 2) {
+                        std::int64_t most_rows = std::min(shape[1], problem.most_own_sites / width);
+                        while (most_rows > 0 && problem.sites_of(most_rows, width) > problem.most_sites) --most_rows;
+                        for (std::int64_t count = 1; count <= most_rows; ++count)
+                          if (count == most_rows || (count & (count - 1)) == 0)
+                            for (std::int64_t planes = 4;
+                                 planes == 4 || planes < std::min(2 * shape[0], 2 * deepest_march); planes *= 2)
+                              tiles.push_back({planes, count, width});
+                      }
+                      std::stable_sort(tiles.begin(), tiles.end(), [&](const Tile& one, const Tile& other) {
+                        return cost_of(problem, one) < cost_of(problem, other);
+                      });
+                      constexpr std::size_t most_candidates = 50;
+                      tiles.resize(std::min(tiles.size(), most_candidates));
+                      return Choices::of_tiles("rimmed", tiles);
+                    });
 }
 
 }  // namespace templat::detail

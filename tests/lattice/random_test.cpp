@@ -3,7 +3,9 @@
 namespace templat::test {
 
 TEST_CASE("Philox4x32-10 gives the known answers of Random123") {
-  using detail::philox;
+  const auto philox = [](const detail::PhiloxWords& words, std::uint64_t key) {
+    return detail::philox(words, detail::PhiloxKeys(key));
+  };
   using Words = detail::PhiloxWords;
   CHECK((philox({0, 0, 0, 0}, 0) == Words{0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8}));
   CHECK((philox({~0U, ~0U, ~0U, ~0U}, ~0ULL) == Words{0x408f276d, 0x41c83b0e, 0xa20bc7c6, 0x6d5451fd}));

@@ -5,7 +5,6 @@
 #include "lattice/samples.hpp"
 #include "templat/lattice/row_sums.hpp"
 
-
 namespace templat::test {
 namespace {
 
@@ -72,7 +71,8 @@ TEST_CASE("a pipeline gives what a whole sweep for each stage gives, for any sta
   }
 }
 
-TEST_CASE_TEMPLATE("sums over rows take each site once for each kernel", InTeams, std::bool_constant<on_gpu>, std::true_type) {
+TEST_CASE_TEMPLATE("sums over rows take each site once for each kernel", InTeams, std::bool_constant<on_gpu>,
+                   std::true_type) {
   for (const Index<3>& extents : {Index<3>{5, 70, 37}, Index<3>{9, 1, 6}}) {
     const Lattice<3> lattice(extents);
     Field<double, 3> field(lattice);

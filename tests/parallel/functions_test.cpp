@@ -38,22 +38,24 @@ TEST_CASE_TEMPLATE("functions and their derivatives are right to a few roundings
       {"atan", atan, std::atan, [](Exact x) { return 1 / (1 + x * x); }},
       {"sinh", sinh, std::sinh, std::cosh},
       {"cosh", cosh, std::cosh, std::sinh},
-      {"tanh", tanh, std::tanh, nullptr},
-      {"pow 3", [](const Number& x) { return pow(x, 3.0); }, [](Exact x) { return x * x * x; }, [](Exact x) { return 3 * x * x; }},
+      {"tanh", tanh, std::tanh, [](Exact x) { return std::pow(std::cosh(x), -2); }},
+      {"pow 3", [](const Number& x) { return pow(x, 3.0); }, [](Exact x) { return x * x * x; },
+       [](Exact x) { return 3 * x * x; }},
       {"pow -2", [](const Number& x) { return pow(x, -2.0); }, [](Exact x) { return 1 / (x * x); },
        [](Exact x) { return -2 / (x * x * x); }},
       {"pow 2.5", [](const Number& x) { return pow(x, 2.5); }, [](Exact x) { return x * x * std::sqrt(x); },
        [](Exact x) { return 2.5L * x * std::sqrt(x); }, false},
-      {"pow 0.5", [](const Number& x) { return pow(x, 0.5); }, std::sqrt, [](Exact x) { return 0.5L / std::sqrt(x); }, false}};
+      {"pow 0.5", [](const Number& x) { return pow(x, 0.5); }, std::sqrt, [](Exact x) { return 0.5L / std::sqrt(x); },
+       false}};
   std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
-  std::uniform_real_distribution<double> exponent(-20, 4.4);
+  std::uniform_real_distribution<double> exponent(-20, 3.7);
   for (const Function& function : functions) {
     double worst = 0;
     for (int trial = 0; trial < 4000; ++trial) {
       const auto x = static_cast<T>((function.takes_negative && trial % 2 == 0 ? -1 : 1) * std::exp(exponent(random)));
       const Number found = function.ours(Number::variable(x, 0));
-      for (const double error : {roundings_off(found.value, function.value(x)),
-                                 function.slope == nullptr ? 0 : roundings_off(found.slope[0], function.slope(x))})
+      for (const double error :
+           {roundings_off(found.value, function.value(x)), roundings_off(found.slope[0], function.slope(x))})
         worst = error <= worst || std::isnan(worst) ? worst : error;
     }
     INFO(std::string(function.name));

@@ -54,24 +54,26 @@ std::vector<Index<3>> rank_grids() {
 
 const std::string in_radiation = "fixedBackground=true;omegaEoS=1/3;H0=0.3;";
 const std::string all_kinds = mixed_setting + "lambda=0.1;dt=0.05;";
-const std::string abelian = "dx=0.6;dt=0.05;kCutOff=0;gU1s=0.7;f_star=1e18;omega_star=1e18;cmplx_field_initial_norm=1e18;"
-                            "cmplx_momentum_initial_norm=0;";
+const std::string abelian =
+    "dx=0.6;dt=0.05;kCutOff=0;gU1s=0.7;f_star=1e18;omega_star=1e18;cmplx_field_initial_norm=1e18;"
+    "cmplx_momentum_initial_norm=0;";
 const std::string three_scalars = "dx=0.7;dt=0.03;kCutOff=0;initial_amplitudes=1e18 0 0;";
 
 }  // namespace
 
 TEST_CASE("fused passes have the bits of separate ones, on any ranks and however often they are measured") {
   const std::string axion = abelian + "initial_amplitudes=0;alphaLambda_AxionU1=3;tNonLinearAxionU1=-1;";
-  for (const auto& [model, words] : std::vector<std::array<std::string, 2>>{
-           {"abelian", abelian + "evolver=LF;withGWs=true"},
-           {"abelian", abelian + "evolver=RK3_3;precision=float"},
-           {"mixed", all_kinds + "evolver=PV4;withGWs=true;doLFforGWs=false"},
-           {"mixed", all_kinds + "evolver=RK3_3;withGWs=true"},
-           {"charged_axion", axion + "evolver=RK2;withGWs=true"},
-           {"three_fields", three_scalars + "evolver=VV4;laplacianOrder=4"},
-           {"three_fields", three_scalars + "evolver=RK4_5"}}) {
+  for (const auto& [model, words] :
+       std::vector<std::array<std::string, 2>>{{"abelian", abelian + "evolver=LF;withGWs=true"},
+                                               {"abelian", abelian + "evolver=RK3_3;precision=float"},
+                                               {"mixed", all_kinds + "evolver=PV4;withGWs=true;doLFforGWs=false"},
+                                               {"mixed", all_kinds + "evolver=RK3_3;withGWs=true"},
+                                               {"charged_axion", axion + "evolver=RK2;withGWs=true"},
+                                               {"three_fields", three_scalars + "evolver=VV4;laplacianOrder=4"},
+                                               {"three_fields", three_scalars + "evolver=RK4_5"}}) {
     INFO(words);
-    const Table separate = state_after(model, words, {.model_ending = "_marching", .has_copy = false, .on_one_rank = true});
+    const Table separate =
+        state_after(model, words, {.model_ending = "_marching", .has_copy = false, .on_one_rank = true});
     const Table native = state_after(model, words, {.on_one_rank = true, .measures = true});
     // A CPU's own kernels group the terms of the sums in another way.
     CHECK(worst_difference(native, separate) < (contains(words, "float") ? 1e-5 : 1e-13));
@@ -107,8 +109,10 @@ TEST_CASE("the number of steps in a pass changes no bit, on any ranks") {
 TEST_CASE("friction within the sweep equals friction by itself, and its bits depend on neither outputs nor ranks") {
   for (const char* options : {"evolver=LF;bath=true;withGWs=true", "evolver=VV4"})
     for (const char* ending : {"", "_marching"}) {
-      const std::string words = concat(three_scalars, options, ";noiseTemperature=0.01/a;friction.scalar_2=0.3;friction.scalar_0=");
-      const Table joined = state_after("three_fields", words + "1+t", {.model_ending = ending, .on_one_rank = true, .measures = true});
+      const std::string words =
+          concat(three_scalars, options, ";noiseTemperature=0.01/a;friction.scalar_2=0.3;friction.scalar_0=");
+      const Table joined =
+          state_after("three_fields", words + "1+t", {.model_ending = ending, .on_one_rank = true, .measures = true});
       // A formula with H has to wait for the sums.
       CHECK(worst_difference(joined, state_after("three_fields", words + "1+t+0*H", {.model_ending = ending})) < 1e-13);
       for (const Index<3>& grid : rank_grids())

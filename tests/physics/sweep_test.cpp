@@ -145,7 +145,8 @@ TEST_CASE_TEMPLATE("several steps in a pass have the bits of single ones, in any
   const std::int64_t ranks = Communicator().size();
   for (const Index<3>& extents : {Index<3>{17, 9, 13}, Index<3>{18, 1, 12}, Index<3>{21, 1, 1}})
     for (const Method method : {Method::native, Method::march_with_copy}) {
-      Trial trial{.extents = extents, .expansion = Expansion::Kind::fixed, .method = method, .interrupted = true, .steps = 13};
+      Trial trial{
+          .extents = extents, .expansion = Expansion::Kind::fixed, .method = method, .interrupted = true, .steps = 13};
       const std::vector<double> expected = fast_result<T>(trial);
       trial.interrupted = false;
       trial.ghost_width = 4;

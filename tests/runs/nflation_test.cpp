@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <filesystem>
 
 #include "laboratory.hpp"
@@ -51,6 +52,18 @@ TEST_CASE("nflation evolves as the same system does in its mass eigenbasis") {
   CHECK(relative_difference({sums["kinetic"], sums["gradient"], sums["potential"]},
                             {expected["kinetic"], expected["gradient"], expected["potential"]}) < 1e-13);
   CHECK(mixed.scalars().physics.model->largest_mass_squared({}) == near(mass_squared(count - 1), 1e-9));
+}
+
+TEST_CASE("a product by GEMM and one at each site take the same step, and measure the same") {
+  const std::string words = "nFields=7;N=9;mass=1e18;kCutOff=3;baseSeed=1;dt=0.05;vendorGemm=";
+  Laboratory at_sites("nflation", words + "false");
+  Laboratory by_gemm("nflation", words + "true");
+  CHECK(at_sites.scalars().physics.model->sweep_style() != by_gemm.scalars().physics.model->sweep_style());
+  at_sites.evolve_to(0.5);
+  by_gemm.evolve_to(0.5);
+  CHECK(relative_difference(at_sites.values("scalar_6"), by_gemm.values("scalar_6")) < 1e-13);
+  for (const char* series : {"energies", "scalar_2"})
+    CHECK(relative_difference(at_sites.row(series), by_gemm.row(series)) < 1e-13);
 }
 
 TEST_CASE("each field of a diagonal mass matrix is a free field") {
@@ -129,7 +142,7 @@ TEST_CASE("any model writes its covariance, extremes and histograms") {
 }
 
 TEST_CASE("a run that tunes as it goes has the bits of one that does not") {
-  for (const std::string words : {"lphi4;lambda=1e-3;covariance=true", "nflation;nFields=3;mass=1e17"}) {
+  for (const std::string words : {"lphi4;lambda=1e-3;covariance=true", "nflation;nFields=17;mass=1e17"}) {
     const Scratch out;
     const std::string model = words.substr(0, words.find(';'));
     // Large enough that four ranks still tune.
@@ -146,13 +159,19 @@ TEST_CASE("a run that tunes as it goes has the bits of one that does not") {
 
 TEST_CASE("a pin is used, or refused before any output") {
   const Scratch out;
-  const std::string words = concat("N=8;tMax=0.1;outputfile=", out.path(), ";tuningPin=");
+  const std::string words = concat("N=8;tMax=0.1;nFields=17;outputfile=", out.path(), ";tuningPin=");
   CHECK(contains(error_of([&] { run("nflation", words + "scalars.sweep:gemm.variant=vendor"); }), "not a choice"));
   CHECK(contains(error_of([&] { run("nflation", words + "scalars.swep:rows=2"); }), "has no scalars.swep rows"));
   CHECK(contains(error_of([&] { run("nflation", words + "rows"); }), "KERNEL:VARIABLE=CHOICE"));
   CHECK(std::filesystem::is_empty(out.path()));
   Communicator().barrier();
   CHECK_NOTHROW(run("nflation", words + "scalars.sweep:gemm.variant=tiled"));
+}
+
+TEST_CASE("a pin of a kernel that another has replaced is ignored with a warning") {
+  const Simulation simulation("nflation", {"N=8", "tuningPin=scalars.sweep:gemm.variant=tiled"});
+  CHECK(std::any_of(simulation.warnings().begin(), simulation.warnings().end(),
+                    [](const std::string& warning) { return contains(warning, "gemm.variant has no effect"); }));
 }
 
 }  // namespace templat::test

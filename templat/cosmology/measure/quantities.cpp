@@ -15,10 +15,10 @@ SetMoments moments_from(const State& state, const std::vector<SetShape>& shapes,
   std::vector<double> typical(count);
   const bool has_spread = std::any_of(shapes.begin(), shapes.end(), [](SetShape shape) { return shape.spread > 0; });
   if (has_spread) {
-    sum(ranks.rank() == 0 ? Box<3>{{}, {1, 1, 1}} : Box<3>{}, nullptr, sums.sink());
+    sum(ranks.rank() == 0 ? Box<3>{{}, {1, 1, 1}} : Box<3>{}, sums.zeros(), sums.sink());
     typical = sums.collect(ranks);
   }
-  sum(state.sites().whole, has_spread ? sums.show_to_kernels(typical) : nullptr, sums.sink());
+  sum(state.sites().whole, has_spread ? sums.show_to_kernels(typical) : sums.zeros(), sums.sink());
   const std::vector<double> totals = sums.collect(ranks);
 
   const auto sites = static_cast<double>(state.lattice().sites());

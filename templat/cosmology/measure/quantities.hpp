@@ -3,7 +3,8 @@
 // Measurements of any set of quantities at a site. A set has
 //   static constexpr int count, and `spread`: how many of the first ones need a variance;
 //   Array<Lanes<T>, count> operator()(const Site&) const.
-// It may have `averaged`, if only so many of the first ones need a mean, and `prefetch` and `numbered` as a kernel does.
+// It may have `averaged`, if only so many of the first ones need a mean, and `prefetch` and `numbered` as a kernel
+// does.
 
 #include <tuple>
 
@@ -29,18 +30,17 @@ struct QuantityTerms {
   static constexpr int sums = count + spread;
 
   Quantities quantities;
-  const double* typical;  ///< One for each sum, or null.
+  const double* typical;  ///< One for each sum.
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION QuantityTerms numbered(int n) const {
-    return {Several<Quantities>{quantities}[n], typical == nullptr ? nullptr : typical + n * sums};
+    return {Several<Quantities>{quantities}[n], typical + n * sums};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Array<Lanes<T>, sums> operator()(const Site& site) const {
     const auto values = quantities(site);
     Array<Lanes<T>, sums> terms;
     TEMPLAT_UNROLL
-    for (int k = 0; k < count; ++k)
-      terms[k] = k < spread ? values[k] - (typical == nullptr ? T(0) : static_cast<T>(typical[k])) : values[k];
+    for (int k = 0; k < count; ++k) terms[k] = k < spread ? values[k] - static_cast<T>(typical[k]) : values[k];
     TEMPLAT_UNROLL
     for (int k = count; k < sums; ++k) terms[k] = terms[k - count] * terms[k - count];
     return terms;
@@ -52,9 +52,6 @@ struct QuantityTerms {
   }
 };
 
-/// For each set of quantities in turn.
-using SetMoments = std::vector<std::vector<Moments>>;
-
 struct SetShape {
   int count;
   int spread;
@@ -63,20 +60,50 @@ struct SetShape {
 SetMoments moments_from(const State& state, const std::vector<SetShape>& shapes,
                         const std::function<void(const Box<3>&, const double*, const ExactSink&)>& sum);
 
-/// In one pass over the lattice. Collective.
+/// Sets that one loop evaluates together. A GPU has registers for some forty sums.
+template <typename... Quantities>
+struct JoinedSets {
+  std::tuple<Quantities...> sets;
+};
+template <typename... Quantities>
+JoinedSets<Quantities...> joined(const std::tuple<Quantities...>& sets) {
+  return {sets};
+}
+
+template <typename Quantities>
+void add_shapes(const Several<Quantities>& sets, std::vector<SetShape>& shapes) {
+  shapes.insert(shapes.end(), sets.count, {averaged_of<Quantities>(), Quantities::spread});
+}
+template <typename... Quantities>
+void add_shapes(const JoinedSets<Quantities...>& /*sets*/, std::vector<SetShape>& shapes) {
+  (shapes.push_back({averaged_of<Quantities>(), Quantities::spread}), ...);
+}
+
+/// The kernels of the sets. Moves `typical` on past their values.
+template <typename T, typename Quantities>
+Several<QuantityTerms<T, Quantities>> terms_of(const Several<Quantities>& sets, const double*& typical) {
+  const Several<QuantityTerms<T, Quantities>> terms{{sets.kernel, typical}, sets.count};
+  typical += sets.count * QuantityTerms<T, Quantities>::sums;
+  return terms;
+}
 template <typename T, typename... Quantities>
-SetMoments moments_together(const State& state, const Several<Quantities>&... sets) {
-  std::vector<SetShape> shapes;
-  (shapes.insert(shapes.end(), sets.count, {averaged_of<Quantities>(), Quantities::spread}), ...);
-  return moments_from(state, shapes, [&](const Box<3>& sites, const double* typical, const ExactSink& sink) {
-    const auto terms_of = [&]<typename Set>(const Several<Set>& set) {
-      const Several<QuantityTerms<T, Set>> terms{{set.kernel, typical}, set.count};
-      if (typical != nullptr) typical += set.count * QuantityTerms<T, Set>::sums;
-      return terms;
-    };
+auto terms_of(const JoinedSets<Quantities...>& group, const double*& typical) {
+  using Kernel = Joined<QuantityTerms<T, Quantities>...>;
+  const auto join = [&](const Quantities&... sets) {
     // The braces fix the order.
+    return Kernel{Tuple<QuantityTerms<T, Quantities>...>{terms_of<T>(Several<Quantities>{sets}, typical).kernel...}};
+  };
+  return Several<Kernel>{std::apply(join, group.sets)};
+}
+
+/// In one pass over the lattice. Each group is a Several or a JoinedSets. Collective.
+template <typename T, typename... Groups>
+SetMoments moments_together(const State& state, const Groups&... groups) {
+  std::vector<SetShape> shapes;
+  (add_shapes(groups, shapes), ...);
+  return moments_from(state, shapes, [&](const Box<3>& sites, const double* typical, const ExactSink& sink) {
     std::apply([&](const auto&... terms) { sum_rows<T>("general.moments", state.grid(), sites, sink, terms...); },
-               std::tuple{terms_of(sets)...});
+               std::tuple{terms_of<T>(groups, typical)...});
   });
 }
 

@@ -27,6 +27,9 @@ struct Moments {
   [[nodiscard]] Moments times(double factor) const { return {factor * mean, factor * factor * variance}; }
 };
 
+/// For each set of quantities in turn.
+using SetMoments = std::vector<std::vector<Moments>>;
+
 struct Quantity {
   std::string name;
   std::string unit;

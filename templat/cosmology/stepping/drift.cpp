@@ -127,11 +127,12 @@ RowStage drift_stage(const State& state, const ArrayGroup& group, const Drifts& 
 void drift_into_copy(const State& state, const ArrayGroup& group, const Drifts& drifts, const Box<3>& sites) {
   for (const ArrayGroup::Drifting& part : group.drifting)
     in_precision(state.universe().precision, [&]<typename T>(T /*type*/) {
-      for_each_index("general.drift",
-                     Box<4>{{part.begin, sites.begin[0], sites.begin[1], 0}, {part.end, sites.end[0], sites.end[1], sites.end[2]}},
-                     DriftIntoCopy<T>{ArraySet<T>::of(group.fields), ArraySet<T>::of(group.momenta),
-                                      ArraySet<T>::of(group.spare_fields), state.grid().strides,
-                                      SiteDrift<T>(drift_weights(drifts, part.velocity))});
+      for_each_index(
+          "general.drift",
+          Box<4>{{part.begin, sites.begin[0], sites.begin[1], 0}, {part.end, sites.end[0], sites.end[1], sites.end[2]}},
+          DriftIntoCopy<T>{ArraySet<T>::of(group.fields), ArraySet<T>::of(group.momenta),
+                           ArraySet<T>::of(group.spare_fields), state.grid().strides,
+                           SiteDrift<T>(drift_weights(drifts, part.velocity))});
     });
 }
 

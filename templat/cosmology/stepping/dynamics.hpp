@@ -78,6 +78,7 @@ struct Stage {
   double step_time = 0;      ///< When the step began.
   double ricci = 0;          ///< The curvature of the background.
   double planck_factor = 1;  ///< The effective Planck mass squared, over the true one.
+  bool needs_sums = true;
   /// If set, the matter leaves its stress at this scale factor for the follower.
   std::optional<double> stress_at;
 
@@ -94,11 +95,11 @@ class Dynamics {
 
   /// Both drifts, then the kick. Collective.
   virtual Sums sweep(const Drifts& drifts, const Kick& kick) = 0;
-  /// The same without the sums, and perhaps together with later sweeps. Returns false, and does nothing, if it is time for
-  /// a sweep with sums, which shows whether the state is still finite. Collective.
+  /// The same without the sums, and perhaps together with later sweeps. Returns false, and does nothing, if it is time
+  /// for a sweep with sums, which shows whether the state is still finite. Collective.
   virtual bool put_off(const Drifts& /*drifts*/, const Kick& /*kick*/) { return false; }
   virtual void drift(const Drift& drift) = 0;
-  /// Returns the sums of the state before the stage. Collective.
+  /// Returns the sums of the state before the stage. Unless it `needs_sums`, they may be empty. Collective.
   virtual Sums stage(const Stage& stage) = 0;
   /// At any lead of the momenta. Changes nothing. Collective.
   virtual Sums sums(const Moment& moment) = 0;

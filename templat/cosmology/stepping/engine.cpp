@@ -43,7 +43,8 @@ Engine::Engine(State& state, const Sectors& sectors, bool pauses)
       has_energies_(std::any_of(state.owners_of_energies.begin(), state.owners_of_energies.end(),
                                 [](int owner) { return owner >= 0; })),
       has_only_kernels_(std::all_of(sectors.begin(), sectors.end(), std::mem_fn(&Sector::has_only_kernels))),
-      leaves_stress_(has_only_kernels_ && std::any_of(sectors.begin(), sectors.end(), std::mem_fn(&Sector::leaves_stress))),
+      leaves_stress_(has_only_kernels_ &&
+                     std::any_of(sectors.begin(), sectors.end(), std::mem_fn(&Sector::leaves_stress))),
       totals_(std::ssize(state.sums)) {
   for (ArrayGroup& group : state.groups)
     if (!group.follows && !group.momenta.empty()) moved_.push_back(&group);
@@ -180,6 +181,11 @@ Sums Engine::sums(const Moment& moment) {
 Sums Engine::stage(const Stage& stage) {
   Pass pass{.kick = {.a = stage.a}, .stage = &stage, .stress_at = stage.stress_at};
   pass.fused = can_fuse(pass) && !has_energies_;
+  if (pass.fused && !stage.needs_sums) {
+    pass.sink = state_.unread_sums();
+    launch_kicks(pass);
+    return {};
+  }
   Sums sums = kick(pass);
   if (pass.fused) return sums;
   add_energies(sums);

@@ -55,11 +55,12 @@ Sums Evolver::sweep(const Drifts& drifts, Kick kick) {
 
 void Evolver::require_finite(const MeanMatter& mean) {
   if (!std::isfinite(mean.density + state_.a) || !(state_.a > 0))
-    throw NotFinite(state_.a <= 0 ? "the scale factor fell to zero" : "the fields stopped being finite",
-                    trail_.unseen_since.value_or(clock().time()) < clock().time()
-                        ? concat(" in the steps from t = ", *trail_.unseen_since, " to ", clock().time_at(clock().step + 1))
-                        : concat(" in the step from t = ", clock().time()),
-                    ".");
+    throw NotFinite(
+        state_.a <= 0 ? "the scale factor fell to zero" : "the fields stopped being finite",
+        trail_.unseen_since.value_or(clock().time()) < clock().time()
+            ? concat(" in the steps from t = ", *trail_.unseen_since, " to ", clock().time_at(clock().step + 1))
+            : concat(" in the step from t = ", clock().time()),
+        ".");
   trail_.unseen_since.reset();
   trail_.last_size = mean.size();
   trail_.last_a = state_.a;
@@ -289,8 +290,9 @@ void Evolver::runge_kutta_step(std::size_t piece) {
     state_.a_dot = background.a_dot(a);
     if (expansion_.driven && expansion_.energy_holds_hubble) settle_rate();
     matter_.set_time(instant());
-    const MeanMatter before =
-        background.needs_matter_first() ? matter_.mean_matter(matter_.sums({a, 0}), a) : MeanMatter();
+    const bool sums_first = background.needs_matter_first();
+    if (sums_first) sums_ = matter_.sums({a, 0});
+    const MeanMatter before = sums_first ? matter_.mean_matter(sums_, a) : MeanMatter();
     const Stage stage{.a = a,
                       .keep = weights.keep,
                       .dt = dt,
@@ -299,12 +301,13 @@ void Evolver::runge_kutta_step(std::size_t piece) {
                       .step_time = clock().time(),
                       .ricci = expansion_.ricci(before, a),
                       .planck_factor = expansion_.planck_factor(before),
+                      .needs_sums = !sums_first,
                       .stress_at = std::exchange(stress_at_, std::nullopt)};
     if (stage.planck_factor <= 0)
       throw RunError("the effective Planck mass fell to zero in the step from t = ", clock().time(),
                      ". Lower xis, the coupling to the curvature. What was written is kept.");
     if (in_stages_ != nullptr) in_stages_->stage(stage);
-    sums_ = matter_.stage(stage);
+    if (Sums taken = matter_.stage(stage); !sums_first) sums_ = std::move(taken);
     const MeanMatter mean = matter_.mean_matter(sums_, a);
     a = background.take(a, mean, stage.ricci, weights.keep, dt, weights.advance);
     require_finite(mean);

@@ -61,7 +61,8 @@ enum class Then { go_on, measure, save };
 class Evolver {
  public:
   /// If `state` has a lag that this scheme and step would not have, the momenta are first brought level.
-  /// With `between`, the evolver is closed for a measurement too, and takes leapfrog as the velocity Verlet that it equals.
+  /// With `between`, the evolver is closed for a measurement too, and takes leapfrog as the velocity Verlet that it
+  /// equals.
   Evolver(Dynamics& matter, Expansion expansion, Scheme scheme, const EvolverState& state, Follower* follower = nullptr,
           BetweenSteps* between = nullptr);
 
@@ -130,8 +131,8 @@ class Evolver {
   Follower* in_stages_ = nullptr;
   Follower* in_whole_steps_ = nullptr;
   BetweenSteps* between_;
-  bool joins_between_ = false;  ///< It acts within the sweeps.
-  bool may_put_off_ = false;    ///< Nothing needs the sums of the present step.
+  bool joins_between_ = false;       ///< It acts within the sweeps.
+  bool may_put_off_ = false;         ///< Nothing needs the sums of the present step.
   std::optional<double> stress_at_;  ///< For the next Runge-Kutta stage.
   Expansion expansion_;
   Scheme scheme_;

@@ -27,8 +27,9 @@ Storages GroupSweep::arrays_read(bool with_momenta) const {
 }
 
 TuningContext GroupSweep::begin_tuning(const Pass& pass) const {
-  return state_.begin_tuning(setting_.name, concat(setting_.problem, pass.stage == nullptr ? "" : pass.stage->kind(),
-                                                   pass.fused ? " fused" : "", pass.stress_at ? " with stress" : ""));
+  return state_.begin_tuning(setting_.name,
+                             concat(" ", setting_.problem, pass.stage == nullptr ? "" : pass.stage->kind(),
+                                    pass.fused ? " fused" : "", pass.stress_at ? " with stress" : ""));
 }
 
 void GroupSweep::take(const Pass& pass, const std::function<KickKernel(const KernelPass&)>& kernel_for) {
@@ -93,12 +94,13 @@ void GroupSweep::run_stages(TuningContext& tuning, const std::vector<RowStage>& 
   if (is_deep) mark_changed(group_.momenta, Ghosts::row_ends);
   const RowExchange exchange{[&](int layers) {
                                state_.halo().start_missing(arrays_read(is_deep),
-                                                           is_deep ? Ghosts::rows_between_ranks : setting_.ghosts, layers);
+                                                           is_deep ? Ghosts::rows_between_ranks : setting_.ghosts,
+                                                           layers);
                              },
                              [&] { state_.halo().finish(); }};
-  const std::int64_t planes = 2 * state_.universe().geometry.radius * std::max(drifts, 1) + 1;
-  const std::int64_t bytes_per_site =
-      planes * std::ssize(arrays_read(true)) * bytes_of(state_.universe().precision);
+  const std::int64_t planes = 2 * state_.universe().geometry.radius * std::max(drifts, 1) + 3;
+  const std::int64_t arrays = std::ssize(arrays_read(true)) + 2 * std::ssize(group_.momentum_changes);
+  const std::int64_t bytes_per_site = planes * arrays * bytes_of(state_.universe().precision);
   sweep_rows(setting_.name, state_.grid(), state_.sites().whole, rows_in_block(tuning, state_.grid(), bytes_per_site),
              stages, &exchange);
   if (drifts > 0) mark_changed(group_.momenta);
@@ -120,7 +122,7 @@ void take_in_passes(const State& state, const std::string& problem, int count, s
   std::erase_if(depths, [&](int depth) { return depth > state.most_steps_in_a_pass(); });
   std::vector<std::string> names(depths.size());
   std::transform(depths.begin(), depths.end(), names.begin(), [](int depth) { return std::to_string(depth); });
-  TuningContext tuning = state.begin_tuning(steps_kernel, concat(problem, " ", count, " steps"));
+  TuningContext tuning = state.begin_tuning(steps_kernel, concat(" ", problem, " ", count, " steps"));
   const int chosen = depths[tuning.request(Choices::of_names("depth", names))];
   for (int first = 0; first < count;) {
     int depth = std::min(chosen, count - first);

@@ -7,33 +7,13 @@
 #include <variant>
 
 #include "templat/cosmology/stepping/pass.hpp"
-#include "templat/lattice/site_sweep.hpp"
-#include "templat/lattice/staged_sweep.hpp"
+#include "templat/lattice/row_pipeline.hpp"
 
 namespace templat::detail {
 
 using BoxLaunch = std::function<void(TuningContext&, const Box<3>&)>;
 /// A kernel with its coefficients, ready to run.
 using KickKernel = std::variant<RowStage, BoxLaunch>;
-
-/// From a kernel of site_sweep.hpp.
-template <typename T, typename Kernel>
-KickKernel at_sites(const char* label, const KernelPass& pass, const Kernel& kernel) {
-  if constexpr (on_gpu)
-    return [label, grid = pass.state.grid(), sink = pass.sink, kernel](TuningContext& tuning, const Box<3>& box) {
-      sweep_sites<T>(tuning, label, grid, box, kernel, sink);
-    };
-  else
-    return row_stage<T>(pass.state.grid(), kernel, pass.sink);
-}
-
-/// From a kernel of staged_sweep.hpp.
-template <typename T, typename Kernel>
-KickKernel with_staging(const char* label, const KernelPass& pass, const Kernel& kernel) {
-  return [label, grid = pass.state.grid(), sink = pass.sink, kernel](TuningContext& tuning, const Box<3>& box) {
-    StagedSweep<T, Kernel>::launch(tuning, label, grid, box, kernel, sink);
-  };
-}
 
 /// Everything here is collective.
 class GroupSweep {
@@ -74,8 +54,8 @@ class GroupSweep {
   std::vector<std::vector<RowStage>> waiting_;
 };
 
-/// Takes `count` steps in passes of one of the `depths`, which the tuner chooses. The default comes first, and 1 is among
-/// them. take(tuning, first, depth) makes one pass.
+/// Takes `count` steps in passes of one of the `depths`, which the tuner chooses. The default comes first, and 1 is
+/// among them. take(tuning, first, depth) makes one pass.
 void take_in_passes(const State& state, const std::string& problem, int count, std::vector<int> depths,
                     const std::function<void(TuningContext&, int first, int depth)>& take);
 

@@ -21,15 +21,16 @@ struct KickDurations {
 
 /// Applies forces to the momenta, or in a Runge-Kutta stage to their registers. With `Completes`, it can also do the
 /// rest of that stage, but for storing the fields.
-template <typename T, bool Completes = false>
+template <typename T, bool Completes = false, bool Streams = Completes>
 class MomentumStep {
+  using Set = ArraySet<T, Streams>;
   using V = Lanes<T>;
 
  public:
   template <int Count>
   struct Kicked {
-    Array<V, Count> level;   ///< The momenta at the time of the fields.
-    Array<V, Count> summed;  ///< Those for the sums.
+    Array<V, Count> level;          ///< The momenta at the time of the fields.
+    Array<V, Count> summed;         ///< Those for the sums.
     Array<V, Count> field_changes;  ///< If it completes a stage, the new registers of the fields.
   };
 
@@ -39,18 +40,18 @@ class MomentumStep {
     Array<V, Count> of_fields;
   };
 
-  ArraySet<T> momenta;
-  ArraySet<T> new_fields;
+  Set momenta;
+  Set new_fields;
   T advance = 0;  ///< Of the stage.
   bool completes;
 
   explicit MomentumStep(const KernelPass& pass)
-      : momenta(ArraySet<T>::of(pass.group.momenta)),
-        new_fields(ArraySet<T>::of(pass.group.spare_fields)),
+      : momenta(Set::of(pass.group.momenta)),
+        new_fields(Set::of(pass.group.spare_fields)),
         completes(pass.copies && pass.stage != nullptr),
-        new_momenta_(pass.copies && !pass.group.spare_momenta.empty() ? ArraySet<T>::of(pass.group.spare_momenta) : momenta),
-        changes_(pass.state.is_diffusing ? momenta : ArraySet<T>::of(pass.group.momentum_changes)),
-        field_changes_(ArraySet<T>::of(pass.group.field_changes)),
+        new_momenta_(pass.copies && !pass.group.spare_momenta.empty() ? Set::of(pass.group.spare_momenta) : momenta),
+        changes_(pass.state.is_diffusing ? momenta : Set::of(pass.group.momentum_changes)),
+        field_changes_(Set::of(pass.group.field_changes)),
         durations_(pass),
         in_stage_(pass.stage != nullptr),
         moves_(!pass.only_sums) {
@@ -80,7 +81,8 @@ class MomentumStep {
   /// times those. Everything is loaded before anything is stored, so that a GPU waits only once.
   template <int Count>
   KOKKOS_FORCEINLINE_FUNCTION Kicked<Count> operator()(int first, const Site& site, const Array<V, Count>& before,
-                                                       const Array<V, Count>& forces, const Array<T, Count>& weights = {},
+                                                       const Array<V, Count>& forces,
+                                                       const Array<T, Count>& weights = {},
                                                        const Registers<Count>* loaded = nullptr) const {
     Kicked<Count> kicked{before, before};
     Array<V, Count> stored;
@@ -115,9 +117,9 @@ class MomentumStep {
   }
 
  private:
-  ArraySet<T> new_momenta_;
-  ArraySet<T> changes_;
-  ArraySet<T> field_changes_;
+  Set new_momenta_;
+  Set changes_;
+  Set field_changes_;
   KickDurations<T> durations_;
   T keep_ = 0;
   T dt_ = 0;

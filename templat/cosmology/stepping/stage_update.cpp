@@ -53,7 +53,8 @@ RowStage update_stage(const State& state, const ArrayGroup& group, const Stage& 
   std::vector<RowStage> parts;
   for (const ArrayGroup::Drifting& part : group.drifting)
     in_precision(state.universe().precision, [&]<typename T>(T /*type*/) {
-      parts.push_back(row_stage<T>(state.grid(), UpdateArrays<T>{{group, stage, part.velocity(stage.a)}, part.begin, part.end}));
+      parts.push_back(
+          row_stage<T>(state.grid(), UpdateArrays<T>{{group, stage, part.velocity(stage.a)}, part.begin, part.end}));
     });
   return {[parts](const SweptRow& row, double* sums) {
     for (const RowStage& part : parts) part.work(row, sums);

@@ -114,12 +114,12 @@ class Translator {
     std::vector<std::string> conditions;
     for (std::size_t i = 0; i < parts.size(); ++i)
       if (is_condition(formula, i))
-        conditions.push_back((parts[i].code.empty() ? slot(parts[i].scale) : parts[i].code) + " > 0");
+        conditions.push_back(concat("(", parts[i].code.empty() ? slot(parts[i].scale) : parts[i].code, " > 0)"));
       else if (!parts[i].code.empty())
         code += concat(formula.text[i] == '/' ? (code.empty() ? "1 / " : " / ") : (code.empty() ? "" : " * "),
                        parts[i].code);
     if (conditions.empty()) return {of_scales, "(" + code + ")"};
-    return {of_scales, concat("(", join(conditions, " && "), " ? Real(", code.empty() ? "1" : code, ") : Real(0))")};
+    return {of_scales, concat("only_where(", join(conditions, " & "), ", Real(", code.empty() ? "1" : code, "))")};
   }
 
   Part sum(const std::string& signs, std::vector<Part> parts) {

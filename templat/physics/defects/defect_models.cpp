@@ -67,7 +67,8 @@ class GlobalModel final : public ScalarModel {
     const auto model_at = [bias = bias_](const ScalarFields& fields, double a) {
       return Model{fields.physics.stretch(a) / 4, bias};
     };
-    if (precision == Precision::single) return std::make_shared<CompiledSweepKernels<Model, float, on_gpu, false>>(model_at);
+    if (precision == Precision::single)
+      return std::make_shared<CompiledSweepKernels<Model, float, on_gpu, false>>(model_at);
     return std::make_shared<CompiledSweepKernels<Model, double, on_gpu, false>>(model_at);
   }
 

@@ -48,7 +48,7 @@ struct DefectQuantities {
       values[potential] = local.value();
       for (int f = 0; f < content.singlets; ++f) {
         values[kinetic] += T(0.5) * state.momenta(f, site.offset) * state.momenta(f, site.offset);
-        values[gradient] += T(0.5) * stencil.gradient_squared(site, state.fields, f);
+        values[gradient] += T(0.5) * stencil.template gradients_squared<1>(site, state.fields, f)[0];
       }
     }
     values[plain_potential] = values[potential];
@@ -59,6 +59,20 @@ struct DefectQuantities {
     TEMPLAT_UNROLL
     for (int k = masked_array; k < count; ++k) values[k] *= 1 - weight;
     return values;
+  }
+};
+
+/// The same for local strings, or for that many global fields with the nearest-neighbour stencil. It has no loop or
+/// branch.
+template <typename T, int GlobalFields>
+struct KnownDefects : DefectQuantities<T> {
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(const Site& site) const {
+    DefectQuantities<T> known = *this;
+    known.content.singlets = GlobalFields;
+    known.content.u1_fields = known.content.complex_scalars = GlobalFields == 0 ? 1 : 0;
+    known.global.count = GlobalFields;
+    known.stencil.weights.radius = 1;
+    return known(site);
   }
 };
 

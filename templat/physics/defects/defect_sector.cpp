@@ -3,6 +3,7 @@
 #include "templat/core/log.hpp"
 #include "templat/io/text.hpp"
 #include "templat/physics/defects/defect_keys.hpp"
+#include "templat/physics/defects/defect_models.hpp"
 #include "templat/physics/defects/defect_quantities.hpp"
 #include "templat/physics/defects/network_start.hpp"
 #include "templat/physics/defects/structure.hpp"
@@ -34,10 +35,7 @@ class DefectSector final : public LibrarySector {
     if (!local_) names.snapshots.emplace_back("Snorm");
     asked_ = read_defect_keys(setup, scalars_.physics, local_);
     scalars_.physics.stretch = [this](double a) { return stretch(a); };
-    if (local_)
-      setup.matter.find<GaugeSector>()->fields.measure = [this](double a) { return measure_local(a); };
-    else
-      scalars_.fields.measure = [this](double a) { return measure_global(a); };
+    scalars_.fields.measure = [this](double a) { return measure(a); };
     setup.universe.character.has_all_scales = true;
     setup.universe.character.is_predictable = false;
 
@@ -94,7 +92,8 @@ class DefectSector final : public LibrarySector {
     if (state().is_diffusing || !(asked_.energies || asked_.structure)) return;
     Row& row = averages.rows.emplace_back(Row{"defects"});
     if (asked_.energies) row.quantities = weighted_energies(measured, a);
-    if (asked_.structure) row.quantities.push_back(structure_from(measured_.back()[0].mean, components_, universe().geometry));
+    if (asked_.structure)
+      row.quantities.push_back(structure_from(measured_.back()[0].mean, components_, universe().geometry));
   }
 
   void add_spectra(const Measured& now, Spectra& spectra) override {
@@ -137,35 +136,57 @@ class DefectSector final : public LibrarySector {
 
   [[nodiscard]] Q quantities(double a) const {
     const auto potential = GlobalPotential<T>{components_, 1, static_cast<T>(facts_.bias)}.at_time(scalars_.fields, a);
-    return {GaugeState<T>(fields_), fields_.content, Stencil<T>(state().grid(), universe().geometry.radius), potential,
-            ArraySet<T>::of(fields_.fields()), 4 / potential.stretch};
+    return {GaugeState<T>(fields_),
+            fields_.content,
+            Stencil<T>(state().grid(), universe().geometry.radius),
+            potential,
+            ArraySet<T>::of(fields_.fields()),
+            4 / potential.stretch};
   }
 
-  /// In one pass, takes the moments of `others`, which it returns, and keeps those of the defects and their `Structure`.
-  template <typename Structure, typename... Others>
-  SetMoments measure_with(double a, const Several<Others>&... others) {
-    const Several<Structure> structure{{{}, GaugeState<T>(fields_)}, asked_.structure && !state().is_diffusing ? 1 : 0};
-    const Several<Q> own{quantities(a), !local_ || asked_.energies ? 1 : 0};
-    SetMoments all = moments_together<T>(state(), others..., own, structure);
-    const auto first_own = all.end() - own.count - structure.count;
-    measured_.assign(first_own, all.end());
-    if (measured_.empty()) measured_.emplace_back();
-    all.erase(first_own, all.end());
-    return all;
+  /// In one pass, the moments of the fields, of Q and of the structure.
+  SetMoments all_moments(double a) {
+    const bool counts = asked_.structure && !state().is_diffusing;
+    const auto structure = [&]<typename Structure>(std::type_identity<Structure> /*kind*/) {
+      return Several<Structure>{{{}, GaugeState<T>(fields_)}, counts ? 1 : 0};
+    };
+    const auto of_global = [&]<int Fields>(std::integral_constant<int, Fields> /*count*/, const auto& counted) {
+      const KnownDefects<T, Fields> own{quantities(a)};
+      return moments_together<T>(
+          state(), joined(std::tuple_cat(nearest_singlets<T, Fields>(scalars_.fields), std::tuple(own))), counted);
+    };
+    const auto walls = structure(std::type_identity<WallLinks<T>>());
+    const auto strings = structure(std::type_identity<Windings<T, false>>());
+    const auto monopoles = structure(std::type_identity<Degrees<T>>());
+    if (local_)
+      return moments_together<T>(
+          state(),
+          joined(std::tuple_cat(known_sets<LocalStringModel, ChargedQuantities<T, Algebra::complex>, 1>(fields_),
+                                known_sets<LocalStringModel, U1Quantities<T>, 1>(fields_),
+                                std::tuple(KnownDefects<T, 0>{quantities(a)}))),
+          structure(std::type_identity<Windings<T, true>>()));
+    if (universe().geometry.radius == 1 && components_ == 1) return of_global(std::integral_constant<int, 1>(), walls);
+    if (universe().geometry.radius == 1 && components_ == 2)
+      return of_global(std::integral_constant<int, 2>(), strings);
+    const auto only_for = [&](auto counted, int components) {
+      counted.count *= components_ == components ? 1 : 0;
+      return counted;
+    };
+    return moments_together<T>(state(), all_singlets<T>(scalars_.fields), Several<Q>{quantities(a)}, only_for(walls, 1),
+                               only_for(strings, 2), only_for(monopoles, 3));
   }
 
-  SetMoments measure_local(double a) {
-    using Charged = ChargedQuantities<T, Algebra::complex>;
-    return measure_with<Windings<T, true>>(a, Several<Charged>{Charged::of(fields_, 0)},
-                                           Several<U1Quantities<T>>{U1Quantities<T>::of(fields_, 0)});
-  }
-
-  SingletMoments measure_global(double a) {
-    const auto singlets = all_singlets<T>(scalars_.fields);
-    const SetMoments all = components_ == 1   ? measure_with<WallLinks<T>>(a, singlets)
-                           : components_ == 2 ? measure_with<Windings<T, false>>(a, singlets)
-                                              : measure_with<Degrees<T>>(a, singlets);
-    return singlet_moments(all, {measured_[0][Q::plain_potential]}, 1);
+  /// It keeps the moments of the defects, and hands on those of the fields.
+  SingletMoments measure(double a) {
+    fields_.observe(local_);
+    SetMoments all = all_moments(a);
+    const int singlets = fields_.content.singlets;
+    const int of_fields = local_ ? 2 : singlets;
+    measured_.assign(all.begin() + of_fields, all.end());
+    all.resize(of_fields);
+    all.insert(all.begin() + singlets, {measured_[0][Q::plain_potential]});
+    fields_.measured = all;
+    return singlet_moments(all, singlets, 1);
   }
 
   Spectrum masked_spectrum(double a, const SharedStorage& array, int quantity, double factor) {
@@ -206,9 +227,9 @@ class DefectSector final : public LibrarySector {
   bool local_;
   int components_;
   GaugeFields ungauged_;  ///< The measures see global defects as fields with no gauge field.
-  const GaugeFields& fields_;
+  GaugeFields& fields_;
   DefectSettings asked_;
-  SetMoments measured_;  ///< For the averages that are being taken: of Q and of the structure, if they were asked for.
+  SetMoments measured_;  ///< For the averages that are being taken: of Q, and of the structure if it was asked for.
   std::optional<double> branch_a_;
 };
 

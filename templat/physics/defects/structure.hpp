@@ -71,12 +71,17 @@ struct Windings : OneMean {
   GaugeState<T> state;
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION V turns_along(int axis, const Site& site, std::int64_t from) const {
-    const V angle = Gauged ? state.phases[0] * state.fields(2 + axis, from) : V{};
+    const V angle = Gauged ? add_scaled(state.phases[0], state.fields(2 + axis, from), V{}) : V{};
     const Complex<V> here = state.fields.template multiplet<Algebra::complex>(0, from);
-    const Complex<V> product = times<daggered>(state.fields.template multiplet<Algebra::complex>(0, from + site.up[axis]),
-                                               Gauged ? unit_phase(angle) * here : here);
+    const Complex<V> product =
+        times<daggered>(state.fields.template multiplet<Algebra::complex>(0, from + site.up[axis]),
+                        Gauged ? unit_phase(angle) * here : here);
     const V turns = rough_turns(product[0], product[1]);
     return Gauged ? turns - T(0.15915494309189535) * angle : turns;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t plane) const {
+    if constexpr (on_gpu && Gauged) state.fields.prefetch(0, 5, offset + plane);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Array<V, 1> operator()(const Site& site) const {
@@ -128,8 +133,8 @@ struct Degrees : OneMean {
   }
 };
 
-/// The comoving area of the walls, length of the strings or number of monopoles, for 1, 2 or 3 real components, from the
-/// mean of that quantity.
+/// The comoving area of the walls, length of the strings or number of monopoles, for 1, 2 or 3 real components, from
+/// the mean of that quantity.
 inline Quantity structure_from(double mean, int components, const Geometry& geometry) {
   const double total = mean * geometry.sites();
   if (components == 1) return {"areaDW", "1/omega_star^2", geometry.dx * geometry.dx * total};

@@ -88,8 +88,11 @@ class Friction final : public UndemandingSector, public BetweenSteps {
       pi.begin_writing();
       in_precision(universe().precision, [&]<typename T>(T /*type*/) {
         add_over_sites<1>("friction", state().sites().whole,
-                          Damp<T>{{}, reinterpret_cast<T*>(pi.owned().data), state().grid().strides,
-                                  to_index<3>(state().decomposition().origin), damping},
+                          Damp<T>{{},
+                                  reinterpret_cast<T*>(pi.owned().data),
+                                  state().grid().strides,
+                                  to_index<3>(state().decomposition().origin),
+                                  damping},
                           sums.sink());
       });
     }
@@ -178,7 +181,7 @@ class Friction final : public UndemandingSector, public BetweenSteps {
   ScalarSector& scalars_;
   std::map<int, Formula> frictions_;  ///< By real scalar.
   std::optional<Formula> temperature_;
-  bool has_sums_ = false;  ///< It has declared the DampedSums.
+  bool has_sums_ = false;   ///< It has declared the DampedSums.
   double* bath_ = nullptr;  ///< Its energy density times a^4.
 };
 

@@ -20,7 +20,7 @@ class ChargedSector final : public MeasuredSector<T, ChargedQuantities<T, Which>
 
  public:
   ChargedSector(SectorSetup& setup, const GaugeFields& fields, int index)
-      : Base(setup, fields, index, index + (complex ? 0 : fields.content.complex_scalars)),
+      : Base(setup, fields, index, index + (complex ? 0 : fields.content.complex_scalars + fields.content.u1_fields)),
         k_(index + (complex ? 0 : content_.complex_scalars)),
         first_(content_.charged_array(k_)) {
     std::vector<std::string> names;
@@ -46,8 +46,8 @@ class ChargedSector final : public MeasuredSector<T, ChargedQuantities<T, Which>
     const bool fluctuates = universe().allows_fluctuations() && !(complex && fields_.homogeneous_complex);
     start_charged(bench(), fields_, k_, name(), fluctuates, a, a_dot);
     if (!fluctuates) return;
-    fields_.observe(true);
-    warn_if_lost_in_rounding(universe(), name(), measure_gauge_fields(fields_)[k_][0]);
+    scalars_of(this->matter()).fields.measure(a);
+    warn_if_lost_in_rounding(universe(), name(), this->measured()[0]);
   }
 
   void add_averages(const Moment& moment, Averages& averages) override {

@@ -3,7 +3,6 @@
 // Charged scalars and gauge fields. They share a group of arrays with the real scalars, since one kernel kicks them
 // all.
 
-#include "templat/cosmology/measure/quantities.hpp"
 #include "templat/physics/gauge/gauge_content.hpp"
 #include "templat/physics/scalars/scalar_fields.hpp"
 
@@ -19,6 +18,9 @@ struct GaugeFacts {
   /// The kick of all its fields, which is compiled with the model, and its name in the tuning cache.
   std::function<KickKernel(const GaugeFields&, const KernelPass&)> kick;
   std::string problem;
+  /// In one pass, which is compiled with it too: the moments of each real scalar, of the terms of the potential, and of
+  /// each complex scalar, U(1) field, doublet and SU(2) field.
+  std::function<SetMoments(const GaugeFields&, const ScalarFields&)> moments;
   bool can_stage = false;  ///< On a GPU, that kick can do a fused pass.
 };
 
@@ -42,11 +44,8 @@ struct GaugeFields : GaugeFacts {
   bool homogeneous_complex = false;
   NetworkStart complex_network = NetworkStart::none;
   bool wants_helicities = false;
-  Buffer phases;  ///< e dx for each charged field and U(1) field, in the precision of the fields.
-  /// Takes the moments of every charged scalar, U(1) field and SU(2) field in one pass, at a scale factor. A sector may
-  /// replace it by one that takes its own as well.
-  std::function<SetMoments(double a)> measure;
-  SetMoments measured;  ///< For the averages that are being taken.
+  Buffer phases;        ///< e dx for each charged field and U(1) field, in the precision of the fields.
+  SetMoments measured;  ///< As `moments` lists them, from the last call of ScalarFields::measure.
 
   [[nodiscard]] const Universe& universe() const { return scalars.universe; }
   [[nodiscard]] const Storages& fields() const { return group.fields; }

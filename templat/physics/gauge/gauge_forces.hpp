@@ -2,7 +2,8 @@
 
 // The forces on a model's scalars and gauge fields at one site, and their stress, which share their loads and phases.
 // - A scalar feels the force of force.hpp, with the covariant Laplacian if it is charged.
-// - A U(1) field has pi_i' = -a^(alpha - 1) (curl B)_i + 2 beta a^(1 + alpha) e Im(psi* D_i psi), summed over the charged
+// - A U(1) field has pi_i' = -a^(alpha - 1) (curl B)_i + 2 beta a^(1 + alpha) e Im(psi* D_i psi), summed over the
+// charged
 //   fields psi.
 // - The momentum of an SU(2) link feels the plaquettes that hold the link, and the colour current of the doublets.
 
@@ -138,7 +139,8 @@ class GaugeForces {
     TEMPLAT_UNROLL
     for (int first = content.u1_array(0); first != linear; first += 3)
       if (wants_stress)
-        add_outer_product(found.stress, u1_.electric_stress, Array<V, 3>{level[first], level[first + 1], level[first + 2]});
+        add_outer_product(found.stress, u1_.electric_stress,
+                          Array<V, 3>{level[first], level[first + 1], level[first + 2]});
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void add_links(const GaugeState<T>& state, const Site& site, Found& found) const {
@@ -151,7 +153,8 @@ class GaugeForces {
     }
     if (wants_stress)
       add_outer_product(found.stress, su2_.magnetic_stress,
-                        Array<Su2<V>, 3>{magnetic_field(plaquettes[0]), magnetic_field(plaquettes[1]), magnetic_field(plaquettes[2])});
+                        Array<Su2<V>, 3>{magnetic_field(plaquettes[0]), magnetic_field(plaquettes[1]),
+                                         magnetic_field(plaquettes[2])});
     TEMPLAT_UNROLL
     for (int i = 0; i < 3; ++i) {
       const int j = (i + 1) % 3;
@@ -228,7 +231,8 @@ class GaugeForces {
   /// Also adds its currents to the gauge fields.
   template <Algebra Which>
   KOKKOS_FORCEINLINE_FUNCTION void add_charged(const GaugeState<T>& state, int k, V slope, const Site& site,
-                                               const Turns& turns_ahead, const Turns& turns_behind, Found& found) const {
+                                               const Turns& turns_ahead, const Turns& turns_behind,
+                                               Found& found) const {
     constexpr GaugeContent content = content_of<Model>();
     const int first = content.charged_array(k);
     const auto turn = [k](const Array<V, carried>& of_axis) {
@@ -240,7 +244,8 @@ class GaugeForces {
     TEMPLAT_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       ahead[axis] = state.template difference<Which>(content, k, site, axis, turn(turns_ahead[axis]));
-      const auto both = ahead[axis] + state.template difference<Which, false>(content, k, site, axis, turn(turns_behind[axis]));
+      const auto both =
+          ahead[axis] + state.template difference<Which, false>(content, k, site, axis, turn(turns_behind[axis]));
       laplacian = axis == 0 ? both : laplacian + both;
       found.sums[gradient_sum] += norm_squared(ahead[axis]);
       TEMPLAT_UNROLL

@@ -1,22 +1,13 @@
 #pragma once
 
-// The one kernel of a model with charged scalars or gauge fields: it kicks all momenta, takes the sums, and may leave the
-// stress. On a CPU it is a stage of the pipeline, and carries each link's phases on to the next site. On a GPU it stages
-// the fields, drifts them as it does so, and can finish a Runge-Kutta stage.
+// The one kernel of a model with charged scalars or gauge fields: it kicks all momenta, takes the sums, and may leave
+// the stress. On a CPU it is a stage of the pipeline, and carries each link's phases on to the next site. On a GPU it
+// stages the fields, drifts them as it does so, and can finish a Runge-Kutta stage.
 
 #include "templat/cosmology/stepping/drift.hpp"
+#include "templat/cosmology/stepping/kick_kernels.hpp"
 #include "templat/physics/gauge/gauge_forces.hpp"
 #include "templat/physics/gauge/links.hpp"
-
-#ifndef TEMPLAT_EXP_LIGHT
-#define TEMPLAT_EXP_LIGHT {352, 1, 1, true, true, 2}
-#endif
-#ifndef TEMPLAT_EXP_HEAVY
-#define TEMPLAT_EXP_HEAVY {256, 1, 2, false, false, 1}
-#endif
-#ifndef TEMPLAT_EXP_MOMENTA
-#define TEMPLAT_EXP_MOMENTA is_light
-#endif
 
 namespace templat::detail {
 
@@ -32,24 +23,32 @@ class GaugeKick {
   static constexpr int linear = Forces::linear;
   static constexpr int field_arrays = content_of<Model>().field_arrays();
   static constexpr int momentum_arrays = linear + Forces::link_momenta;
+  using Momenta = Array<V, momentum_arrays>;
   static constexpr bool has_axion = content_of<Model>().axions > 0;
-  /// A light model has registers and scratch memory to spare. A heavy one works out its U(1) phases at both ends of a link.
+  /// A light model has registers and scratch memory to spare. A heavy one works out its U(1) phases at both ends of a
+  /// link.
   static constexpr bool is_light = field_arrays <= 6;
   // After the fields come the momenta and the turns, if they are staged.
-  static constexpr bool stages_momenta = has_axion || (TEMPLAT_EXP_MOMENTA);
+  static constexpr bool stages_momenta = has_axion || is_light;
   static constexpr int first_turn = field_arrays + (stages_momenta ? linear : 0);
   static constexpr bool stages_turns = first_turn + 3 * Forces::carried <= 20;
 
  public:
   static constexpr int sums = matter_sums;
   static constexpr int carried = Forces::carried;
-  static constexpr Staging staging = is_light ? Staging TEMPLAT_EXP_LIGHT : Staging TEMPLAT_EXP_HEAVY;
+  static constexpr Staging staging =
+      is_light ? Staging{.most_lanes = 384,
+                         .resident_teams = 1,
+                         .sites_per_lane = 1,
+                         .loads_early = true,
+                         .stages_early = true}
+               : Staging{.most_lanes = 256, .resident_teams = 1, .sites_per_lane = 2, .delayed = momentum_arrays};
 
   GaugeKick(const Model& model, const GaugeFields& fields, const KernelPass& pass)
       : forces_(model, fields, pass),
         state_(fields),
         step_(pass),
-        stress_(pass.stress_at ? ArraySet<T>::of(*pass.state.stress) : ArraySet<T>()),
+        stress_(pass.stress_at ? ArraySet<T, Stages>::of(*pass.state.stress) : ArraySet<T, Stages>()),
         drifts_(pass.drifts_itself) {
     state_.fields = ArraySet<T>::of(pass.source);
     const double stage_dt = pass.stage == nullptr ? 0 : pass.stage->dt;
@@ -67,11 +66,12 @@ class GaugeKick {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Turns carry(std::int64_t offset) const {
     return forces_.turns([&](int array, int /*axis*/) { return state_.fields(array, offset); });
   }
-  KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> operator()(const Site& site, const Turns& ahead, const Turns& behind) const {
-    return kick(site, state_, site, ahead, behind);
+  KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> operator()(const Site& site, const Turns& ahead,
+                                                        const Turns& behind) const {
+    return kick(site, state_, site, ahead, behind, step_.template load<momentum_arrays>(0, site));
   }
   KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> operator()(const Site& site) const {
-    return kick_with_own_turns(site, state_, site);
+    return kick_with_own_turns(site, state_, site, step_.template load<momentum_arrays>(0, site));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t plane) const {
@@ -85,15 +85,17 @@ class GaugeKick {
 
   struct Loaded {
     Array<V, field_arrays> fields;
-    Array<V, momentum_arrays> momenta;
+    Momenta momenta;
   };
 
   KOKKOS_FORCEINLINE_FUNCTION static constexpr int radius() { return 1; }
-  KOKKOS_FORCEINLINE_FUNCTION static constexpr int staged_values() { return first_turn + (stages_turns ? 3 * carried : 0); }
+  KOKKOS_FORCEINLINE_FUNCTION static constexpr int staged_values() {
+    return first_turn + (stages_turns ? 3 * carried : 0);
+  }
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Loaded load(std::int64_t offset) const {
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Loaded load(std::int64_t offset, bool is_own) const {
     Loaded loaded{state_.fields.template values<field_arrays>(0, offset)};
-    if (drifts_ || stages_momenta) loaded.momenta = step_.momenta.template values<momentum_arrays>(0, offset);
+    if (drifts_ || is_own || has_axion) loaded.momenta = step_.momenta.template values<momentum_arrays>(0, offset);
     return loaded;
   }
 
@@ -111,13 +113,12 @@ class GaugeKick {
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch_staged(std::int64_t offset, bool is_own) const {
-    state_.fields.prefetch(0, field_arrays, offset);
-    if (drifts_ || stages_momenta || is_own) step_.momenta.prefetch(0, momentum_arrays, offset);
-    if (is_own) step_.prefetch_registers(0, momentum_arrays, offset);
+  KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> operator()(const Site& site, const Staged<T>& staged) const {
+    return (*this)(site, staged, staged.values(field_arrays).template values<momentum_arrays>(0, staged.at(0, 0)));
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> operator()(const Site& site, const Staged<T>& staged) const {
+  KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> operator()(const Site& site, const Staged<T>& staged,
+                                                        const Momenta& momenta) const {
     GaugeState<T> near = state_;
     near.fields = staged.values();
     near.momenta = staged.values(field_arrays);
@@ -130,13 +131,21 @@ class GaugeKick {
         ahead[n % 3][n / 3] = near.fields(first_turn + n, here.offset);
         behind[n % 3][n / 3] = near.fields(first_turn + n, here.offset + here.down[n % 3]);
       }
-      return kick(site, near, here, ahead, behind);
+      return kick(site, near, here, ahead, behind, momenta);
     } else {
-      return kick_with_own_turns(site, near, here);
+      return kick_with_own_turns(site, near, here, momenta);
     }
   }
 
  private:
+  template <int First, int Count>
+  KOKKOS_FORCEINLINE_FUNCTION static Array<V, Count> part_of(const Momenta& momenta) {
+    Array<V, Count> part;
+    TEMPLAT_UNROLL
+    for (int c = 0; c < Count; ++c) part[c] = momenta[First + c];
+    return part;
+  }
+
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Array<V, field_arrays> drifted(const Loaded& loaded) const {
     Array<V, field_arrays> fields;
     TEMPLAT_UNROLL
@@ -144,7 +153,8 @@ class GaugeKick {
     TEMPLAT_UNROLL
     for (int axis = 0; axis != Forces::link_momenta / 3; ++axis) {
       const int first = linear + 4 * axis;
-      const Su2<V> link{loaded.fields[first], loaded.fields[first + 1], loaded.fields[first + 2], loaded.fields[first + 3]};
+      const Su2<V> link{loaded.fields[first], loaded.fields[first + 1], loaded.fields[first + 2],
+                        loaded.fields[first + 3]};
       const Su2<V> moved = link_drift_(link, algebra_at(loaded.momenta, linear + 3 * axis));
       TEMPLAT_UNROLL
       for (int c = 0; c < 4; ++c) fields[first + c] = moved[c];
@@ -153,44 +163,46 @@ class GaugeKick {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> kick_with_own_turns(const Site& site, const GaugeState<T>& near,
-                                                                 const Site& here) const {
-    return kick(site, near, here, forces_.turns([&](int array, int /*axis*/) { return near.fields(array, here.offset); }),
-                forces_.turns([&](int array, int axis) { return near.fields(array, here.offset + here.down[axis]); }));
+                                                                 const Site& here, const Momenta& momenta) const {
+    return kick(
+        site, near, here, forces_.turns([&](int array, int /*axis*/) { return near.fields(array, here.offset); }),
+        forces_.turns([&](int array, int axis) { return near.fields(array, here.offset + here.down[axis]); }), momenta);
   }
 
   /// It reads the fields around `here` from `near`, and changes the arrays at `site`.
   KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> kick(const Site& site, const GaugeState<T>& near, const Site& here,
-                                                  const Turns& ahead, const Turns& behind) const {
+                                                  const Turns& ahead, const Turns& behind,
+                                                  const Momenta& momenta) const {
     constexpr GaugeContent content = content_of<Model>();
     const bool completes = Stages && step_.completes;
-    const Array<V, linear> momenta = Stages && stages_momenta ? near.momenta.template values<linear>(0, here.offset)
-                                                              : step_.template load<linear>(0, site);
     // An axion takes nothing but stages, so its kernel can afford to ask for their registers early.
     decltype(step_.template load_registers<linear>(0, site)) registers;
     if constexpr (has_axion) registers = step_.template load_registers<linear>(0, site);
     typename Forces::Found found;
     forces_.add_matter(near, here, ahead, behind, found);
-    const auto kicked = step_(0, site, momenta, found.on, stage_weights_, has_axion ? &registers : nullptr);
+    const auto kicked =
+        step_(0, site, part_of<0, linear>(momenta), found.on, stage_weights_, has_axion ? &registers : nullptr);
     forces_.add_momenta(kicked.level, kicked.summed, found);
     if (completes) {
       TEMPLAT_UNROLL
       for (int c = 0; c < linear; ++c)
-        step_.new_fields.store(c, site, add_scaled(step_.advance, kicked.field_changes[c], near.fields(c, here.offset)));
+        step_.new_fields.store(c, site,
+                               add_scaled(step_.advance, kicked.field_changes[c], near.fields(c, here.offset)));
     }
 
     if constexpr (content.su2_fields > 0) {
-      const Array<V, 9> link_momenta = step_.template load<9>(linear, site);
       forces_.add_links(near, here, found);
       Array<T, 9> weights;
       TEMPLAT_UNROLL
       for (int c = 0; c < 9; ++c) weights[c] = link_stage_weight_;
-      const auto links = step_(linear, site, link_momenta, found.on_links, weights);
+      const auto links = step_(linear, site, part_of<linear, 9>(momenta), found.on_links, weights);
       forces_.add_link_momenta(links.level, links.summed, found);
       if (completes) {
         TEMPLAT_UNROLL
         for (int axis = 0; axis < 3; ++axis)
-          step_.new_fields.store(content.link_array(axis), site,
-                                 turned(near.link(content, axis, here.offset), step_.advance, algebra_at(links.field_changes, 3 * axis)));
+          step_.new_fields.store(
+              content.link_array(axis), site,
+              turned(near.link(content, axis, here.offset), step_.advance, algebra_at(links.field_changes, 3 * axis)));
       }
     }
     if (forces_.wants_stress) stress_.store(0, site, found.stress);
@@ -200,7 +212,7 @@ class GaugeKick {
   Forces forces_;
   GaugeState<T> state_;
   MomentumStep<T, Stages> step_;
-  ArraySet<T> stress_;
+  ArraySet<T, Stages> stress_;
   bool drifts_;
   Array<SiteDrift<T>, linear> drift_;
   Array<T, linear> stage_weights_;

@@ -3,9 +3,40 @@
 // What is measured of charged scalars and gauge fields at a site. Each is a set as quantities.hpp describes it, and is
 // made by of(fields, index).
 
+#include "templat/cosmology/measure/quantities.hpp"
 #include "templat/physics/gauge/axion_forces.hpp"
 
 namespace templat::detail {
+
+/// The set with the content of `Model` and with `Index`, which the compiler then knows. It loses all loops and
+/// branches.
+template <typename Model, int Index, typename Quantities>
+struct KnownSet : Quantities {
+  explicit KnownSet(const GaugeFields& fields) : Quantities(Quantities::of(fields, Index)) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(const Site& site) const { return known()(site); }
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t plane) const {
+    known().prefetch(offset, plane);
+  }
+
+ private:
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Quantities known() const {
+    constexpr GaugeContent content = content_of<Model>();
+    Quantities quantities = *this;
+    quantities.content = content;
+    quantities.index = Index;
+    return quantities;
+  }
+};
+
+/// A tuple of the first `Count` sets of one kind.
+template <typename Model, typename Quantities, int Count>
+auto known_sets([[maybe_unused]] const GaugeFields& fields) {
+  return [&]<int... Index>(std::integer_sequence<int, Index...> /*all*/) {
+    return std::tuple<KnownSet<Model, Index, Quantities>...>(KnownSet<Model, Index, Quantities>(fields)...);
+  }
+  (std::make_integer_sequence<int, Count>());
+}
 
 template <typename T, Algebra Which>
 struct ChargedQuantities {
@@ -18,25 +49,23 @@ struct ChargedQuantities {
 
   GaugeState<T> state;
   GaugeContent content;
-  int k;  ///< Among the charged fields.
+  int index;  ///< Among the fields of its kind.
 
   static ChargedQuantities of(const GaugeFields& fields, int index) {
-    return {GaugeState<T>(fields), fields.content,
-            index + (Which == Algebra::complex ? 0 : fields.content.complex_scalars)};
+    return {GaugeState<T>(fields), fields.content, index};
   }
-
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION ChargedQuantities numbered(int n) const {
-    ChargedQuantities other = *this;
-    other.k += n;
-    return other;
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int among_charged() const {
+    return index + (Which == Algebra::complex ? 0 : content.complex_scalars);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t plane) const {
+    const int k = among_charged();
     state.fields.prefetch(content.charged_array(k), content.charged_array(k) + parts, offset + plane);
     state.momenta.prefetch(content.charged_array(k), content.charged_array(k) + parts, offset);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Array<V, count> operator()(const Site& site) const {
+    const int k = among_charged();
     const auto psi = state.fields.template multiplet<Which>(content.charged_array(k), site.offset);
     const auto pi = state.momenta.template multiplet<Which>(content.charged_array(k), site.offset);
     const auto ahead = state.template differences<Which>(content, k, site);
@@ -54,8 +83,9 @@ struct ChargedQuantities {
   }
 };
 
-/// The first quantities of a gauge field, with E and B in canonical normalisation and without powers of a. The Gauss law L = J has
-/// its terms summed over colours; `gauss_scale` is the root of the squares of J and of the three terms of L.
+/// The first quantities of a gauge field, with E and B in canonical normalisation and without powers of a. The Gauss
+/// law L = J has its terms summed over colours; `gauss_scale` is the root of the squares of J and of the three terms of
+/// L.
 struct VectorQuantity {
   enum {
     electric,
@@ -100,7 +130,7 @@ struct U1Quantities : VectorQuantity {
 
   GaugeState<T> state;
   GaugeContent content;
-  int field;
+  int index;
   T per_length;
   T charge_weight;  ///< 2 beta / dx
   T axion_weight;   ///< -c / (2 dx^2)
@@ -119,31 +149,25 @@ struct U1Quantities : VectorQuantity {
   KOKKOS_FORCEINLINE_FUNCTION void strengths(const Site& site, Array<V, 3>& e, Array<V, 3>& b) const {
     TEMPLAT_UNROLL
     for (int i = 0; i < 3; ++i) {
-      e[i] = state.momenta(content.u1_array(field, i), site.offset);
-      b[i] = per_length * state.magnetic(content.u1_array(field), i, site);
+      e[i] = state.momenta(content.u1_array(index, i), site.offset);
+      b[i] = per_length * state.magnetic(content.u1_array(index), i, site);
     }
   }
 
   template <Algebra Which>
   KOKKOS_FORCEINLINE_FUNCTION V charge_of(int k, const Site& site) const {
-    return (charge_weight * state.phase(content, k, field)) *
+    return (charge_weight * state.phase(content, k, index)) *
            cross(state.fields.template multiplet<Which>(content.charged_array(k), site.offset),
                  state.momenta.template multiplet<Which>(content.charged_array(k), site.offset));
   }
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION U1Quantities numbered(int n) const {
-    U1Quantities other = *this;
-    other.field += n;
-    return other;
-  }
-
   KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t plane) const {
-    state.fields.prefetch(content.u1_array(field), content.u1_array(field + 1), offset + plane);
-    state.momenta.prefetch(content.u1_array(field), content.u1_array(field + 1), offset);
+    state.fields.prefetch(content.u1_array(index), content.u1_array(index + 1), offset + plane);
+    state.momenta.prefetch(content.u1_array(index), content.u1_array(index + 1), offset);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Array<V, count> operator()(const Site& site) const {
-    const int first = content.u1_array(field);
+    const int first = content.u1_array(index);
     Array<V, 3> e;
     Array<V, 3> b;
     strengths(site, e, b);
@@ -162,7 +186,7 @@ struct U1Quantities : VectorQuantity {
     for (int k = 0; k < content.charged(); ++k)
       values[charge] +=
           k < content.complex_scalars ? charge_of<Algebra::complex>(k, site) : charge_of<Algebra::doublet>(k, site);
-    if (content.axions > 0 && field == 0) values[charge] += axion_weight * axion_charge(state, first, site);
+    if (content.axions > 0 && index == 0) values[charge] += axion_weight * axion_charge(state, first, site);
     add_gauss_law(values, divergence, values[charge]);
     return values;
   }
@@ -185,6 +209,7 @@ struct Su2Quantities : VectorQuantity {
 
   GaugeState<T> state;
   GaugeContent content;
+  int index;
   T per_length;
   T charge_weight;    ///< -beta g / 2
   T magnetic_weight;  ///< 2 / (g dx^2)
@@ -195,6 +220,7 @@ struct Su2Quantities : VectorQuantity {
     return {{},
             GaugeState<T>(fields),
             fields.content,
+            0,
             static_cast<T>(1 / dx),
             static_cast<T>(-fields.universe().beta() * g / 2),
             static_cast<T>(2 / (g * dx * dx))};

@@ -8,6 +8,7 @@
 #include "templat/physics/gauge/gauge_keys.hpp"
 #include "templat/physics/gauge/links.hpp"
 #include "templat/physics/scalars/scalar_sector.hpp"
+#include "templat/physics/scalars/singlet_quantities.hpp"
 
 namespace templat {
 
@@ -74,7 +75,11 @@ GaugeSector::GaugeSector(SectorSetup& setup)
   scalars.is_kicked_by_another = true;
   fields.group.wants_spare = fields.group.wants_spare && fields.can_stage;
   fields.group.reads_momenta = fields.content.axions > 0;
-  fields.measure = [this](double /*a*/) { return measure_gauge_fields(fields); };
+  scalars.fields.measure = [this, &singlets = scalars.fields](double a) {
+    fields.observe(true);
+    fields.measured = fields.moments(fields, singlets);
+    return singlet_moments(fields.measured, fields.content.singlets, fields.scalars.stretch(a));
+  };
   scalars.physics.has_vectors = fields.content.u1_fields + fields.content.su2_fields > 0;
   scalars.physics.vector_mass_squared = [this](const std::vector<double>& variables) {
     return vector_mass_squared(fields, variables);
@@ -102,7 +107,9 @@ void GaugeSector::prepare() {
                               .ghosts = Ghosts::rows_between_ranks};
   if (fields.content.su2_fields > 0) {
     setting.own_stages = [this](const Pass& pass) { return link_stages(fields, pass); };
-    setting.own_drift = [this](const Drifts& drifts, const Box<3>& sites) { drift_links_into_copy(fields, drifts, sites); };
+    setting.own_drift = [this](const Drifts& drifts, const Box<3>& sites) {
+      drift_links_into_copy(fields, drifts, sites);
+    };
   }
   sweep_.emplace(state(), fields.group, setting);
 }
@@ -116,11 +123,6 @@ void GaugeSector::kick(const Pass& pass) {
 void GaugeSector::add_stress(Stress& stress) {
   kick({.kick = {stress.a}, .only_sums = true, .stress_at = stress.a, .sink = state().unread_sums()});
   stress.filled = true;
-}
-
-void GaugeSector::add_averages(const Moment& moment, Averages& /*averages*/) {
-  fields.observe(true);
-  fields.measured = fields.measure(moment.a);
 }
 
 void GaugeSector::add_outlook(Outlook& outlook) const {

@@ -5,8 +5,8 @@
 
 namespace templat::detail {
 
-/// The keys, the kick and the measuring pass that all charged scalars and gauge fields share. Each of them has a sector of its own as well,
-/// for its start and its measurements.
+/// The keys, the kick and the measuring pass that all charged scalars and gauge fields share. Each of them has a sector
+/// of its own as well, for its start and its measurements.
 class GaugeSector final : public LibrarySector {
  public:
   explicit GaugeSector(SectorSetup& setup);
@@ -19,11 +19,9 @@ class GaugeSector final : public LibrarySector {
   [[nodiscard]] bool fuses(const Pass& pass) const override { return sweep_.value().fuses(pass); }
   void kick(const Pass& pass) override;
   void catch_up() override { sweep_.value().catch_up(); }
-  [[nodiscard]] std::vector<std::string> moving_kernels() const override {
-    return {"links.drift", "links.update", "links.kick"};
-  }
+  [[nodiscard]] std::vector<std::string> moving_kernels() const override { return {"links.drift", "links.update"}; }
+  [[nodiscard]] std::vector<std::string> replaced_kernels() const override { return {"links.kick"}; }
   void add_stress(Stress& stress) override;
-  void add_averages(const Moment& moment, Averages& averages) override;
 
   void add_outlook(Outlook& outlook) const override;
   void watch_step(const Frequencies& frequencies, Advice& advice) const override;
@@ -35,9 +33,6 @@ class GaugeSector final : public LibrarySector {
   /// The largest share of the energy that an axion's gauge field has held while the expansion ignored it.
   double ignored_share_ = 0;
 };
-
-/// The usual GaugeFields::measure.
-SetMoments measure_gauge_fields(const GaugeFields& fields);
 
 // Each adds the sectors of the fields of its kind.
 void add_charged_sectors(SectorSetup& setup, const GaugeFields& fields);

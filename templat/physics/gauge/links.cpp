@@ -82,7 +82,8 @@ struct UpdateLinks {
 template <template <typename> typename Kernel, typename Use, typename... Arguments>
 void for_each_axis(const GaugeFields& fields, const Use& use, const Arguments&... arguments) {
   for (int axis = 0; axis < 3; ++axis)
-    in_precision(fields.universe().precision, [&]<typename T>(T type) { use(Kernel<T>(fields, axis, arguments...), type); });
+    in_precision(fields.universe().precision,
+                 [&]<typename T>(T type) { use(Kernel<T>(fields, axis, arguments...), type); });
 }
 
 auto launcher(const GaugeFields& fields, TuningContext& tuning, const char* label, const Box<3>& sites) {
@@ -95,7 +96,8 @@ auto launcher(const GaugeFields& fields, TuningContext& tuning, const char* labe
 
 void drift_links(const GaugeFields& fields, const Drifts& drifts) {
   TuningContext tuning = fields.state.begin_tuning("links.drift");
-  for_each_axis<DriftLinks>(fields, launcher(fields, tuning, "links.drift", fields.state.sites().whole), drifts, fields.fields());
+  for_each_axis<DriftLinks>(fields, launcher(fields, tuning, "links.drift", fields.state.sites().whole), drifts,
+                            fields.fields());
 }
 
 void drift_links_into_copy(const GaugeFields& fields, const Drifts& drifts, const Box<3>& sites) {

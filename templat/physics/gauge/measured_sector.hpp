@@ -14,11 +14,11 @@ class MeasuredSector : public LibrarySector {
   [[nodiscard]] Needs needs() const override { return {.three_dimensions = true}; }
 
  protected:
-  /// `set` is its place in GaugeFields::measured.
+  /// `set` is its place in GaugeFields::measured, after the potential.
   MeasuredSector(SectorSetup& setup, const GaugeFields& fields, int index, int set)
       : LibrarySector(setup), fields_(fields), content_(fields.content), index_(index), set_(set) {}
 
-  [[nodiscard]] const std::vector<Moments>& measured() const { return fields_.measured[set_]; }
+  [[nodiscard]] const std::vector<Moments>& measured() const { return fields_.measured[content_.singlets + 1 + set_]; }
 
   /// To the sites of the transform, which it returns.
   Block write(const Weights& weights, Writing writing = Writing::sets) {

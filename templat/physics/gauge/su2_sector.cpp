@@ -32,7 +32,8 @@ class Su2Sector final : public VectorSector<T, Su2Quantities<T>> {
   using Base::bench, Base::universe, Base::content_, Base::fields_, Base::name;
 
  public:
-  Su2Sector(SectorSetup& setup, const GaugeFields& fields) : Base(setup, fields, 0, "SU2", "E_B", "SU2", fields.content.charged() + fields.content.u1_fields) {
+  Su2Sector(SectorSetup& setup, const GaugeFields& fields)
+      : Base(setup, fields, 0, "SU2", "E_B", "SU2", fields.content.charged() + fields.content.u1_fields) {
     std::vector<std::string> names;
     std::vector<std::string> momenta;
     for (int i = 0; i < 3; ++i)

@@ -16,7 +16,8 @@ class U1Sector final : public VectorSector<T, U1Quantities<T>> {
 
  public:
   U1Sector(SectorSetup& setup, const GaugeFields& fields, int index)
-      : Base(setup, fields, index, "U1", "E_A", concat("U1_", index), fields.content.charged() + index), first_(content_.u1_array(index)) {
+      : Base(setup, fields, index, "U1", "E_A", concat("U1_", index), fields.content.complex_scalars + index),
+        first_(content_.u1_array(index)) {
     std::vector<std::string> names;
     std::vector<std::string> momenta;
     for (int i = 1; i <= 3; ++i) {

@@ -10,7 +10,7 @@ template <typename T>
 struct MatrixPotential {
   using V = Lanes<T>;
   static constexpr int batch = 1;
-  static constexpr bool is_quadratic = true;
+  using Quadratic = void;
 
   int count;
   const T* matrix;
@@ -20,15 +20,21 @@ struct MatrixPotential {
     const MatrixPotential& potential;
     FieldAt field_at;
 
-    [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION V slope(int f, V /*phi*/) const {
-      V sum{};
-      for (int g = 0; g < potential.count; ++g)
-        sum = add_scaled(potential.matrix[f * potential.count + g], field_at(g), sum);
-      return sum;
+    template <int Count>
+    [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Array<V, Count> slopes(int first) const {
+      Array<V, Count> sums{};
+      // The matrix is symmetric, and this way round its elements lie together.
+      const T* column = potential.matrix + first;
+      for (int g = 0; g < potential.count; ++g, column += potential.count) {
+        const V phi = field_at(g);
+        TEMPLAT_UNROLL
+        for (int c = 0; c < Count; ++c) sums[c] = add_scaled(column[c], phi, sums[c]);
+      }
+      return sums;
     }
     [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION V value() const {
       V sum{};
-      for (int f = 0; f < potential.count; ++f) sum = multiply_add(field_at(f), slope(f, V{}), sum);
+      for (int f = 0; f < potential.count; ++f) sum = multiply_add(field_at(f), slopes<1>(f)[0], sum);
       return T(0.5) * sum;
     }
     [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION V curvature(int f, V /*phi*/) const {

@@ -14,7 +14,7 @@ namespace {
 std::int64_t slope_bytes() { return on_gpu ? 256 << 20 : std::int64_t{concurrency()} << 19; }
 
 /// Up to here the site kernels, which fuse the whole step, are faster than three passes with a GEMM among them.
-int most_fields_at_sites() { return getenv("EXP_MATRIX") ? atoi(getenv("EXP_MATRIX")) : 16; }
+constexpr int most_fields_at_sites = 16;
 
 /// The fields on one chunk of the lattice, with their slopes. Indices are (field, plane, row, site).
 template <typename T>
@@ -224,7 +224,7 @@ class MatrixModel final : public ScalarModel {
       : fields_(fields), matrix_(std::move(matrix)), vendor_gemm_(vendor_gemm) {}
 
   [[nodiscard]] SweepStyle sweep_style() const override {
-    return fields_ > most_fields_at_sites() || vendor_gemm_ ? SweepStyle::kick_only : SweepStyle::none;
+    return fields_ > most_fields_at_sites || vendor_gemm_ ? SweepStyle::kick_only : SweepStyle::none;
   }
   [[nodiscard]] int terms() const override { return 1; }
   [[nodiscard]] bool has_constant_masses() const override { return true; }

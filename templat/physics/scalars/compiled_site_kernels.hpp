@@ -119,14 +119,15 @@ class CompiledSiteKernels final : public SiteKernels {
     if constexpr (IsAlone) CoupledTerms<CompiledPotential<Model, T>, T>::launch({model_}, fields, weight, sink);
   }
 
-  [[nodiscard]] SingletMoments moments(const ScalarFields& fields, double a) const override {
-    const Several<OfVariables<Model, T, PotentialTerms<Model, T>>> terms{of_variables<PotentialTerms<Model, T>>(fields)};
-    SetMoments all;
-    if constexpr (scalar_content_of<Model>().singlets > 0)
-      all = moments_together<T>(fields.state, all_singlets<T>(fields), terms);
-    else
-      all = moments_together<T>(fields.state, terms);
-    return singlet_moments(std::span(all).first(all.size() - 1), all.back(), fields.physics.stretch(a));
+  [[nodiscard]] SingletMoments moments([[maybe_unused]] const ScalarFields& fields,
+                                       [[maybe_unused]] double a) const override {
+    if constexpr (IsAlone) {
+      using Terms = OfVariables<Model, T, PotentialTerms<Model, T>>;
+      const SetMoments all = moments_together<T>(fields.state, all_singlets<T>(fields),
+                                                 Several<Terms>{of_variables<PotentialTerms<Model, T>>(fields)});
+      return singlet_moments(all, fields.physics.content.singlets, fields.physics.stretch(a));
+    }
+    return {};
   }
 
   [[nodiscard]] std::vector<double> mean_masses_and_variables(const ScalarFields& fields, double a) const override {

@@ -14,10 +14,6 @@
 
 namespace templat::detail {
 
-#ifndef TEMPLAT_EXP_DAMP_WIDTH
-#define TEMPLAT_EXP_DAMP_WIDTH 1
-#endif
-
 /// `Damps` compiles the sweep with friction too.
 template <typename Model, typename T, bool Marches, bool Damps>
 class CompiledSweepKernels final : public SweepKernels {
@@ -35,10 +31,14 @@ class CompiledSweepKernels final : public SweepKernels {
     if constexpr (Marches) {
       constexpr int wide = 16 / sizeof(T);
       if constexpr (Damps)
-        if (!pass.dampings.empty()) return march_launcher<Model, T, TEMPLAT_EXP_DAMP_WIDTH, true>(model, pass);
+        if (!pass.dampings.empty()) return march_launcher<Model, T, 1, true>(model, pass);
       return march_width(pass.grid.extents[2], sizeof(T)) == wide ? march_launcher<Model, T, wide>(model, pass)
                                                                   : march_launcher<Model, T, 1>(model, pass);
     } else {
+      using Split = RowSweep<Model, T, false, true>;
+      if constexpr (maths::is_vectorised)
+        if (pass.calls_functions && pass.dampings.empty() && pass.grid.extents[2] >= Split::batch)
+          return Split::stage(model, pass);
       return pass.dampings.empty() ? RowSweep<Model, T, false>::stage(model, pass)
                                    : RowSweep<Model, T, Damps>::stage(model, pass);
     }
@@ -59,7 +59,7 @@ class CompiledSweepKernels final : public SweepKernels {
 
  private:
   template <int Depth>
-  static constexpr bool has_depth = Marches && StepsSweep<Model, T, Depth>::is_possible;
+  static constexpr bool has_depth = Marches&& StepsSweep<Model, T, Depth>::is_possible;
 
   template <int Depth>
   static void launch_if([[maybe_unused]] std::span<const SweepPass> passes, [[maybe_unused]] TuningContext& tuning,

@@ -131,6 +131,17 @@ class MarchSweep {
     return result;
   }
 
+  static constexpr int noise_count = Damps ? 2 * fields : 0;
+  using Noise = Array<double, noise_count>;
+  static_assert(!Damps || Width == 1);
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Noise draw_noise([[maybe_unused]] const Index<3>& site) const {
+    Noise noise{};
+    TEMPLAT_UNROLL
+    for (int n = 0; n != noise_count; ++n) noise[n] = kick_.dampings[n / 2][n % 2].noise_at(site);
+    return noise;
+  }
+
   /// All loads of a step are from the plane above, so neighbouring lanes ask for a cache line at the same time.
   KOKKOS_FORCEINLINE_FUNCTION void march(std::int64_t first, std::int64_t last, std::int64_t j, int x,
                                          RunningSums<count>& sums, const ExactSink& sink) const {
@@ -158,6 +169,7 @@ class MarchSweep {
         next[f] = load_cross(f, here + grid_.above(0, i), in_plane);
         if constexpr (!Drifts) pi[f] = load(pi_[f] + here);
       }
+      const Noise noise = draw_noise({origin_[0] + i, origin_[1] + j, x});  // While the loads travel.
       Array<Sites, fields> above;
       Array<Sites, fields> laplacian;
       TEMPLAT_UNROLL
@@ -168,7 +180,7 @@ class MarchSweep {
           laplacian[f].at[v] = -(excess(centre[f].at[v], below[f].at[v], above[f].at[v]) + plane_part[f].at[v]);
         plane_part[f] = excess_in_plane(above[f], next[f]);
       }
-      const Array<double, count> terms = kick_all({origin_[0] + i, origin_[1] + j, x}, centre, laplacian, pi);
+      const Array<double, count> terms = kick_all(noise, centre, laplacian, pi);
       TEMPLAT_UNROLL
       for (int f = 0; f < fields; ++f) {
         if constexpr (Drifts) *reinterpret_cast<Sites*>(new_phi_[f] + here) = centre[f];
@@ -181,16 +193,15 @@ class MarchSweep {
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Array<double, count> kick_all(const Index<3>& first, const Array<Sites, fields>& phi,
-                                                                 const Array<Sites, fields>& laplacian,
-                                                                 Array<Sites, fields>& pi) const {
+  KOKKOS_FORCEINLINE_FUNCTION Array<double, count> kick_all(const Noise& noise, const Array<Sites, fields>& phi,
+                                                            const Array<Sites, fields>& laplacian,
+                                                            Array<Sites, fields>& pi) const {
     Array<double, count> total{};
     TEMPLAT_UNROLL
     for (int v = 0; v < Width; ++v) {
       Array<T, fields> momentum = site_of(pi, v);
-      const Array<double, count> terms = kick_(site_of(phi, v), site_of(laplacian, v), momentum, [&](int f, int half) {
-        return kick_.dampings[f][half].noise_at({first[0], first[1], first[2] + v});
-      });
+      const Array<double, count> terms =
+          kick_(site_of(phi, v), site_of(laplacian, v), momentum, [&](int f, int half) { return noise[2 * f + half]; });
       TEMPLAT_UNROLL
       for (int f = 0; f < fields; ++f) pi[f].at[v] = momentum[f];
       TEMPLAT_UNROLL

@@ -3,6 +3,7 @@
 // Real scalars with the kinetic term f_i(phi) (d phi_i)^2 / 2. Their stored momenta are a^(3 - alpha) phi', without f,
 // so only the force differs. The gradient energy is f times the mean of the forward and backward squares.
 
+#include "templat/cosmology/stepping/kick_kernels.hpp"
 #include "templat/cosmology/stepping/momentum_step.hpp"
 #include "templat/numerics/stencil.hpp"
 #include "templat/physics/scalars/force.hpp"
@@ -69,10 +70,11 @@ struct MetricKick {
 
   static KickKernel kernel(const Model& model, const ScalarFields& scalars, const KernelPass& pass) {
     const Universe& universe = scalars.universe();
-    return at_sites<T>("general.kick", pass,
+    return at_sites<T>(
+        "general.kick", pass,
         MetricKick{model, Stencil<T>(pass.state.grid(), 1), ArraySet<T>::of(scalars.fields()),
-                   ArraySet<T>::of(scalars.metric()), MomentumStep<T>(pass),
-                   ScalarForce<T>(universe, pass.kick.a), static_cast<T>(scalar_velocity(universe)(pass.kick.a)),
+                   ArraySet<T>::of(scalars.metric()), MomentumStep<T>(pass), ScalarForce<T>(universe, pass.kick.a),
+                   static_cast<T>(scalar_velocity(universe)(pass.kick.a)),
                    static_cast<T>(1 / std::pow(universe.geometry.dx, 2))});
   }
 

@@ -1,16 +1,21 @@
 #pragma once
 
-// The kick of the CPU's fused sweep: pi += dt times the force of force.hpp, and then the sums, for one row. It is a stage
-// of the pipeline, behind the drift.
+// The kick of the CPU's fused sweep: pi += dt times the force of force.hpp, and then the sums, for one row. It is a
+// stage of the pipeline, behind the drift.
 
 #include "templat/parallel/site_sums.hpp"
 #include "templat/physics/scalars/sweep_site.hpp"
 
 namespace templat::detail {
 
-template <typename Model, typename T, bool Damps>
+/// With `TwoLoops`, it finds the potential of the whole row first. A function such as tanh is one long chain of
+/// dependent operations, and a short loop lets the processor work on more of those at once.
+template <typename Model, typename T, bool Damps, bool TwoLoops = false>
 class RowSweep {
  public:
+  /// The first loop takes this many sites at once. With `TwoLoops` a row must have no fewer.
+  static constexpr int batch = 32;
+
   static RowStage stage(const Model& model, const SweepPass& pass) {
     return {.work = [sweep = RowSweep(model, pass)](const SweptRow& row, double* sums) { sweep.kick_row(row, sums); },
             .sums = count,
@@ -18,6 +23,7 @@ class RowSweep {
   }
 
  private:
+  static_assert(!Damps || !TwoLoops, "both use the same memory");
   using AtSite = SiteKick<Model, T, Damps>;
   static constexpr int count = AtSite::sums;
   static constexpr int fields = Model::scalars;
@@ -35,6 +41,7 @@ class RowSweep {
     Array<const T*, fields> phi;
     Array<T*, fields> pi;
     Array<std::int64_t, 6> around;
+    const T* potentials;  ///< A row for the slope by each field, and one for the value.
     const double* noise;  ///< A row for each field and half.
     std::int64_t length;
 
@@ -50,8 +57,16 @@ class RowSweep {
             laplacian_of<T>(*p, {p[around[0]], p[around[1]], p[around[2]], p[around[3]], p[around[4]], p[around[5]]});
         momentum[f] = pi[f][x];
       }
-      const Array<double, count> terms =
-          kick(centre, laplacian, momentum, [&](int f, int half) { return noise[(2 * f + half) * length + x]; });
+      PotentialAt<Model, T> potential;
+      if constexpr (TwoLoops) {
+        potential.value = potentials[fields * length + x];
+        TEMPLAT_UNROLL
+        for (int f = 0; f < fields; ++f) potential.gradient[f] = potentials[f * length + x];
+      } else {
+        potential = potential_at(kick.model, centre);
+      }
+      const Array<double, count> terms = kick.with_potential(
+          potential, centre, laplacian, momentum, [&](int f, int half) { return noise[(2 * f + half) * length + x]; });
       TEMPLAT_UNROLL
       for (int f = 0; f < fields; ++f) pi[f][x] = momentum[f];
       return terms;
@@ -74,19 +89,45 @@ class RowSweep {
 
   [[nodiscard]] const double* draw_noise(const SweptRow& row) const {
     const std::int64_t length = grid_.extents[2];
-    thread_local std::vector<double> noise;
-    noise.resize(2 * fields * length);
+    auto* const noise = reinterpret_cast<double*>(row_memory(2 * fields * length * sizeof(double)));
     for (int n = 0; n < 2 * fields; ++n)
       kick_.dampings[n / 2][n % 2].draw_row({origin_[0] + row.i, origin_[1] + row.j, 0}, length, &noise[n * length]);
-    return noise.data();
+    return noise;
+  }
+
+  [[gnu::noinline]] TEMPLAT_FLATTEN const T* find_potentials(const SweptRow& row) const {
+    const std::int64_t length = grid_.extents[2];
+    auto* const found = reinterpret_cast<T*>(row_memory((fields + 1) * length * sizeof(T)));
+    const Model model = kick_.model;
+    const Array<T*, fields> phi = phi_;
+    const std::int64_t offset = row.offset;
+    for (std::int64_t done = 0; done < length; done += batch) {
+      const std::int64_t first = smaller(done, length - batch);
+      // GCC takes as many sites at once as fill a vector of the smallest type in the loop, which this is here for.
+      std::uint16_t pace[batch];
+      TEMPLAT_SIMD_AS_A_LOOP
+      for (int site = 0; site < batch; ++site) {
+        Array<T, fields> centre;
+        TEMPLAT_UNROLL
+        for (int f = 0; f < fields; ++f) centre[f] = phi[f][offset + first + site];
+        const auto potential = potential_at(model, centre);
+        TEMPLAT_UNROLL
+        for (int f = 0; f < fields; ++f) found[f * length + first + site] = potential.gradient[f];
+        found[fields * length + first + site] = potential.value;
+        pace[site] = static_cast<std::uint16_t>(site);
+      }
+      asm("" : : "m"(pace));
+    }
+    return found;
   }
 
   [[gnu::noinline]] TEMPLAT_FLATTEN void kick_row(const SweptRow& at, double* sums) const {
     const std::int64_t length = grid_.extents[2];
-    KickAlongRow row{.kick = kick_,
-                     .around = {grid_.below(0, at.i), grid_.above(0, at.i), grid_.below(1, at.j), grid_.above(1, at.j),
-                                -1, 1},
-                     .length = length};
+    KickAlongRow row{
+        .kick = kick_,
+        .around = {grid_.below(0, at.i), grid_.above(0, at.i), grid_.below(1, at.j), grid_.above(1, at.j), -1, 1},
+        .length = length};
+    if constexpr (TwoLoops) row.potentials = find_potentials(at);
     if constexpr (Damps) row.noise = draw_noise(at);
     TEMPLAT_UNROLL
     for (int f = 0; f < fields; ++f) {

@@ -43,9 +43,10 @@ class RunTimeKernels final : public SiteKernels {
   }
 
   [[nodiscard]] SingletMoments moments(const ScalarFields& fields, double a) const override {
-    const SetMoments all =
+    SetMoments all =
         moments_together<T>(fields.state, all_singlets<T>(fields), Several<Quantities>{quantities(fields, a, 0)});
-    return singlet_moments(std::span(all).first(all.size() - 1), {all.back()[Quantities::value]}, 1);
+    all.back() = {all.back()[Quantities::value]};
+    return singlet_moments(all, potential_.fields(), 1);
   }
 
   [[nodiscard]] std::vector<double> mean_masses_and_variables(const ScalarFields& fields, double a) const override {

@@ -98,7 +98,7 @@ class SiteKernels {
   virtual void add_coupled_sums(const ScalarFields& /*fields*/, double /*weight*/, const ExactSink& /*sink*/) const {}
   virtual void write_metric(const ScalarFields& /*fields*/) const {}
 
-  /// Without the coupled sums.
+  /// Without the coupled sums. A model with other fields sets ScalarFields::measure instead.
   [[nodiscard]] virtual SingletMoments moments(const ScalarFields& fields, double a) const = 0;
   /// The means of each variable's mass squared, and then of the variables.
   [[nodiscard]] virtual std::vector<double> mean_masses_and_variables(const ScalarFields& fields, double a) const = 0;

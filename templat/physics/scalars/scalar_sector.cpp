@@ -183,6 +183,13 @@ bool ScalarSector::joins_steps() const {
   return !physics.model->marches();
 }
 
+std::vector<std::string> ScalarSector::replaced_kernels() const {
+  if (pausing_sweep_) return {"general.kick"};
+  const bool is_small_matrix = physics.model->has_constant_masses() && physics.model->sweep_style() == SweepStyle::none;
+  if (is_small_matrix) return {"scalars.sweep", "scalars.moments", "scalars.density"};
+  return {};
+}
+
 void ScalarSector::prepare() {
   std::vector<double> xis = physics.xis;
   xis.resize(count_);

@@ -35,11 +35,14 @@ class ScalarSector final : public LibrarySector {
 
   [[nodiscard]] bool reads_leading_momenta() const override;
   [[nodiscard]] bool joins_steps() const override;
-  [[nodiscard]] bool fuses(const Pass& pass) const override { return !is_kicked_by_another && kicker(pass).fuses(pass); }
+  [[nodiscard]] bool fuses(const Pass& pass) const override {
+    return !is_kicked_by_another && kicker(pass).fuses(pass);
+  }
   void kick(const Pass& pass) override {
     if (!is_kicked_by_another) kicker(pass).kick(pass);
   }
   void catch_up() override { kicker({}).catch_up(); }
+  [[nodiscard]] std::vector<std::string> replaced_kernels() const override;
   /// Whether the sweep follows `fields.dampings`.
   [[nodiscard]] bool can_damp() const { return method_->can_damp(); }
   void add_mean_matter(const Sums& sums, double a, MeanMatter& matter) const override {

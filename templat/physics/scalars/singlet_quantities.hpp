@@ -84,21 +84,42 @@ struct SingletQuantities {
   }
 };
 
+/// The same for one of a few canonical scalars with the nearest-neighbour stencil. It has no loop or branch.
+template <typename T, int Index>
+struct NearestSinglet : SingletQuantities<T> {
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(const Site& site) const {
+    SingletQuantities<T> known = this->numbered(Index);
+    known.metric = {};
+    known.stencil.weights.radius = 1;
+    return known(site);
+  }
+};
+
+/// A tuple of the first `Count` of those.
+template <typename T, int Count>
+auto nearest_singlets([[maybe_unused]] const ScalarFields& scalars) {
+  return [&]<int... Index>(std::integer_sequence<int, Index...> /*all*/) {
+    return std::tuple<NearestSinglet<T, Index>...>(
+        NearestSinglet<T, Index>{SingletQuantities<T>::of(scalars, Index)}...);
+  }
+  (std::make_integer_sequence<int, Count>());
+}
+
 /// Those of all real scalars.
 template <typename T>
 Several<SingletQuantities<T>> all_singlets(const ScalarFields& scalars) {
   return {SingletQuantities<T>::of(scalars, 0), scalars.physics.content.singlets};
 }
 
-/// From the moments of all_singlets, and those of the terms of the potential, which are multiplied by `stretch`.
-inline SingletMoments singlet_moments(std::span<const std::vector<Moments>> singlets, const std::vector<Moments>& terms,
-                                      double stretch) {
+/// From the moments of `count` scalars, and after them those of the terms of the potential, which are multiplied by
+/// `stretch`.
+inline SingletMoments singlet_moments(const SetMoments& sets, int count, double stretch) {
   using Quantities = SingletQuantities<double>;
   SingletMoments all;
-  for (const std::vector<Moments>& own : singlets)
+  for (const std::vector<Moments>& own : std::span(sets).first(count))
     all.fields.push_back({own[Quantities::phi], own[Quantities::pi], own[Quantities::gradient_squared].mean,
                           own[Quantities::pi_squared].mean});
-  for (const Moments& term : terms) all.terms.push_back(stretch * term.mean);
+  for (const Moments& term : sets[count]) all.terms.push_back(stretch * term.mean);
   return all;
 }
 

@@ -1,23 +1,13 @@
 #pragma once
 
 // The GPU's sweep of several steps, from one copy of the state to the other, with no sums. A team marches along axis 0
-// with a rim as wide as the number of steps. Each step trails the one before it by a plane, and covers one layer less of
-// the rim. A lane keeps its own column in registers, and finds its neighbours within a plane in scratch memory.
+// with a rim as wide as the number of steps. Each step trails the one before it by a plane, and covers one layer less
+// of the rim. A lane keeps its own column in registers, and finds its neighbours within a plane in scratch memory.
 
 #include <span>
 
 #include "templat/lattice/rimmed_tile.hpp"
 #include "templat/physics/scalars/sweep_site.hpp"
-
-#ifndef TEMPLAT_EXP_STEPS_LANES
-#define TEMPLAT_EXP_STEPS_LANES (words <= 6 ? 1024 : words <= 8 ? 768 : words <= 12 ? 640 : 512)
-#endif
-#ifndef TEMPLAT_EXP_STEPS_RESIDENT
-#define TEMPLAT_EXP_STEPS_RESIDENT 1
-#endif
-#ifndef TEMPLAT_EXP_STEPS_PREFETCH
-#define TEMPLAT_EXP_STEPS_PREFETCH 0
-#endif
 
 namespace templat::detail {
 
@@ -25,8 +15,8 @@ template <typename Model, typename T, int Depth>
 class StepsSweep {
   static constexpr int fields = Model::scalars;
   static constexpr int words = Depth * fields * static_cast<int>(sizeof(T)) / 4;
-  /// Each word takes three registers.
-  static constexpr int most_lanes = TEMPLAT_EXP_STEPS_LANES;
+  /// A column takes three registers for each word of the fields and steps, and all lanes share 65536.
+  static constexpr int most_lanes = words <= 6 ? 1024 : words <= 8 ? 768 : words <= 12 ? 640 : 512;
 
  public:
   /// Whether the columns fit in the registers, and the copies of the model among the kernel's arguments.
@@ -39,7 +29,7 @@ class StepsSweep {
                                 smaller<std::int64_t>(most_lanes, team_scratch_limit() / site_bytes)};
     const RimmedTile tile(grid, box, tuning.request_tile(rimmed_tiles(problem)), Depth);
     if (box.size() == 0) return;
-    launch_scratch_teams<most_lanes, TEMPLAT_EXP_STEPS_RESIDENT>(
+    launch_scratch_teams<most_lanes, 1>(
         "scalars.steps", {tile.team_count(), tile.sites(), static_cast<std::size_t>(tile.sites() * site_bytes)},
         StepsSweep(passes, tile, std::make_index_sequence<Depth>()));
   }
@@ -64,7 +54,6 @@ class StepsSweep {
         if (column.place.outside > Depth) continue;
         SiteState state = column.loaded;
         if (plane + 1 < end + Depth) column.loaded = load(offset_of(stored, column));
-        if (TEMPLAT_EXP_STEPS_PREFETCH && plane + 2 < end + Depth) prefetch(offset_of(tile_.next_plane(stored), column));
         TEMPLAT_UNROLL
         for (int step = 0; step < Depth; ++step)
           take(step, state, column, read + step * tile_.sites() + column.place.in_scratch,
@@ -119,14 +108,6 @@ class StepsSweep {
     return state;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset) const {
-    TEMPLAT_UNROLL
-    for (int f = 0; f < fields; ++f) {
-      prefetch_line(phi_[f] + offset);
-      prefetch_line(pi_[f] + offset);
-    }
-  }
-
   KOKKOS_FORCEINLINE_FUNCTION void store(std::int64_t offset, const SiteState& state) const {
     TEMPLAT_UNROLL
     for (int f = 0; f < fields; ++f) {
@@ -135,8 +116,8 @@ class StepsSweep {
     }
   }
 
-  /// Drifts `state`, and replaces it by the state one plane below, after the step. Until a march has filled its columns,
-  /// that is a number which nobody uses.
+  /// Drifts `state`, and replaces it by the state one plane below, after the step. Until a march has filled its
+  /// columns, that is a number which nobody uses.
   KOKKOS_FORCEINLINE_FUNCTION void take(int step, SiteState& state, Column& column, const Values* read,
                                         Values* written) const {
     TEMPLAT_UNROLL
@@ -149,8 +130,8 @@ class StepsSweep {
       Array<T, fields> laplacian;
       TEMPLAT_UNROLL
       for (int f = 0; f < fields; ++f)
-        laplacian[f] = laplacian_of<T>(
-            kicked.phi[f], {column.below[step][f], state.phi[f], around[0][f], around[1][f], around[2][f], around[3][f]});
+        laplacian[f] = laplacian_of<T>(kicked.phi[f], {column.below[step][f], state.phi[f], around[0][f], around[1][f],
+                                                       around[2][f], around[3][f]});
       kicks_[step](kicked.phi, laplacian, kicked.pi);
     }
     column.below[step] = kicked.phi;

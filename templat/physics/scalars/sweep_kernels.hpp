@@ -36,6 +36,7 @@ struct SweepPass : Pass {
   const Universe* universe;
   std::any model;  ///< From SweepKernels::model_at.
   std::span<const Dampings> dampings;
+  bool calls_functions;  ///< The potential holds some of functions.hpp.
 };
 
 /// The state for measuring: phi with current ghosts, and pi, which leads as the moment says.

@@ -31,6 +31,9 @@ class SweepMethod final : public ScalarMethod {
                 .problem = kernels_->problem({}),
                 .marches = model_.marches(),
                 .ghosts = Ghosts::faces_between_ranks}) {
+    const std::uint64_t calls_before = maths::calls_for_one_number();
+    static_cast<void>(fields.physics.initial_potential());
+    calls_functions_ = maths::calls_for_one_number() != calls_before;
     state_.sums[kinetic_sum].factor = 0.5;
     state_.sums[gradient_sum].factor = 0.5 / std::pow(universe_.geometry.dx, 2);
   }
@@ -71,7 +74,8 @@ class SweepMethod final : public ScalarMethod {
     std::vector<double> typical(2 * fields, 0);
     TuningContext tuning = begin_tuning("scalars.moments");
 
-    measurements_->add_moments(tuning, state, ranks.rank() == 0 ? Box<3>{{}, {1, 1, 1}} : Box<3>{}, typical, sums.sink());
+    measurements_->add_moments(tuning, state, ranks.rank() == 0 ? Box<3>{{}, {1, 1, 1}} : Box<3>{}, typical,
+                               sums.sink());
     const std::vector<double> at_origin = sums.collect(ranks);
     for (std::size_t f = 0; f < fields; ++f) {
       typical[2 * f] = at_origin[moment_sums * f + sum_phi];
@@ -115,7 +119,8 @@ class SweepMethod final : public ScalarMethod {
             drift_weights(pass.drifts, scalar_velocity(universe_)),
             &universe_,
             model,
-            fields_.dampings};
+            fields_.dampings,
+            calls_functions_};
   }
 
   void take(const WaitingStep& step) {
@@ -157,6 +162,7 @@ class SweepMethod final : public ScalarMethod {
   std::shared_ptr<const SweepKernels> kernels_;
   std::shared_ptr<const SweepMeasurements> measurements_;
   std::string problem_;  ///< Of the measurements.
+  bool calls_functions_;
   GroupSweep sweep_;
   std::vector<WaitingStep> waiting_;
 };

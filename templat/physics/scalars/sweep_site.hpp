@@ -88,8 +88,15 @@ struct SiteKick {
   /// Kicks `pi`, and returns the site's terms of the sums. noise(field, half) gives Damping::noise_at.
   template <typename Noise = int>
   KOKKOS_FORCEINLINE_FUNCTION Array<double, sums> operator()(const Values& phi, const Values& laplacian, Values& pi,
-                                                             [[maybe_unused]] const Noise& noise = {}) const {
-    const auto potential = potential_at(model, phi);
+                                                             const Noise& noise = {}) const {
+    return with_potential(potential_at(model, phi), phi, laplacian, pi, noise);
+  }
+
+  /// The same, given the `value` and the `gradient` of the potential.
+  template <typename Potential, typename Noise>
+  KOKKOS_FORCEINLINE_FUNCTION Array<double, sums> with_potential(const Potential& potential, const Values& phi,
+                                                                 const Values& laplacian, Values& pi,
+                                                                 [[maybe_unused]] const Noise& noise) const {
     Array<double, sums> terms{};
     T pi_squared = 0;
     T damped_squared = 0;

@@ -14,11 +14,10 @@ template <typename T>
 struct KickAndDriftWaves {
   using V = Lanes<T>;
   static constexpr int sums = 0;
-  static constexpr int resident_teams = 2;
 
   ArraySet<T> u;
-  ArraySet<T> pi;
-  ArraySet<T> spare;
+  ArraySet<T, true> pi;
+  ArraySet<T, true> spare;
   ArraySet<T> scalars;
   int scalar_count;
   bool has_stress;
@@ -76,7 +75,7 @@ struct KickAndDriftWaves {
           scalars.prefetch(f, f + 1, at(v) + ahead);
           add_gradient(f, site, source[v]);
         }
-      const ArraySet<T> target = moves ? pi : spare;
+      const ArraySet<T, true> target = moves ? pi : spare;
       for (int c = 0; c < tensor_parts; ++c)
         for (int v = 0; v < count; ++v) {
           u.prefetch(c, c + 1, at(v) + ahead);
@@ -101,18 +100,28 @@ struct KickAndDriftWaves {
   }
 
   void launch(TuningContext& tuning, const SweepGrid& grid) const {
-    std::vector<RowStage> stages{{.work = [&](const SweptRow& row, double* /*sums*/) TEMPLAT_FLATTEN {
-                                    KickAndDriftWaves(*this).kick_row(grid, row);  // A copy that no store can alias.
-                                  },
+    std::vector<RowStage> stages{{.work =
+                                      [&](const SweptRow& row, double* /*sums*/) TEMPLAT_FLATTEN {
+                                        KickAndDriftWaves(*this).kick_row(grid,
+                                                                          row);  // A copy that no store can alias.
+                                      },
                                   .radius = 1}};
     if (moves)
       stages.push_back({[&](const SweptRow& row, double* /*sums*/) {
         drift_row(row.offset, grid.extents[2], row.offset + row.ahead);
       }});
-    sweep_rows("waves.sweep", grid, {{}, grid.extents}, rows_in_block(tuning, grid, 32 * sizeof(T)), stages);
+    sweep_rows("waves.sweep", grid, {{}, grid.extents}, rows_in_block(tuning, grid, 48 * sizeof(T)), stages);
   }
 #else
   KOKKOS_FORCEINLINE_FUNCTION Array<V, 0> operator()(const Site& site) const {
+    // Most runs have few scalars. Their loads are to travel with the others, so no loop or branch comes before them.
+    constexpr int few = 2;
+    Array<Array<V, 4>, few> near{};
+    TEMPLAT_UNROLL
+    for (int n = 0; n != 4 * few; ++n)
+      if (n / 4 < scalar_count) near[n / 4][n % 4] = scalars(n / 4, site.offset + (n % 4 < 3 ? site.up[n % 4] : 0));
+    Array<V, tensor_parts> source{};
+    if (has_stress) source = spare.template values<tensor_parts>(0, site.offset);
     Array<V, tensor_parts> centre;
     Array<V, tensor_parts> momentum;
     Array<V, tensor_parts> laplacian;
@@ -121,9 +130,13 @@ struct KickAndDriftWaves {
       centre[c] = u(c, site.offset);
       momentum[c] = pi(c, site.offset);
       laplacian[c] = second_differences(c, site);
+      source[c] *= stress_weight;
     }
-    Array<V, tensor_parts> source = stored_source(site.offset);
-    for (int f = 0; f < scalar_count; ++f) add_gradient(f, site, source);
+    TEMPLAT_UNROLL
+    for (int f = 0; f != few; ++f)
+      add_outer_product(source, gradient_weight,
+                        Array<V, 3>{near[f][0] - near[f][3], near[f][1] - near[f][3], near[f][2] - near[f][3]});
+    for (int f = few; f < scalar_count; ++f) add_gradient(f, site, source);
     TEMPLAT_UNROLL
     for (int c = 0; c < tensor_parts; ++c) {
       const V after = kicked(momentum[c], laplacian[c], source[c]);
@@ -191,7 +204,8 @@ void WaveFields::drift(const Drifts& drifts) {
 
 void WaveFields::write_level_momenta() {
   // They take the place of the stress, which the matter will then have to work out again.
-  pass({.a = waiting_.a, .first = waiting_.to_level(), .leaves_stress = std::exchange(waiting_.leaves_stress, false)}, {}, false);
+  pass({.a = waiting_.a, .first = waiting_.to_level(), .leaves_stress = std::exchange(waiting_.leaves_stress, false)},
+       {}, false);
 }
 
 void WaveFields::stage(const Stage& stage) {
@@ -233,19 +247,20 @@ void WaveFields::pass(const Kick& kick, const Drifts& drifts, bool moves, const 
   const double per_area = 1 / std::pow(universe_.geometry.dx, 2);
   const auto launch = [&]<typename T>(T /*type*/) {
     const auto weight_of = [&](const Drift& drift) { return drift.duration * std::pow(drift.a, alpha - 3); };
-    const KickAndDriftWaves<T> kernel{.u = ArraySet<T>::of(group.fields),
-                                      .pi = ArraySet<T>::of(stage == nullptr ? group.momenta : group.momentum_changes),
-                                      .spare = ArraySet<T>::of(group.scratch),
-                                      .scalars = ArraySet<T>::of(stress.gradients_of),
-                                      .scalar_count = static_cast<int>(stress.gradients_of.size()),
-                                      .has_stress = stress.filled,
-                                      .moves = moves,
-                                      .laplacian_weight = T(weight * per_area * planck_factor),
-                                      .gradient_weight = T(2 * weight * per_area),
-                                      .stress_weight = T(2 * weight),
-                                      .keep = T(stage == nullptr ? 1 : stage->keep),
-                                      .kicks = {T(kick.first), T(kick.second)},
-                                      .drift = SiteDrift<T>({weight_of(drifts[0]), weight_of(drifts[1])})};
+    const KickAndDriftWaves<T> kernel{
+        .u = ArraySet<T>::of(group.fields),
+        .pi = ArraySet<T, true>::of(stage == nullptr ? group.momenta : group.momentum_changes),
+        .spare = ArraySet<T, true>::of(group.scratch),
+        .scalars = ArraySet<T>::of(stress.gradients_of),
+        .scalar_count = static_cast<int>(stress.gradients_of.size()),
+        .has_stress = stress.filled,
+        .moves = moves,
+        .laplacian_weight = T(weight * per_area * planck_factor),
+        .gradient_weight = T(2 * weight * per_area),
+        .stress_weight = T(2 * weight),
+        .keep = T(stage == nullptr ? 1 : stage->keep),
+        .kicks = {T(kick.first), T(kick.second)},
+        .drift = SiteDrift<T>({weight_of(drifts[0]), weight_of(drifts[1])})};
     TuningContext tuning = state_.begin_tuning(
         "waves.sweep", concat(" waves of ", kernel.scalar_count, " scalars", stress.filled ? " and more" : ""),
         (moves || stage != nullptr) && has_duration(kick));
