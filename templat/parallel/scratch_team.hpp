@@ -69,8 +69,9 @@ struct TeamLaunch {
 
 #ifdef KOKKOS_ENABLE_CUDA
 
+/// Loads on their way wait in the first-level cache, which is what the scratch memory leaves. So a seventh stays free.
 inline std::int64_t team_scratch_limit() {
-  return static_cast<std::int64_t>(ExecutionSpace().cuda_device_prop().sharedMemPerBlockOptin);
+  return static_cast<std::int64_t>(ExecutionSpace().cuda_device_prop().sharedMemPerBlockOptin) * 6 / 7;
 }
 
 template <int MostLanes, int ResidentTeams, typename Kernel>

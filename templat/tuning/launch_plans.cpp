@@ -137,7 +137,7 @@ const Choices& rimmed_tiles(const RimmedProblem& problem) {
                         std::int64_t most_rows = std::min(shape[1], problem.most_own_sites / width);
                         while (most_rows > 0 && problem.sites_of(most_rows, width) > problem.most_sites) --most_rows;
                         for (std::int64_t count = 1; count <= most_rows; ++count)
-                          if (count == most_rows || (count & (count - 1)) == 0)
+                          if (count + 1 >= most_rows || (count & (count - 1)) == 0)
                             for (std::int64_t planes = 4;
                                  planes == 4 || planes < std::min(2 * shape[0], 2 * deepest_march); planes *= 2)
                               tiles.push_back({planes, count, width});

@@ -44,9 +44,9 @@ TEST_CASE_TEMPLATE("functions and their derivatives are right to a few roundings
       {"pow -2", [](const Number& x) { return pow(x, -2.0); }, [](Exact x) { return 1 / (x * x); },
        [](Exact x) { return -2 / (x * x * x); }},
       {"pow 2.5", [](const Number& x) { return pow(x, 2.5); }, [](Exact x) { return x * x * std::sqrt(x); },
-       [](Exact x) { return 2.5L * x * std::sqrt(x); }, false},
-      {"pow 0.5", [](const Number& x) { return pow(x, 0.5); }, std::sqrt, [](Exact x) { return 0.5L / std::sqrt(x); },
-       false}};
+       [](Exact x) { return 5 * x / 2 * std::sqrt(x); }, false},
+      {"pow 0.5", [](const Number& x) { return pow(x, 0.5); }, std::sqrt,
+       [](Exact x) { return 1 / (2 * std::sqrt(x)); }, false}};
   std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
   std::uniform_real_distribution<double> exponent(-20, 3.7);
   for (const Function& function : functions) {

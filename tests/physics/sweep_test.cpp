@@ -156,7 +156,8 @@ TEST_CASE_TEMPLATE("several steps in a pass have the bits of single ones, in any
       for (const int depth : {1, 2, marches && sizeof(T) == sizeof(double) ? 2 : 4}) {
         const TuningScope pinned(false, {{steps_kernel, concat("depth=", depth)}});
         CHECK(fast_result<T>(trial) == expected);
-        CHECK(unused_pins().empty());
+        // Without a second copy, a GPU takes one step at a time.
+        CHECK(unused_pins().empty() == (!on_gpu || method == Method::march_with_copy));
       }
     }
 }

@@ -29,9 +29,14 @@ KOKKOS_FORCEINLINE_FUNCTION V rough_turns(V x, V y) {
 }
 
 template <typename V>
-KOKKOS_FORCEINLINE_FUNCTION V whole_size(V turns) {
+KOKKOS_FORCEINLINE_FUNCTION V nearest_whole(V turns) {
   constexpr ElementOf<V> shift = sizeof(ElementOf<V>) == sizeof(float) ? 0x1.8p23 : 0x1.8p52;
-  return (magnitude(turns) + shift) - shift;
+  return (turns + shift) - shift;
+}
+
+template <typename V>
+KOKKOS_FORCEINLINE_FUNCTION V whole_size(V turns) {
+  return nearest_whole(magnitude(turns));
 }
 
 struct OneMean {
@@ -70,29 +75,53 @@ struct Windings : OneMean {
 
   GaugeState<T> state;
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION V turns_along(int axis, const Site& site, std::int64_t from) const {
-    const V angle = Gauged ? add_scaled(state.phases[0], state.fields(2 + axis, from), V{}) : V{};
-    const Complex<V> here = state.fields.template multiplet<Algebra::complex>(0, from);
-    const Complex<V> product =
-        times<daggered>(state.fields.template multiplet<Algebra::complex>(0, from + site.up[axis]),
-                        Gauged ? unit_phase(angle) * here : here);
-    const V turns = rough_turns(product[0], product[1]);
-    return Gauged ? turns - T(0.15915494309189535) * angle : turns;
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t plane) const {
-    if constexpr (on_gpu && Gauged) state.fields.prefetch(0, 5, offset + plane);
-  }
-
   KOKKOS_FORCEINLINE_FUNCTION Array<V, 1> operator()(const Site& site) const {
+    if constexpr (!Gauged) {
+      return {windings(site, [&](int axis, std::int64_t from) { return turns_to(axis, site, from, field(from)); })};
+    } else {
+      // The link's own angle only decides which way round the field turns. A rough sum tells that, unless it is close
+      // to half a turn, or the field may be 0.
+      decltype(V{} > V{}) is_close{};
+      const V quick = windings(site, [&](int axis, std::int64_t from) {
+        const V plain = turns_to(axis, site, from, field(from));
+        const V gauged = add_scaled(per_turn, angle(axis, from), plain);
+        is_close |= (magnitude(gauged - nearest_whole(gauged)) > T(0.47)) | (plain == 0);
+        return plain - nearest_whole(gauged);
+      });
+      if (!any_lane(is_close)) return {quick};
+      const V careful = windings(site, [&](int axis, std::int64_t from) {
+        return turns_to(axis, site, from, unit_phase(angle(axis, from)) * field(from)) - per_turn * angle(axis, from);
+      });
+      return {is_close ? careful : quick};
+    }
+  }
+
+ private:
+  static constexpr T per_turn = 0.15915494309189535;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Complex<V> field(std::int64_t offset) const {
+    return state.fields.template multiplet<Algebra::complex>(0, offset);
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION V angle(int axis, std::int64_t from) const {
+    return state.phases[0] * state.fields(2 + axis, from);
+  }
+  /// From the field at the far end of a link to `value`.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION V turns_to(int axis, const Site& site, std::int64_t from,
+                                                       const Complex<V>& value) const {
+    const Complex<V> product = times<daggered>(field(from + site.up[axis]), value);
+    return rough_turns(product[0], product[1]);
+  }
+
+  template <typename Along>
+  KOKKOS_FORCEINLINE_FUNCTION static V windings(const Site& site, const Along& turns_along) {
     V total{};
     TEMPLAT_UNROLL
     for (int i = 0; i < 3; ++i) {
       const int j = (i + 1) % 3;
-      total += whole_size((turns_along(i, site, site.offset) - turns_along(i, site, site.offset + site.up[j])) +
-                          (turns_along(j, site, site.offset + site.up[i]) - turns_along(j, site, site.offset)));
+      total += whole_size((turns_along(i, site.offset) - turns_along(i, site.offset + site.up[j])) +
+                          (turns_along(j, site.offset + site.up[i]) - turns_along(j, site.offset)));
     }
-    return {total};
+    return total;
   }
 };
 
