@@ -8,6 +8,11 @@ namespace {
 
 using namespace detail;
 
+struct ModelRun {
+  std::string model;
+  std::string words;
+};
+
 struct Route {
   std::string model_ending;
   bool has_copy = true;
@@ -63,14 +68,15 @@ const std::string three_scalars = "dx=0.7;dt=0.03;kCutOff=0;initial_amplitudes=1
 
 TEST_CASE("fused passes have the bits of separate ones, on any ranks and however often they are measured") {
   const std::string axion = abelian + "initial_amplitudes=0;alphaLambda_AxionU1=3;tNonLinearAxionU1=-1;";
-  for (const auto& [model, words] :
-       std::vector<std::array<std::string, 2>>{{"abelian", abelian + "evolver=LF;withGWs=true"},
-                                               {"abelian", abelian + "evolver=RK3_3;precision=float"},
-                                               {"mixed", all_kinds + "evolver=PV4;withGWs=true;doLFforGWs=false"},
-                                               {"mixed", all_kinds + "evolver=RK3_3;withGWs=true"},
-                                               {"charged_axion", axion + "evolver=RK2;withGWs=true"},
-                                               {"three_fields", three_scalars + "evolver=VV4;laplacianOrder=4"},
-                                               {"three_fields", three_scalars + "evolver=RK4_5"}}) {
+  for (const ModelRun& run : std::vector<ModelRun>{{"abelian", abelian + "evolver=LF;withGWs=true"},
+                                                   {"abelian", abelian + "evolver=RK3_3;precision=float"},
+                                                   {"mixed", all_kinds + "evolver=PV4;withGWs=true;doLFforGWs=false"},
+                                                   {"mixed", all_kinds + "evolver=RK3_3;withGWs=true"},
+                                                   {"charged_axion", axion + "evolver=RK2;withGWs=true"},
+                                                   {"three_fields", three_scalars + "evolver=VV4;laplacianOrder=4"},
+                                                   {"three_fields", three_scalars + "evolver=RK4_5"}}) {
+    const std::string& model = run.model;
+    const std::string& words = run.words;
     INFO(words);
     const Table separate =
         state_after(model, words, {.model_ending = "_marching", .has_copy = false, .on_one_rank = true});
@@ -88,11 +94,13 @@ TEST_CASE("fused passes have the bits of separate ones, on any ranks and however
 
 TEST_CASE("the number of steps in a pass changes no bit, on any ranks") {
   const std::string defects = "lSide=8;dt=0.05;doDiffusion=false;tRPMax=70.3;nFields=";
-  for (const auto& [model, words] : std::vector<std::array<std::string, 2>>{
-           {"defects_ONGlobal", defects + "2"},
-           {"defects_ONGlobal", defects + "1;qbias=0.1;precision=float;evolver=PV4"},
-           {"defects_ONGlobal", defects + "5;evolver=VV2;laplacianOrder=4"},
-           {"abelian", abelian + in_radiation + "evolver=VV2"}}) {
+  for (const ModelRun& run :
+       std::vector<ModelRun>{{"defects_ONGlobal", defects + "2"},
+                             {"defects_ONGlobal", defects + "1;qbias=0.1;precision=float;evolver=PV4"},
+                             {"defects_ONGlobal", defects + "5;evolver=VV2;laplacianOrder=4"},
+                             {"abelian", abelian + in_radiation + "evolver=VV2"}}) {
+    const std::string& model = run.model;
+    const std::string& words = run.words;
     INFO(words);
     const Table single = state_after(model, words, {.on_one_rank = true, .measures = true}, 17, 11);
     // A GPU joins steps only in the fused sweep of real scalars.
