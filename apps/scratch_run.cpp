@@ -23,8 +23,10 @@ Simulation trial_of(const std::function<Request()>& make_request, const Simulati
 void choose_step(Request& request, RunSettings& settings) {
   Universe& universe = settings.universe();
   const Frequencies frequencies = frequencies_at_start(*settings.matter);
-  // RK2 amplifies at any step, and tuning takes thousands of them.
-  const double phase = std::isfinite(universe.scheme.stability_bound) ? 1 : 0.01;
+  // Tuning and timing take many thousands of steps. RK2 amplifies at any step, and a given expansion can raise the
+  // frequencies without bound.
+  const bool stays_stable = std::isfinite(universe.scheme.stability_bound) && !universe.expansion.is_prescribed();
+  const double phase = stays_stable ? 1 : 0.001;
   if (request.parameters.source_of("dt") == Source::example)
     universe.dt = std::min({universe.dt, stable_step(universe.scheme, frequencies) / 2, phase / frequencies.fastest});
   require_stable(universe, frequencies, request.parameters.origin_of("dt"));

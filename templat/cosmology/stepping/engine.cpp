@@ -119,10 +119,9 @@ void Engine::drift(const Drift& drift) {
 }
 
 bool Engine::put_off(const Drifts& drifts, const Kick& kick) {
-  if (!has_only_kernels_ || put_off_ == most_put_off) return false;
+  if (!has_only_kernels_ || put_off_ == most_put_off || state_.universe().character.has_moving_table) return false;
   Pass pass{.kick = kick, .drifts = drifts, .sink = state_.unread_sums()};
-  pass.fused = can_fuse(pass);
-  pass.may_wait = pass.fused && !state_.universe().character.has_moving_table;
+  pass.may_wait = pass.fused = can_fuse(pass);
   if (!pass.may_wait)
     for (const auto& sector : sectors_) sector->catch_up();
   move(pass.fused ? Drifts() : drifts);

@@ -43,7 +43,7 @@ Sums Evolver::sweep(const Drifts& drifts, Kick kick) {
   }
   pass_on_side();
   matter_.set_time(instant());
-  if (may_put_off_ && matter_.put_off(drifts, kick)) {
+  if (may_put_off_ && !trail_.is_growing && matter_.put_off(drifts, kick)) {
     if (!trail_.unseen_since) trail_.unseen_since = clock().time();
     return sums_;
   }
@@ -62,6 +62,7 @@ void Evolver::require_finite(const MeanMatter& mean) {
             : concat(" in the step from t = ", clock().time()),
         ".");
   trail_.unseen_since.reset();
+  trail_.is_growing = trail_.last_size > 0 && mean.size() > 1.05 * trail_.last_size;
   trail_.last_size = mean.size();
   trail_.last_a = state_.a;
   trail_.lowest_negative_part = std::min(trail_.lowest_negative_part, mean.negative_part);

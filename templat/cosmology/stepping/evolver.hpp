@@ -35,6 +35,7 @@ struct EvolverState {
 struct Trail {
   std::optional<double> first_size;  ///< Of the terms of the energy density.
   double last_size = 0;
+  bool is_growing = false;  ///< While the size grows fast, every sweep takes its sums, so that a runaway is seen.
   double last_a = 1;
   double lowest_negative_part = 0;
   std::optional<double> unseen_since;  ///< The start of the steps after that which took no sums, if there were any.

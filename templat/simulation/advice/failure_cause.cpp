@@ -30,9 +30,8 @@ std::string cause_of_failure(const Matter& matter, const Evolver& evolver) {
                   single ? "float. Use precision = double." : "double. Lower tMax.");
   if (evolver.state().a <= 0) return "The universe has collapsed. Lower tMax to before that.";
   if (trail.unseen_since)
-    return "The energy was in order before those steps. Check that the potential has a minimum, and that the fields "
-           "and "
-           "the time stay within its tables and within the range in which its formulas have a value. If so, lower dt.";
+    return "The energy was in order before those steps. Check that the fields and the time stay within the potential's "
+           "tables, and within the range in which its formulas have a value. If they do, lower dt.";
   return "The energy was in order until then, so a field or the time has left a table, or the range in which a formula "
          "has a value, as sqrt has none below 0. Extend the table, or guard the formula with a comparison.";
 }
