@@ -98,5 +98,6 @@ set_tests_properties(wrong_include PROPERTIES PASS_REGULAR_EXPRESSION "physics/s
 set_tests_properties(missing_reducer wrong_include PROPERTIES RESOURCE_LOCK build_tree)
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND CMAKE_BUILD_TYPE STREQUAL Release AND NOT TEMPLAT_CUDA)
-  templat_add_test(vectorised bash runs/vectorised_test.sh ${CMAKE_OBJDUMP} $<TARGET_FILE:templat_library>)
+  templat_add_test(vectorised bash runs/vectorised_test.sh ${CMAKE_OBJDUMP} $<TARGET_FILE:templat_library>
+    $<TARGET_FILE:templat>)
 endif()

@@ -120,6 +120,7 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch_line([[maybe_unused]] const void* addr
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 #elif TEMPLAT_HOST_VECTORS
   __builtin_prefetch(address, 0, 2);
+  asm volatile("");  // GCC drops the calls of a function that does nothing else.
 #endif
 }
 

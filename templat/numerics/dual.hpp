@@ -113,7 +113,7 @@ struct Dual {
 #define TEMPLAT_DIFFERENTIATE(function, formula)                                    \
   template <typename T, int Count>                                                  \
   KOKKOS_FORCEINLINE_FUNCTION Dual<T, Count> function(const Dual<T, Count>& dual) { \
-    using maths::function, maths::exp;                                              \
+    using maths::function;                                                          \
     const T& x = dual.value;                                                        \
     const T f = function(x);                                                        \
     return dual.chain(f, formula);                                                  \
@@ -121,7 +121,6 @@ struct Dual {
 
 TEMPLAT_DIFFERENTIATE(sqrt, T(0.5) / f)
 TEMPLAT_DIFFERENTIATE(exp, f)
-TEMPLAT_DIFFERENTIATE(expm1, exp(x))
 TEMPLAT_DIFFERENTIATE(log, T(1) / x)
 TEMPLAT_DIFFERENTIATE(log1p, T(1) / (T(1) + x))
 TEMPLAT_DIFFERENTIATE(tan, T(1) + f * f)
@@ -202,6 +201,18 @@ KOKKOS_FORCEINLINE_FUNCTION OddAndEven<Dual<T, Count>> tanh_and_slope(const Dual
 TEMPLAT_ONE_OF_TWO(tanh, tanh_and_slope, odd)
 
 #undef TEMPLAT_ONE_OF_TWO
+
+/// Its derivative comes from the same exponential. That is of |x|, since expm1(x) + 1 has no digits left far below 0.
+template <typename T, int Count>
+KOKKOS_FORCEINLINE_FUNCTION Dual<T, Count> expm1(const Dual<T, Count>& x) {
+  if constexpr (Plain<T>) {
+    const T excess = maths::expm1(larger<T>(x.value, smaller<T>(-x.value, largest_exponent<T>)));
+    const T inverse = 1 / (excess + 1);
+    return x.chain(x.value < 0 ? -excess * inverse : excess, x.value < 0 ? inverse : excess + 1);
+  } else {
+    return x.chain(expm1(x.value), exp(x.value));
+  }
+}
 
 template <typename T, int Count>
 KOKKOS_FORCEINLINE_FUNCTION Dual<T, Count> abs(const Dual<T, Count>& x) {

@@ -71,6 +71,8 @@ TEST_CASE_TEMPLATE("powers and hyperbolic functions keep their values at the edg
     CHECK(pow(at(0), exponent).slope[0] == slope);
   }
   CHECK(std::isnan(pow(at(-2), 2.5).value));
+  CHECK(expm1(at(-1e4)).value == doctest::Approx(-1).epsilon(std::numeric_limits<T>::epsilon()));
+  CHECK(expm1(at(1e4)).value == HUGE_VAL);
   CHECK(sinh(at(0)).value == 0);
   CHECK(cosh(at(0)).value == 1);
   const double largest = std::log(std::numeric_limits<T>::max()) + 0.5;

@@ -98,13 +98,14 @@ TEST_CASE("the number of steps in a pass changes no bit, on any ranks") {
        std::vector<ModelRun>{{"defects_ONGlobal", defects + "2"},
                              {"defects_ONGlobal", defects + "1;qbias=0.1;precision=float;evolver=PV4"},
                              {"defects_ONGlobal", defects + "5;evolver=VV2;laplacianOrder=4"},
+                             {"nflation", in_radiation + "nFields=3;mass=1e18;kCutOff=0;dx=1"},
                              {"abelian", abelian + in_radiation + "evolver=VV2"}}) {
     const std::string& model = run.model;
     const std::string& words = run.words;
     INFO(words);
     const Table single = state_after(model, words, {.on_one_rank = true, .measures = true}, 17, 11);
     // A GPU joins steps only in the fused sweep of real scalars.
-    const bool joins = !on_gpu || (model != "abelian" && !contains(words, "laplacianOrder"));
+    const bool joins = !on_gpu || (model == "defects_ONGlobal" && !contains(words, "laplacianOrder"));
     for (const Index<3>& grid : rank_grids()) {
       CHECK(state_after(model, words, {.rank_grid = grid}, 17, 11) == single);
       for (const int depth : {1, 2, 4})

@@ -55,13 +55,15 @@ TEST_CASE("nflation evolves as the same system does in its mass eigenbasis") {
 }
 
 TEST_CASE("a product by GEMM and one at each site take the same step, and measure the same") {
-  const std::string words = "nFields=7;N=9;mass=1e18;kCutOff=3;baseSeed=1;dt=0.05;vendorGemm=";
+  // A CPU takes 8, 4, 2 and 1 of these fields together.
+  const std::string words = "nFields=15;N=9;mass=1e18;kCutOff=3;baseSeed=1;dt=0.05;vendorGemm=";
   Laboratory at_sites("nflation", words + "false");
   Laboratory by_gemm("nflation", words + "true");
   CHECK(at_sites.scalars().physics.model->sweep_style() != by_gemm.scalars().physics.model->sweep_style());
   at_sites.evolve_to(0.5);
   by_gemm.evolve_to(0.5);
-  CHECK(relative_difference(at_sites.values("scalar_6"), by_gemm.values("scalar_6")) < 1e-13);
+  for (const char* field : {"scalar_6", "scalar_9", "scalar_13", "scalar_14"})
+    CHECK(relative_difference(at_sites.values(field), by_gemm.values(field)) < 1e-13);
   for (const char* series : {"energies", "scalar_2"})
     CHECK(relative_difference(at_sites.row(series), by_gemm.row(series)) < 1e-13);
 }
@@ -159,7 +161,7 @@ TEST_CASE("a run that tunes as it goes has the bits of one that does not") {
 
 TEST_CASE("a pin is used, or refused before any output") {
   const Scratch out;
-  const std::string words = concat("N=8;tMax=0.1;nFields=17;outputfile=", out.path(), ";tuningPin=");
+  const std::string words = concat("N=4;tMax=0.1;nFields=65;covariance=false;outputfile=", out.path(), ";tuningPin=");
   CHECK(contains(error_of([&] { run("nflation", words + "scalars.sweep:gemm.variant=vendor"); }), "not a choice"));
   CHECK(contains(error_of([&] { run("nflation", words + "scalars.swep:rows=2"); }), "has no scalars.swep rows"));
   CHECK(contains(error_of([&] { run("nflation", words + "rows"); }), "KERNEL:VARIABLE=CHOICE"));

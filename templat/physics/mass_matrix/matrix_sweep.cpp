@@ -4,7 +4,7 @@
 
 #include "templat/lattice/lattice.hpp"
 #include "templat/linalg/gemm.hpp"
-#include "templat/physics/scalars/sweep_site.hpp"
+#include "templat/physics/mass_matrix/matrix_kick.hpp"
 #include "templat/tuning/launchers.hpp"
 
 namespace templat::detail {
@@ -13,63 +13,14 @@ namespace {
 /// The slopes M phi are taken for this much of the lattice at a time: on a CPU, so that the kick finds them in cache.
 std::int64_t slope_bytes() { return on_gpu ? 256 << 20 : std::int64_t{concurrency()} << 19; }
 
-/// Up to here the site kernels, which fuse the whole step, are faster than three passes with a GEMM among them.
-constexpr int most_fields_at_sites = 16;
+/// With more fields, one fused pass gains little or nothing on separate passes with a GEMM among them.
+constexpr int most_fields_fused = on_gpu ? 16 : 64;
 
-/// The fields on one chunk of the lattice, with their slopes. Indices are (field, plane, row, site).
-template <typename T>
-struct Chunk {
-  SweepGrid grid;
-  const T* phi;
-  T* pi;
-  std::int64_t field_stride;
-  const T* slopes;
-  Index<4> slope_strides;
-  Box<4> box;
-
-  struct Site {
-    T phi;
-    T& pi;
-    T slope;
-    Array<T, 6> around;
-
-    [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T laplacian() const { return laplacian_of(phi, around); }
-    [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T potential() const { return phi * slope / 2; }
-    [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T gradient_squared() const {
-      return forward_gradient_squared(phi, around);
-    }
-  };
-
-  KOKKOS_FORCEINLINE_FUNCTION Site operator()(const Index<4>& index) const {
-    const auto [f, i, j, x] = index;
-    const std::int64_t offset = f * field_stride + offset_of<3>({i, j, x}, grid.strides);
-    const T* const p = phi + offset;
-    // A CPU has the ghosts at the ends of a row, and needs them to vectorise.
-    const std::int64_t left = on_gpu ? grid.below(2, x) : -grid.step(2);
-    const std::int64_t right = on_gpu ? grid.above(2, x) : grid.step(2);
-    return {*p,
-            pi[offset],
-            slopes[offset_of(index, slope_strides) - offset_of(box.begin, slope_strides)],
-            {p[grid.below(0, i)], p[grid.above(0, i)], p[grid.below(1, j)], p[grid.above(1, j)], p[left], p[right]}};
-  }
-};
-
-template <typename T>
-struct KickTerms : WritesSites {
-  Chunk<T> at;
-  MomentumKick<T> kick;
-
-  KOKKOS_FORCEINLINE_FUNCTION Array<double, sweep_sums> operator()(const Index<4>& index) const {
-    const auto site = at(index);
-    const T laplacian = site.laplacian();
-    const T halfway = kick(site.pi, laplacian, site.slope);
-    return {halfway * halfway, -site.phi * laplacian, site.potential()};
-  }
-};
+bool takes_gemm(int fields, bool vendor_gemm) { return vendor_gemm || fields > most_fields_fused; }
 
 template <typename T>
 struct FieldTerms {
-  Chunk<T> at;
+  MatrixChunk<T> at;
   LevelMomentum<T> level;
   double typical_phi;
   double typical_pi;
@@ -94,7 +45,7 @@ struct OfOneField {
 
 template <typename T>
 struct PotentialTerm {
-  Chunk<T> at;
+  MatrixChunk<T> at;
   KOKKOS_FORCEINLINE_FUNCTION Array<double, 1> operator()(const Index<4>& index) const {
     return {at(index).potential()};
   }
@@ -102,7 +53,7 @@ struct PotentialTerm {
 
 template <typename T>
 struct WriteMixedDensity {
-  Chunk<T> at;
+  MatrixChunk<T> at;
   LevelMomentum<T> level;
   const Density::OfField* weights;
   double potential_weight;
@@ -137,19 +88,25 @@ class MassMatrixKernels final : public SweepKernels, public SweepMeasurements {
   }
 
   [[nodiscard]] KickKernel sweep(const SweepPass& pass) const override {
+    if constexpr (!on_gpu)
+      if (!takes_gemm(fields_, vendor_gemm_))
+        return RowStage{.work = MatrixRowKick<T>{{fields_, device_matrix_.data<T>()},
+                                                 {{}, chunk_of(pass.grid, pass.phi, pass.pi), MomentumKick<T>(pass)}},
+                        .sums = sweep_sums,
+                        .sink = pass.sink};
     return [this, pass](TuningContext& tuning, const Box<3>& sites) {
       Tile shape = to_shape(pass.grid.largest);
       shape.insert(shape.begin(), fields_);
-      for_each_chunk(pass.grid, pass.phi, pass.pi, 0, fields_, sites, [&](const Chunk<T>& chunk) {
+      for_each_chunk(pass.grid, pass.phi, pass.pi, 0, fields_, sites, [&](const MatrixChunk<T>& chunk) {
         add_over_sites<sweep_sums>(tuning, "scalars.kick", shape, chunk.box,
-                                   KickTerms<T>{{}, chunk, MomentumKick<T>(pass)}, pass.sink);
+                                   MatrixKickTerms<T>{{}, chunk, MomentumKick<T>(pass)}, pass.sink);
       });
     };
   }
 
   void add_moments(TuningContext& tuning, const Observation& state, const Box<3>& sites,
                    const std::vector<double>& typical, const ExactSink& sink) const override {
-    for_each_chunk(state.grid, state.phi, state.pi, 0, fields_, sites, [&](const Chunk<T>& chunk) {
+    for_each_chunk(state.grid, state.phi, state.pi, 0, fields_, sites, [&](const MatrixChunk<T>& chunk) {
       for (int f = 0; f < fields_; ++f)
         add_over_sites<moment_sums>(
             tuning, "scalars.moments", to_shape(state.grid.largest), sites_of(chunk.box),
@@ -167,15 +124,22 @@ class MassMatrixKernels final : public SweepKernels, public SweepMeasurements {
     while (density.potential == 0 && first + 1 < last && density.fields[first] == Density::OfField()) ++first;
     while (density.potential == 0 && first + 1 < last && density.fields[last - 1] == Density::OfField()) --last;
     const Buffer weights = Buffer::from_host("scalars.weights", density.fields);
-    for_each_chunk(state.grid, state.phi, state.pi, first, last, {{}, state.grid.extents}, [&](const Chunk<T>& chunk) {
-      launch_usual<3>(
-          tuning, "scalars.density", to_shape(state.grid.largest), {sites_of(chunk.box)},
-          WriteMixedDensity<T>{chunk, LevelMomentum<T>(state), weights.data<Density::OfField>(), density.potential,
-                               reinterpret_cast<T*>(target.data), to_index<3>(target.strides)});
-    });
+    for_each_chunk(
+        state.grid, state.phi, state.pi, first, last, {{}, state.grid.extents}, [&](const MatrixChunk<T>& chunk) {
+          launch_usual<3>(
+              tuning, "scalars.density", to_shape(state.grid.largest), {sites_of(chunk.box)},
+              WriteMixedDensity<T>{chunk, LevelMomentum<T>(state), weights.data<Density::OfField>(), density.potential,
+                                   reinterpret_cast<T*>(target.data), to_index<3>(target.strides)});
+        });
   }
 
  private:
+  /// Without its slopes.
+  static MatrixChunk<T> chunk_of(const SweepGrid& grid, const Arrays& phi, const Arrays& pi) {
+    return {grid, reinterpret_cast<const T*>(phi[0]), reinterpret_cast<T*>(pi[0]),
+            (phi[1] - phi[0]) / std::int64_t{sizeof(T)}};
+  }
+
   /// Takes the slopes of the fields from `first` to before `last`, a chunk of `sites` at a time.
   template <typename Use>
   void for_each_chunk(const SweepGrid& grid, const Arrays& phi, const Arrays& pi, int first, int last,
@@ -190,12 +154,9 @@ class MassMatrixKernels final : public SweepKernels, public SweepMeasurements {
     const std::int64_t between = (divide_up(planes * rows * pitch, 16) | 1) * 16;
     if (const std::int64_t bytes = count * between * std::int64_t{sizeof(T)}; slopes_.bytes() < bytes)
       slopes_ = Buffer("scalars.slopes", bytes);
-    Chunk<T> chunk{grid,
-                   reinterpret_cast<const T*>(phi[0]),
-                   reinterpret_cast<T*>(pi[0]),
-                   (phi[1] - phi[0]) / std::int64_t{sizeof(T)},
-                   slopes_.data<T>(),
-                   {between, rows * pitch, pitch, 1}};
+    MatrixChunk<T> chunk = chunk_of(grid, phi, pi);
+    chunk.slopes = slopes_.data<T>();
+    chunk.slope_strides = {between, rows * pitch, pitch, 1};
 
     for (std::int64_t j = sites.begin[1]; j < sites.end[1]; j += rows)
       for (std::int64_t i = sites.begin[0]; i < sites.end[0]; i += planes) {
@@ -224,7 +185,8 @@ class MatrixModel final : public ScalarModel {
       : fields_(fields), matrix_(std::move(matrix)), vendor_gemm_(vendor_gemm) {}
 
   [[nodiscard]] SweepStyle sweep_style() const override {
-    return fields_ > most_fields_at_sites || vendor_gemm_ ? SweepStyle::kick_only : SweepStyle::none;
+    if (takes_gemm(fields_, vendor_gemm_)) return SweepStyle::kick_only;
+    return on_gpu ? SweepStyle::none : SweepStyle::fused;
   }
   [[nodiscard]] int terms() const override { return 1; }
   [[nodiscard]] bool has_constant_masses() const override { return true; }

@@ -4,8 +4,9 @@
 
 namespace templat::detail {
 
-/// V = phi.M phi / 2 for any number of fields, with M symmetric and row-major. The force is a GEMM over sites.
-/// With `vendor_gemm`, the tuner may pick CBLAS or cuBLAS, and the last bits then depend on its choice.
+/// V = phi.M phi / 2 for any number of fields, with M symmetric and row-major. For many fields the force is a GEMM
+/// over sites. With `vendor_gemm` it always is. The tuner may then pick CBLAS or cuBLAS, and the last bits depend on
+/// its choice.
 std::shared_ptr<const ScalarModel> make_mass_matrix_model(int fields, std::vector<double> matrix, bool vendor_gemm);
 
 std::shared_ptr<const SiteKernels> matrix_site_kernels(int fields, const std::vector<double>& matrix,

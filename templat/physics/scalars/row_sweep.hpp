@@ -81,8 +81,8 @@ class RowSweep {
     KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t x) const {
       TEMPLAT_UNROLL
       for (int f = 0; f < fields; ++f) {
-        __builtin_prefetch(row.phi[f] + ahead + x, 0, 2);
-        __builtin_prefetch(row.pi[f] + ahead + x, 0, 2);
+        prefetch_line(row.phi[f] + ahead + x);
+        prefetch_line(row.pi[f] + ahead + x);
       }
     }
   };

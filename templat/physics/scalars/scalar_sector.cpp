@@ -184,10 +184,12 @@ bool ScalarSector::joins_steps() const {
 }
 
 std::vector<std::string> ScalarSector::replaced_kernels() const {
-  if (pausing_sweep_) return {"general.kick"};
-  const bool is_small_matrix = physics.model->has_constant_masses() && physics.model->sweep_style() == SweepStyle::none;
-  if (is_small_matrix) return {"scalars.sweep", "scalars.moments", "scalars.density"};
-  return {};
+  std::vector<std::string> kernels;
+  // A mass matrix that takes no GEMM has none of its variables.
+  if (physics.model->has_constant_masses() && physics.model->sweep_style() != SweepStyle::kick_only)
+    kernels = {"scalars.sweep", "scalars.moments", "scalars.density"};
+  if (pausing_sweep_) kernels.emplace_back("general.kick");
+  return kernels;
 }
 
 void ScalarSector::prepare() {

@@ -65,22 +65,23 @@ struct KickAndDriftWaves {
     for (std::int64_t first = 0; first < length; first += chunk * lanes) {
       const auto count = static_cast<int>(smaller<std::int64_t>(chunk, divide_up(length - first, lanes)));
       const auto at = [&](int v) { return site.offset = start + first + v * lanes; };
-      Array<V, tensor_parts> source[chunk];
+      V source[tensor_parts][chunk + 2];
       for (int v = 0; v < count; ++v) {
         if (has_stress) spare.prefetch(0, tensor_parts, at(v) + row.ahead);
-        source[v] = stored_source(at(v));
-      }
-      for (int f = 0; f < scalar_count; ++f)
-        for (int v = 0; v < count; ++v) {
-          scalars.prefetch(f, f + 1, at(v) + ahead);
-          add_gradient(f, site, source[v]);
+        Array<V, tensor_parts> sum = stored_source(at(v));
+        for (int f = 0; f < scalar_count; ++f) {
+          scalars.prefetch(f, f + 1, site.offset + ahead);
+          add_gradient(f, site, sum);
         }
+        TEMPLAT_UNROLL
+        for (int c = 0; c < tensor_parts; ++c) source[c][v] = sum[c];
+      }
       const ArraySet<T, true> target = moves ? pi : spare;
       for (int c = 0; c < tensor_parts; ++c)
         for (int v = 0; v < count; ++v) {
           u.prefetch(c, c + 1, at(v) + ahead);
           site.count = static_cast<int>(smaller<std::int64_t>(lanes, start + length - site.offset));
-          target.store(c, site, kicked(pi(c, site.offset), second_differences(c, site), source[v][c]));
+          target.store(c, site, kicked(pi(c, site.offset), second_differences(c, site), source[c][v]));
         }
     }
   }
