@@ -21,18 +21,21 @@ class ScratchRun {
   int steps() {
     can_measure_ = false;
     int count = 0;
-    do {
-      simulation_.run().evolver().step(detail::Then::go_on);
-      ++count;
-    } while (settings().matter->engine().has_put_off());
+    // In a scheme with several sweeps a step, the sums may never fall on a step's last one.
+    do simulation_.run().evolver().step(detail::Then::go_on);
+    while (++count <= detail::Engine::most_put_off && settings().matter->engine().has_put_off());
     return count;
   }
   /// time(work) gives the seconds of one call of `work`.
   double seconds_per_step(const std::function<double(const std::function<void()>&)>& time) {
-    if (settings().universe().expansion.is_prescribed()) steps();  // From here on, each call takes the same number.
-    int count = 0;
-    const double seconds = time([&] { count = steps(); });
-    return seconds / count;
+    if (settings().universe().expansion.is_prescribed()) steps();  // The first call may take fewer than the others.
+    double calls = 0;
+    double taken = 0;
+    const double seconds = time([&] {
+      ++calls;
+      taken += steps();
+    });
+    return seconds * calls / taken;
   }
   void averages() {
     detail::Measured now = settings().matter->measure(moment());

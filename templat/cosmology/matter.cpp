@@ -73,10 +73,13 @@ bool Matter::has_only_kernels() const {
   return std::all_of(sectors.begin(), sectors.end(), std::mem_fn(&Sector::has_only_kernels));
 }
 
-bool Matter::joins_steps() const {
-  return universe.expansion.is_prescribed() && !universe.uses_runge_kutta() && !universe.character.has_moving_table &&
-         follower() == nullptr && between_steps() == nullptr && has_only_kernels() &&
-         std::any_of(sectors.begin(), sectors.end(), std::mem_fn(&Sector::joins_steps));
+std::vector<int> Matter::pass_depths() const {
+  if (!universe.expansion.is_prescribed() || universe.uses_runge_kutta() || universe.character.has_moving_table ||
+      follower() != nullptr || between_steps() != nullptr || !has_only_kernels())
+    return {1};
+  for (const auto& sector : sectors)
+    if (std::vector<int> depths = sector->pass_depths(); depths.size() > 1) return depths;
+  return {1};
 }
 
 MeanMatter Matter::homogeneous_matter(double a) const {
@@ -130,9 +133,12 @@ Footprint Matter::plan_footprint(const Communicator& ranks, const std::string& s
   // Whatever only makes the run faster is taken if it leaves some memory free.
   const double room = 0.95 * available;
   const std::int64_t thinnest = universe.geometry.side / std::max(cut.grid[0], cut.grid[1]);
-  if (ranks.size() > 1 && joins_steps() && 2 * universe.geometry.radius <= deep_ghosts && thinnest >= 2 * deep_ghosts) {
+  if (ranks.size() > 1 && pass_depths().size() > 1 && 2 * universe.geometry.radius <= deep_ghosts &&
+      thinnest >= 2 * deep_ghosts) {
     const double deep = array_with(deep_ghosts);
-    if (const double most = bytes_needed(cut, deep) + arrays.spare * deep; most < room)
+    const double messages =
+        arrays.state * ranks.max(Halo::bytes_needed(cut, bytes_of(universe.precision), deep_ghosts));
+    if (const double most = bytes_needed(cut, deep) + arrays.spare * deep + messages; most < room)
       return {lattice, arrays, deep, needed, available, most - needed, deep_ghosts};
   }
   const double spare = arrays.spare * array;

@@ -75,8 +75,8 @@ class Matter {
   [[nodiscard]] std::vector<SpectrumName> spectrum_names() const;
   [[nodiscard]] bool reads_leading_momenta() const;
   [[nodiscard]] bool has_only_kernels() const;
-  /// Whether a pass may hold several steps.
-  [[nodiscard]] bool joins_steps() const;
+  /// The numbers of steps that a pass may hold.
+  [[nodiscard]] std::vector<int> pass_depths() const;
   [[nodiscard]] MeanMatter homogeneous_matter(double a) const;
   /// The highest of all sectors'.
   [[nodiscard]] Frequencies frequencies(const Probe& probe) const;

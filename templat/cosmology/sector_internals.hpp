@@ -115,8 +115,8 @@ class SectorInternals {
   [[nodiscard]] virtual bool reads_leading_momenta() const { return false; }
   /// Whether it is one of the library's, whose equations and stress are all kernels.
   [[nodiscard]] virtual bool has_only_kernels() const { return false; }
-  /// Whether it can take several steps in a pass, given deep enough ghosts.
-  [[nodiscard]] virtual bool joins_steps() const { return false; }
+  /// The numbers of steps that it can take in a pass, given deep enough ghosts.
+  [[nodiscard]] virtual std::vector<int> pass_depths() const { return {1}; }
   /// Whether its kick follows Pass::stress_at, with the stress of all the matter.
   [[nodiscard]] virtual bool leaves_stress() const { return false; }
   /// Called once the state is allocated.

@@ -80,6 +80,17 @@ std::int64_t aligned(std::int64_t bytes) { return divide_up(bytes, 16) * 16; }
 
 }  // namespace
 
+double Halo::bytes_needed(const Decomposition& cut, int element_bytes, int layers) {
+  double owned = 1;
+  double with_ghosts = 1;
+  for (int d = 0; d < cut.axes(); ++d) {
+    const std::int64_t ends = d + 1 == cut.axes() && cut.extents[d] > 1 ? 2 * layers : 0;
+    owned *= static_cast<double>(cut.local[d] + ends);
+    with_ghosts *= static_cast<double>(cut.local[d] + (cut.is_split(d) ? 2 * layers : ends));
+  }
+  return 2 * (with_ghosts - owned) * element_bytes;
+}
+
 void Halo::start(std::vector<SharedStorage> fields, Ghosts which, int layers) {
   finish();
   if (fields.empty()) return;

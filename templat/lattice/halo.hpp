@@ -17,6 +17,9 @@ class Halo {
   Halo& operator=(const Halo&) = delete;
   ~Halo() { finish(); }
 
+  /// Of the buffers for each field that sends that many layers of whole rows.
+  static double bytes_needed(const Decomposition& cut, int element_bytes, int layers);
+
   /// Unless `which` is all, the caller fills the ends of the rows, and may ask for fewer `layers` than the fields have.
   void start(std::vector<SharedStorage> fields, Ghosts which = Ghosts::all, int layers = all_layers);
   /// Starts for those of `fields` that lack the `wanted` ghosts. All ranks must have changed the same fields.

@@ -135,22 +135,30 @@ void Run::check_pins() {
   sample_rows(matter(), moment);
   matter().spectra({moment});
 
+  const std::vector<int> depths = matter().pass_depths();
+  if (depths.size() > 1 && settings().pins.contains(steps_kernel))
+    take_in_passes(matter().state, "", 1, depths, [](TuningContext& /*tuning*/, int /*first*/, int /*depth*/) {});
+
+  // Kernels, or single variables, that only a step uses.
   std::vector<std::string> moving{"general.drift"};
   if (!matter().reads_leading_momenta()) moving.insert(moving.end(), {"stage.update", stress_kernel});
-  // A GPU has a kernel for each kind of pass, with variables of its own.
-  if (on_gpu && !matter().reads_leading_momenta()) moving.emplace_back("general.kick");
-  if (matter().joins_steps()) moving.emplace_back(steps_kernel);
-  for (const auto& sector : matter().sectors)
-    for (const std::string& kernel : sector->moving_kernels()) moving.push_back(kernel);
-  std::vector<std::string> unused = unused_pins();
-  std::erase_if(unused, [&](const std::string& pin) {
-    return std::count(moving.begin(), moving.end(), pin.substr(0, pin.find(' '))) > 0;
-  });
+  if (on_gpu && !matter().reads_leading_momenta()) moving.emplace_back("general.kick rimmed");
+  for (const int depth : depths.size() > 1 ? depths : std::vector<int>())
+    for (const char* variable : {"rows", "rimmed"}) moving.push_back(concat(steps_kernel, " by", depth, ".", variable));
   std::vector<std::string> replaced;
-  for (const auto& sector : matter().sectors)
+  if (on_gpu && !matter().reads_leading_momenta()) replaced.emplace_back("general.kick tile");
+  for (const auto& sector : matter().sectors) {
+    for (const std::string& kernel : sector->moving_kernels()) moving.push_back(kernel);
     for (const std::string& kernel : sector->replaced_kernels()) replaced.push_back(kernel);
+  }
+  const auto is_among = [](const std::vector<std::string>& names, const std::string& pin) {
+    return std::any_of(names.begin(), names.end(),
+                       [&](const std::string& name) { return pin == name || pin.starts_with(name + " "); });
+  };
+  std::vector<std::string> unused = unused_pins();
+  std::erase_if(unused, [&](const std::string& pin) { return is_among(moving, pin); });
   std::erase_if(unused, [&](const std::string& pin) {
-    const bool is_replaced = std::count(replaced.begin(), replaced.end(), pin.substr(0, pin.find(' '))) > 0;
+    const bool is_replaced = is_among(replaced, pin);
     if (is_replaced)
       warn(concat("tuningPin: ", pin,
                   " has no effect, since this run takes another kernel for that work. `templat tune` lists those."));

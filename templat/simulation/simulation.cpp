@@ -130,13 +130,18 @@ const Field<T, 3>& Simulation::field(const std::string& name) {
   const Moment moment = run_->readable_moment();
   const auto [place, factor] = quantity_named(matter.state, name, moment.a);
   const Field<T, 3>& stored = matter.state.field<T>(place.name);
-  if (!place.is_momentum() || place.group->fields.empty()) return stored;
+  const bool is_computed = place.is_momentum() && !place.group->fields.empty();
+  // A user's kernels need equal ghost widths, so they never see the deeper ghosts of a pass of several steps.
+  const int width = matter.universe.geometry.radius;
+  if (!is_computed && stored.ghost_width() == width) return stored;
 
   std::shared_ptr<void>& kept = copies_[name];
-  if (!kept) kept = std::make_shared<Field<T, 3>>(lattice());
+  if (!kept) kept = std::make_shared<Field<T, 3>>(lattice(), is_computed ? 1 : width);
   auto& copy = *static_cast<Field<T, 3>*>(kept.get());
   copy.storage()->begin_writing();
-  set_sites(copy.storage()->owned(), 0, {{factor, matter.sectors[place.owner]->level_momentum(place, moment)}});
+  set_sites(
+      copy.storage()->owned(), 0,
+      {{factor, is_computed ? matter.sectors[place.owner]->level_momentum(place, moment) : stored.storage()->owned()}});
   return copy;
 }
 
@@ -156,7 +161,7 @@ void Simulation::edit(const std::string& name, const std::function<void(Field<st
   const Raised editing(is_editing_);
   run_->edit(name, [&] {
     // On a copy, so that an exception leaves the state as it was.
-    Field<T, 3> values(lattice(), stored.ghost_width());
+    Field<T, 3> values(lattice(), state.universe().geometry.radius);
     values.storage()->begin_writing();
     set_sites(values.storage()->owned(), 0, {{factor, stored.storage()->owned()}});
     change(values);

@@ -71,9 +71,9 @@ class Simulation {
   /// All that the run has given so far.
   [[nodiscard]] const std::vector<std::string>& warnings() const;
 
-  /// A field, by the model's name for it or by its name in a checkpoint, with no copy. NAME_dot, its derivative by
-  /// program time, and pi_NAME, its canonical momentum, are computed copies. T is the precision of the run. The values
-  /// hold until the next step or edit.
+  /// A field, by the model's name for it or by its name in a checkpoint. It is no copy, except on several ranks with a
+  /// given expansion. NAME_dot, its derivative by program time, and pi_NAME, its canonical momentum, are computed
+  /// copies. T is the precision of the run. The values hold until the next step or edit.
   template <typename T = double>
   const Field<T, 3>& field(const std::string& name);
 

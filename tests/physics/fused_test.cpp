@@ -115,6 +115,49 @@ TEST_CASE("the number of steps in a pass changes no bit, on any ranks") {
   }
 }
 
+TEST_CASE("a pin of the steps in a pass is checked before the first step") {
+  const auto error_with = [](const std::string& pin) {
+    return error_of([&] { Simulation("lphi4", {"N=16", "expansion=false", "tuningPin=steps:" + pin}); });
+  };
+  CHECK(contains(error_with("depth=5"), "not a choice"));
+  CHECK(contains(error_with("dpeth=2"), "has no steps dpeth"));
+  CHECK_NOTHROW(Simulation("lphi4", {"N=16", "expansion=false", "tuningPin=steps:depth=1"}));
+}
+
+TEST_CASE("deep ghosts are counted with their messages, and hidden from a user's kernels") {
+  Simulation simulation("lphi4", {"N=32", "expansion=false"});
+  const Footprint& footprint = simulation.run().plan().footprint;
+  CHECK(footprint.ghost_width == (Communicator().size() > 1 ? 4 : 1));
+  // Each of four arrays holds three more layers at both ends of a slab, and sends and receives four.
+  if (Communicator().size() == 2) CHECK(footprint.spare_bytes >= 4 * 2 * (3 + 2 * 4) * 32 * 32 * sizeof(double));
+
+  CHECK(simulation.field("phi").ghost_width() == 1);
+  const double before = mean(simulation.field("phi"));
+  simulation.edit<double>("phi", [](Field<double, 3>& phi) {
+    CHECK(phi.ghost_width() == 1);
+    phi += 1;
+  });
+  CHECK(mean(simulation.field("phi")) == near(before + 1, 1e-14));
+}
+
+TEST_CASE("an engine that pauses its kicks and one that does not take up each other's states") {
+  Laboratory lab("three_fields", three_scalars + "N=6");
+  lab.randomise(0.3);
+  lab.evolver.step(Then::measure);
+  const Moment now = lab.evolver.moment();
+  const std::vector<double> leading = lab.values("pi_scalar_1");
+  const double kinetic = lab.averages().sums["kinetic"];
+
+  Engine pausing(lab.matter->state, lab.matter->sectors, true);
+  pausing.take_up(lab.matter->engine().paused(), now);
+  CHECK_NOTHROW(pausing.require_readable(now));
+  CHECK(pausing.sums(now)["kinetic"] == near(kinetic, 1e-13));
+  CHECK(relative_difference(lab.values("pi_scalar_1"), leading) > 1e-3);
+
+  lab.matter->engine().take_up(pausing.paused(), now);
+  CHECK(relative_difference(lab.values("pi_scalar_1"), leading) < 1e-13);
+}
+
 TEST_CASE("friction within the sweep equals friction by itself, and its bits depend on neither outputs nor ranks") {
   for (const char* options : {"evolver=LF;bath=true;withGWs=true", "evolver=VV4"})
     for (const char* ending : {"", "_marching"}) {

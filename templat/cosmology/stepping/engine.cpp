@@ -231,6 +231,15 @@ void Engine::set_time(const Instant& now) {
   for (const auto& sector : sectors_) sector->set_time(now);
 }
 
+void Engine::take_up(const Moment& paused, const Moment& now) {
+  paused_ = paused;
+  if (has_expressions()) return;
+  if (!pauses_) return move({});
+  if (paused.momentum_lead == now.momentum_lead) return;
+  launch_kicks({.kick = {.a = now.a, .second = -now.momentum_lead}, .sink = state_.unread_sums()});
+  paused_ = now;
+}
+
 void Engine::require_readable(const Moment& moment) const {
   if (has_put_off() || (pauses_ && moment.momentum_lead != paused_.momentum_lead))
     throw std::logic_error("the momenta are not at the time of the fields, so the state cannot be measured");

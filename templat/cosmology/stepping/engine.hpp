@@ -38,7 +38,10 @@ class Engine final : public Dynamics {
   /// Throws unless the sectors can measure the state at that moment.
   void require_readable(const Moment& moment) const;
   /// The scale factor and the remaining duration of a kick that has paused.
-  Moment& paused() { return paused_; }
+  [[nodiscard]] const Moment& paused() const { return paused_; }
+  /// For a state that was saved at `now`. The engine that saved it may have paused where this one does not, or the
+  /// other way round, since that can depend on the device.
+  void take_up(const Moment& paused, const Moment& now);
   [[nodiscard]] bool has_put_off() const { return put_off_ > 0; }
 
  private:

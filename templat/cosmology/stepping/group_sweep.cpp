@@ -108,7 +108,7 @@ void GroupSweep::run_stages(TuningContext& tuning, const std::vector<RowStage>& 
 
 void GroupSweep::catch_up() {
   const std::vector<std::vector<RowStage>> steps = std::exchange(waiting_, {});
-  take_in_passes(state_, setting_.problem, static_cast<int>(steps.size()), {2, 4, 1},
+  take_in_passes(state_, setting_.problem, static_cast<int>(steps.size()), pipeline_depths(),
                  [&](TuningContext& tuning, int first, int depth) {
                    std::vector<RowStage> stages;
                    for (int step = first; step < first + depth; ++step) append(stages, steps[step]);

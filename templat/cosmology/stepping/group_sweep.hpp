@@ -59,6 +59,9 @@ class GroupSweep {
 void take_in_passes(const State& state, const std::string& problem, int count, std::vector<int> depths,
                     const std::function<void(TuningContext&, int first, int depth)>& take);
 
+/// The depths of a CPU's passes.
+inline std::vector<int> pipeline_depths() { return {2, 4, 1}; }
+
 /// The name that tuningPin knows.
 inline constexpr const char* steps_kernel = "steps";
 

@@ -9,6 +9,7 @@
 #include "templat/physics/scalars/force.hpp"
 #include "templat/physics/scalars/resonance.hpp"
 #include "templat/physics/scalars/scalar_start.hpp"
+#include "templat/physics/scalars/sweep_kernels.hpp"
 
 namespace templat::detail {
 namespace {
@@ -178,9 +179,11 @@ bool ScalarSector::reads_leading_momenta() const {
 }
 
 /// A GPU does so only in the fused sweep.
-bool ScalarSector::joins_steps() const {
-  if (reads_leading_momenta()) return physics.model->sweep_style() == SweepStyle::fused;
-  return !physics.model->marches();
+std::vector<int> ScalarSector::pass_depths() const {
+  const ScalarModel& model = *physics.model;
+  if (reads_leading_momenta() && model.sweep_style() != SweepStyle::fused) return {1};
+  if (!model.marches()) return pipeline_depths();
+  return reads_leading_momenta() ? model.sweep_kernels(universe().precision)->depths() : std::vector{1};
 }
 
 std::vector<std::string> ScalarSector::replaced_kernels() const {

@@ -34,7 +34,7 @@ class ScalarSector final : public LibrarySector {
   void set_time(const Instant& now) override { physics.model->set_time(now); }
 
   [[nodiscard]] bool reads_leading_momenta() const override;
-  [[nodiscard]] bool joins_steps() const override;
+  [[nodiscard]] std::vector<int> pass_depths() const override;
   [[nodiscard]] bool fuses(const Pass& pass) const override {
     return !is_kicked_by_another && kicker(pass).fuses(pass);
   }

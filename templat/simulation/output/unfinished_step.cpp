@@ -44,7 +44,7 @@ void take_up_step(const std::vector<double>& step, const EvolverState& saved, Ev
   OpenStep open{step.at(a_dot_behind), Sums(matter.state.sums)};
   for (std::size_t i = 0; i < open.sums.values.size(); ++i) open.sums.values[i] = step.at(first_sum + i);
   evolver.reopen(evolver_state_in(step, saved), open);
-  matter.engine().paused() = {step[paused_a], step[paused_lead]};
+  matter.engine().take_up({step[paused_a], step[paused_lead]}, evolver.moment());
   if (Follower* const follower = matter.follower())
     follower->waiting_kick() = {step[waiting_a], step[waiting_first], step[waiting_second], step[waiting_past_level]};
 }
