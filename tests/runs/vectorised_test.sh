@@ -7,7 +7,7 @@ templat=$3
 # Prints the instructions of those functions of a library whose names match a pattern.
 code_of() { "$objdump" -dC --no-show-raw-insn "$1" | awk -v name="$2" '/^[0-9a-f]+ </ { keep = $0 ~ name } keep'; }
 
-code=$(code_of "$2" 'RowSweep<.*LambdaPhi4, [a-z]+, false, false>::kick_row')
+code=$(code_of "$2" 'RowSweep<.*LambdaPhi4, [a-z]+, .*RowStyle.0>::kick_row')
 for packed_subtraction in subpd subps; do
   count=$(grep -c "$packed_subtraction" <<<"$code" || true)
   echo "$count $packed_subtraction"

@@ -35,12 +35,13 @@ class CompiledSweepKernels final : public SweepKernels {
       return march_width(pass.grid.extents[2], sizeof(T)) == wide ? march_launcher<Model, T, wide>(model, pass)
                                                                   : march_launcher<Model, T, 1>(model, pass);
     } else {
-      using Split = RowSweep<Model, T, false, true>;
+      if constexpr (Damps)
+        if (!pass.dampings.empty()) return RowSweep<Model, T, RowStyle::damped>::stage(model, pass);
+      using Split = RowSweep<Model, T, RowStyle::two_loops>;
       if constexpr (maths::is_vectorised)
-        if (pass.calls_functions && pass.dampings.empty() && pass.grid.extents[2] >= Split::batch)
-          return Split::stage(model, pass);
-      return pass.dampings.empty() ? RowSweep<Model, T, false>::stage(model, pass)
-                                   : RowSweep<Model, T, Damps>::stage(model, pass);
+        if (pass.calls_functions && pass.grid.extents[2] >= Split::batch) return Split::stage(model, pass);
+      return pass.kick.past_level == 0 ? RowSweep<Model, T, RowStyle::plain>::stage(model, pass)
+                                       : RowSweep<Model, T, RowStyle::general>::stage(model, pass);
     }
   }
 

@@ -8,12 +8,19 @@
 
 namespace templat::detail {
 
-/// With `TwoLoops`, it finds the potential of the whole row first. A function such as tanh is one long chain of
-/// dependent operations, and a short loop lets the processor work on more of those at once.
-template <typename Model, typename T, bool Damps, bool TwoLoops = false>
+enum class RowStyle {
+  plain,    ///< For a kick with no part past the time of the fields. That spares an operation and a register.
+  general,  ///< For any kick without friction.
+  damped,
+  /// It finds the potential of the whole row first. A function such as tanh is one long chain of dependent operations,
+  /// and a short loop lets the processor work on more of those at once.
+  two_loops
+};
+
+template <typename Model, typename T, RowStyle Style>
 class RowSweep {
  public:
-  /// The first loop takes this many sites at once. With `TwoLoops` a row must have no fewer.
+  /// The first of two loops takes this many sites at once, so a row must then have no fewer.
   static constexpr int batch = 32;
 
   static RowStage stage(const Model& model, const SweepPass& pass) {
@@ -23,8 +30,7 @@ class RowSweep {
   }
 
  private:
-  static_assert(!Damps || !TwoLoops, "both use the same memory");
-  using AtSite = SiteKick<Model, T, Damps>;
+  using AtSite = SiteKick<Model, T, Style == RowStyle::damped, Style != RowStyle::plain>;
   static constexpr int count = AtSite::sums;
   static constexpr int fields = Model::scalars;
   static constexpr int cache_line = 64 / sizeof(T);
@@ -58,7 +64,7 @@ class RowSweep {
         momentum[f] = pi[f][x];
       }
       PotentialAt<Model, T> potential;
-      if constexpr (TwoLoops) {
+      if constexpr (Style == RowStyle::two_loops) {
         potential.value = potentials[fields * length + x];
         TEMPLAT_UNROLL
         for (int f = 0; f < fields; ++f) potential.gradient[f] = potentials[f * length + x];
@@ -127,8 +133,8 @@ class RowSweep {
         .kick = kick_,
         .around = {grid_.below(0, at.i), grid_.above(0, at.i), grid_.below(1, at.j), grid_.above(1, at.j), -1, 1},
         .length = length};
-    if constexpr (TwoLoops) row.potentials = find_potentials(at);
-    if constexpr (Damps) row.noise = draw_noise(at);
+    if constexpr (Style == RowStyle::two_loops) row.potentials = find_potentials(at);
+    if constexpr (Style == RowStyle::damped) row.noise = draw_noise(at);
     TEMPLAT_UNROLL
     for (int f = 0; f < fields; ++f) {
       row.phi[f] = phi_[f] + at.offset;

@@ -81,7 +81,8 @@ class ScalarMethod {
   virtual void write(const Moment& moment, const Density& density, const Block& target) = 0;
 };
 
-std::unique_ptr<ScalarMethod> make_sweep_method(ScalarFields& fields);
+/// `may_pause` says whether any kick of the run may stop at the time of the fields.
+std::unique_ptr<ScalarMethod> make_sweep_method(ScalarFields& fields, bool may_pause);
 std::unique_ptr<ScalarMethod> make_site_method(ScalarFields& fields);
 
 /// The site kernels that are compiled with a model, since they hold its potential.

@@ -200,9 +200,9 @@ void ScalarSector::prepare() {
   xis.resize(count_);
   fields.xis = numbers_for_kernels("scalars.xis", xis, universe().precision);
   fields.kernels = physics.model->site_kernels(universe().precision);
-  method_ = matter().reads_leading_momenta() ? make_sweep_method(fields) : make_site_method(fields);
+  method_ = matter().reads_leading_momenta() ? make_sweep_method(fields, false) : make_site_method(fields);
   if (reads_leading_momenta() && !matter().reads_leading_momenta() && matter().has_only_kernels())
-    pausing_sweep_ = make_sweep_method(fields);
+    pausing_sweep_ = make_sweep_method(fields, true);
   if (wants_occupation_)
     unit_meter_.emplace(bench().transform, universe().geometry,
                         SpectrumSettings{.with_spread = universe().spectra.with_spread});

@@ -16,8 +16,9 @@ Arrays arrays_of(const std::vector<SharedStorage>& fields) {
 
 class SweepMethod final : public ScalarMethod {
  public:
-  explicit SweepMethod(ScalarFields& fields)
+  SweepMethod(ScalarFields& fields, bool may_pause)
       : fields_(fields),
+        may_pause_(may_pause),
         universe_(fields.universe()),
         state_(fields.state),
         group_(fields.group),
@@ -45,6 +46,8 @@ class SweepMethod final : public ScalarMethod {
 
   void kick(const Pass& pass) override {
     WaitingStep step{pass, kernels_->model_at(fields_, pass.kick.a)};
+    // Only a pause needs the kick rounded at the time of the fields.
+    if (!may_pause_ && !pass.pauses) step.pass.kick.past_level = 0;
     if (pass.may_wait && kernels_->depths().size() > 1)
       waiting_.push_back(std::move(step));
     else
@@ -155,6 +158,7 @@ class SweepMethod final : public ScalarMethod {
   }
 
   const ScalarFields& fields_;
+  bool may_pause_;
   const Universe& universe_;
   State& state_;
   ArrayGroup& group_;
@@ -169,6 +173,8 @@ class SweepMethod final : public ScalarMethod {
 
 }  // namespace
 
-std::unique_ptr<ScalarMethod> make_sweep_method(ScalarFields& fields) { return std::make_unique<SweepMethod>(fields); }
+std::unique_ptr<ScalarMethod> make_sweep_method(ScalarFields& fields, bool may_pause) {
+  return std::make_unique<SweepMethod>(fields, may_pause);
+}
 
 }  // namespace templat::detail

@@ -29,7 +29,8 @@ struct NoChange {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(T& /*pi*/) const {}
 };
 
-template <typename T>
+/// Without `SumsAhead`, the sums must be due where the first part of the kick ends.
+template <typename T, bool SumsAhead = true>
 struct MomentumKick {
   ScalarForce<T> force_of;
   KickDurations<T> durations;
@@ -41,7 +42,7 @@ struct MomentumKick {
   KOKKOS_FORCEINLINE_FUNCTION T operator()(T& pi, T laplacian, T slope, const Between& between = {}) const {
     const T force = force_of(laplacian, slope);
     T level = multiply_add(durations.to_level, force, pi);
-    const T summed = multiply_add(durations.to_sums, force, level);
+    const T summed = SumsAhead ? multiply_add(durations.to_sums, force, level) : level;
     between(level);
     pi = multiply_add(durations.to_store, force, level);
     return summed;
@@ -72,13 +73,13 @@ KOKKOS_FORCEINLINE_FUNCTION Array<double, moment_sums> moment_terms(double phi, 
   return {phi, pi, phi * phi, pi * pi, gradient_squared};
 }
 
-template <typename Model, typename T, bool Damps = false>
+template <typename Model, typename T, bool Damps = false, bool SumsAhead = true>
 struct SiteKick {
   using Values = Array<T, Model::scalars>;
   static constexpr int sums = sweep_sums + (Damps ? damped_sums : 0);
 
   Model model;
-  MomentumKick<T> kick;
+  MomentumKick<T, SumsAhead> kick;
   Array<Dampings, Damps ? Model::scalars : 0> dampings;
 
   SiteKick(const Model& its_model, const SweepPass& pass) : model(its_model), kick(pass) {
