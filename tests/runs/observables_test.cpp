@@ -8,7 +8,7 @@ namespace {
 
 using std::numbers::pi;
 
-const std::string plain = "N=16;dx=0.5;dt=0.1;kCutOff=0;";
+const std::string small_lattice = "N=16;dx=0.5;dt=0.1;kCutOff=0;";
 
 }  // namespace
 
@@ -17,7 +17,7 @@ TEST_CASE("a formula is measured as a mean, a masked mean, extremes, a histogram
     const Scratch scratch;
     run("free",
         concat(
-            plain, "tMax=0;a0=2;initial_amplitudes=0;m2=3;start.scalar_0=2*cos(2*pi*y/L);start.scalar_0_dot=5;",
+            small_lattice, "tMax=0;a0=2;initial_amplitudes=0;m2=3;start.scalar_0=2*cos(2*pi*y/L);start.scalar_0_dot=5;",
             "mean.fourth=scalar_0^4;mean.rate=scalar_0_dot*a;mean.slope=scalar_0_x^2+scalar_0_y^2;mean.potential=V;",
             "mean.rest=rho-V-scalar_0_gradient;mean.crest=x+scalar_0;mask.crest=scalar_0>1.9;extremes.wave=scalar_0+z;",
             "histogram.step=x>1.9;observableBins=2;spectrum.square=scalar_0^2;snapshot.shifted=scalar_0+x;",
@@ -65,7 +65,7 @@ TEST_CASE("a condition triggers snapshots, and ends the run") {
   const Scratch scratch;
   run("free",
       concat(
-          plain,
+          small_lattice,
           "expansion=false;tMax=50;tOutputFreq=0.5;tOutputRareFreq=100;initial_amplitudes=1;m2=1;extremes.f=scalar_0;",
           "mean.rate=scalar_0_dot;snapshots=S;snapshotWhen=f_max<-0.9;stopWhen=rate>0.9;outputfile=", scratch.path()));
   CHECK(read_dataset(scratch.path("run.h5"), "averages/observables/t").back() == near(4.6, 1e-14));

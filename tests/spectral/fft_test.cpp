@@ -22,7 +22,7 @@ struct SubtractWave {
   }
 };
 
-std::vector<double> flat(const std::vector<PowerBin>& bins) {
+std::vector<double> flattened(const std::vector<PowerBin>& bins) {
   std::vector<double> numbers;
   numbers.reserve(bins.size());
   for (const PowerBin& bin : bins) numbers.push_back(bin.mean_power);
@@ -67,7 +67,7 @@ TEST_CASE("slabs, pencils and ranks without modes give the spectrum of one rank"
   const auto spectrum_on = [](const Lattice<3>& lattice) {
     Fft<double, 3> fft(lattice);
     fft.forward(gaussian_noise(lattice, "2"));
-    return flat(fft.binned_power());
+    return flattened(fft.binned_power());
   };
   const std::int64_t ranks = Communicator().size();
   for (const Index<3>& extents : {Index<3>{12, 9, 10}, Index<3>{5, 4, 2}})
