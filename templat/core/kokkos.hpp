@@ -124,6 +124,13 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch_line([[maybe_unused]] const void* addr
 #endif
 }
 
+/// Makes CUDA's compiler load values again from here on, which frees the registers that it would keep them in.
+KOKKOS_FORCEINLINE_FUNCTION void forget_loaded_values() {
+#ifdef __CUDA_ARCH__
+  asm volatile("" ::: "memory");
+#endif
+}
+
 inline void fence() { ExecutionSpace().fence(); }
 inline int concurrency() { return ExecutionSpace().concurrency(); }
 inline int host_concurrency() { return Kokkos::DefaultHostExecutionSpace().concurrency(); }

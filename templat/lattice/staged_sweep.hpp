@@ -8,7 +8,6 @@
 //   Loaded load(std::int64_t offset, bool is_own) const, which reads what `stage` needs of a site;
 //   void stage(const Loaded&, std::int64_t offset, bool is_own, T* values) const;
 //   Array<Lanes<T>, sums> operator()(const Site&, const Staged<T>&) const.
-// If its staging has delayed values, those are the `momenta` of Loaded, and its operator takes them too.
 // The rim is staged by several teams, so the kernel must not change what `load` reads there.
 
 #include "templat/lattice/lattice.hpp"
@@ -28,9 +27,6 @@ struct Staging {
   bool loads_early;
   /// One more plane is staged than the stencil reads, which saves one of the two barriers.
   bool stages_early;
-  /// Loaded values that wait in scratch memory for the stencil of their own site. It needs a radius of 1, and neither
-  /// of the two above.
-  int delayed = 0;
 };
 
 /// The staged values around one site.
@@ -67,12 +63,8 @@ class StagedSweep {
   static RimmedProblem problem(const SweepGrid& grid, int radius, int staged_values) {
     constexpr Staging staging = Kernel::staging;
     const std::int64_t site_bytes = std::int64_t{sizeof(T)} * stride_for(staged_values) * slots_for(radius);
-    constexpr std::int64_t delayed_bytes = staging.delayed * sizeof(T);
-    const std::int64_t limit = team_scratch_limit();
-    const std::int64_t own_sites = smaller<std::int64_t>(staging.most_lanes, limit / (5 * delayed_bytes + 1));
-    return {to_shape(grid.largest), radius, own_sites,
-            smaller<std::int64_t>(staging.most_lanes * staging.sites_per_lane,
-                                  (limit - own_sites * delayed_bytes) / site_bytes)};
+    return {to_shape(grid.largest), radius, staging.most_lanes,
+            smaller<std::int64_t>(staging.most_lanes * staging.sites_per_lane, team_scratch_limit() / site_bytes)};
   }
 
   static void launch(TuningContext& tuning, const std::string& label, const SweepGrid& grid, const Box<3>& box,
@@ -83,8 +75,7 @@ class StagedSweep {
                           kernel.radius());
     if (box.size() == 0) return;
     const int lanes = larger(tile.own_sites(), static_cast<int>(divide_up(tile.sites(), staging.sites_per_lane)));
-    const std::size_t bytes = sizeof(T) * (tile.sites() * stride_for(kernel.staged_values()) * slots_for(tile.rim) +
-                                           tile.own_sites() * staging.delayed);
+    const std::size_t bytes = sizeof(T) * tile.sites() * stride_for(kernel.staged_values()) * slots_for(tile.rim);
     launch_scratch_teams<staging.most_lanes, staging.resident_teams>(
         label, {tile.team_count(), lanes, larger(bytes, RunningSums<count>::scratch_bytes(lanes))},
         StagedSweep(kernel, tile, sink));
@@ -119,8 +110,7 @@ class StagedSweep {
     for (int slot = 0; march.plane < march.end + trail; ++march.plane, march.stored = tile_.next_plane(march.stored)) {
       if (!staging.stages_early || march.plane < march.end + radius)
         for (int lane = team.first_lane(); lane < team.end_lane(); ++lane)
-          stage(lanes[lane], march, staged.scratch + slot * staged.strides[0], stride,
-                staged.scratch + staged.slots * staged.strides[0] + lane);
+          stage(lanes[lane], march, staged.scratch + slot * staged.strides[0], stride);
       if constexpr (!staging.stages_early) team.team_barrier();
       staged.slot = slot < trail ? slot - trail + staged.slots : slot - trail;
       slot = slot + 1 == staged.slots ? 0 : slot + 1;
@@ -138,7 +128,6 @@ class StagedSweep {
   struct Lane {
     Array<RimmedTile::Place, Kernel::staging.sites_per_lane> places;
     Array<typename Kernel::Loaded, Kernel::staging.sites_per_lane> loaded;
-    Array<Lanes<T>, Kernel::staging.delayed> delayed;
   };
 
   struct March {
@@ -162,9 +151,7 @@ class StagedSweep {
     return plane * tile_.grid.strides[0] + place.in_plane;
   }
 
-  /// `waiting` is the lane's place for its first delayed value.
-  KOKKOS_FORCEINLINE_FUNCTION void stage(Lane& lane, const March& march, T* plane, int stride,
-                                         [[maybe_unused]] T* waiting) const {
+  KOKKOS_FORCEINLINE_FUNCTION void stage(Lane& lane, const March& march, T* plane, int stride) const {
     constexpr Staging staging = Kernel::staging;
     TEMPLAT_UNROLL
     for (int q = 0; q < staging.sites_per_lane; ++q) {
@@ -177,30 +164,16 @@ class StagedSweep {
                     plane + place.in_scratch * stride);
       if (staging.loads_early && march.plane + 1 < march.end + kernel_.radius())
         lane.loaded[q] = kernel_.load(offset_of(tile_.next_plane(march.stored), place), is_own);
-      if constexpr (staging.delayed > 0) {
-        if (q == 0) lane.delayed = {};
-        if (!is_own) continue;
-        TEMPLAT_UNROLL
-        for (int c = 0; c < staging.delayed; ++c) {
-          lane.delayed[c] = in_all_lanes<Lanes<T>>(waiting[c * tile_.own_sites()]);
-          waiting[c * tile_.own_sites()] = first_lane_of(loaded.momenta[c]);
-        }
-      }
     }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void evaluate(const Lane& lane, int plane, Staged<T> staged, RunningSums<count>& sums,
                                             const ExactSink& sink) const {
-    constexpr Staging staging = Kernel::staging;
     const RimmedTile::Place& place = lane.places[0];
     if (place.outside > 0) return;
     staged.in_plane = place.in_scratch * staged.strides[2];
     const Site site{{plane, place.j, place.x}, offset_of(plane, place), {}, {}, 1};
-    Array<Lanes<T>, count> terms;
-    if constexpr (staging.delayed > 0)
-      terms = kernel_(site, staged, lane.delayed);
-    else
-      terms = kernel_(site, staged);
+    const Array<Lanes<T>, count> terms = kernel_(site, staged);
     Array<double, count> wide;
     TEMPLAT_UNROLL
     for (int k = 0; k != count; ++k) wide[k] = first_lane_of(terms[k]);

@@ -71,6 +71,7 @@ TEST_CASE("fused passes have the bits of separate ones, on any ranks and however
   for (const ModelRun& run : std::vector<ModelRun>{{"abelian", abelian + "evolver=LF;withGWs=true"},
                                                    {"abelian", abelian + "evolver=RK3_3;precision=float"},
                                                    {"mixed", all_kinds + "evolver=PV4;withGWs=true;doLFforGWs=false"},
+                                                   {"mixed", all_kinds + "evolver=LF"},
                                                    {"mixed", all_kinds + "evolver=RK3_3;withGWs=true"},
                                                    {"charged_axion", axion + "evolver=RK2;withGWs=true"},
                                                    {"three_fields", three_scalars + "evolver=VV4;laplacianOrder=4"},

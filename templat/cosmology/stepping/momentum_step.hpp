@@ -77,25 +77,32 @@ class MomentumStep {
     return registers;
   }
 
-  /// For the arrays from `first` on, whose momenta were `before`. In a stage, their fields' registers gain `weights`
-  /// times those. Everything is loaded before anything is stored, so that a GPU waits only once.
+  /// Outside a stage, for the arrays from `first` on, whose momenta were `before`.
+  template <int Count>
+  KOKKOS_FORCEINLINE_FUNCTION Kicked<Count> kick(int first, const Site& site, const Array<V, Count>& before,
+                                                 const Array<V, Count>& forces) const {
+    Kicked<Count> kicked{};
+    Array<V, Count> stored;
+    TEMPLAT_UNROLL
+    for (int c = 0; c < Count; ++c) {
+      kicked.level[c] = add_scaled(durations_.to_level, forces[c], before[c]);
+      kicked.summed[c] = add_scaled(durations_.to_sums, forces[c], kicked.level[c]);
+      stored[c] = add_scaled(durations_.to_store, forces[c], kicked.level[c]);
+    }
+    if (moves_) new_momenta_.store(first, site, stored);
+    return kicked;
+  }
+
+  /// The same, or in a stage its update, where the fields' registers gain `weights` times the momenta. Everything is
+  /// loaded before anything is stored, so that a GPU waits only once.
   template <int Count>
   KOKKOS_FORCEINLINE_FUNCTION Kicked<Count> operator()(int first, const Site& site, const Array<V, Count>& before,
                                                        const Array<V, Count>& forces,
                                                        const Array<T, Count>& weights = {},
                                                        const Registers<Count>* loaded = nullptr) const {
+    if (!in_stage_) return kick(first, site, before, forces);
     Kicked<Count> kicked{before, before};
     Array<V, Count> stored;
-    if (!in_stage_) {
-      TEMPLAT_UNROLL
-      for (int c = 0; c < Count; ++c) {
-        kicked.level[c] = add_scaled(durations_.to_level, forces[c], before[c]);
-        kicked.summed[c] = add_scaled(durations_.to_sums, forces[c], kicked.level[c]);
-        stored[c] = add_scaled(durations_.to_store, forces[c], kicked.level[c]);
-      }
-      if (moves_) new_momenta_.store(first, site, stored);
-      return kicked;
-    }
     const bool is_whole = Completes && completes;
     const Registers<Count> registers = loaded != nullptr ? *loaded : load_registers<Count>(first, site);
     Array<V, Count> changes;

@@ -3,8 +3,7 @@
 // The forces on a model's scalars and gauge fields at one site, and their stress, which share their loads and phases.
 // - A scalar feels the force of force.hpp, with the covariant Laplacian if it is charged.
 // - A U(1) field has pi_i' = -a^(alpha - 1) (curl B)_i + 2 beta a^(1 + alpha) e Im(psi* D_i psi), summed over the
-// charged
-//   fields psi.
+//   charged fields psi.
 // - The momentum of an SU(2) link feels the plaquettes that hold the link, and the colour current of the doublets.
 
 #include "templat/physics/gauge/axion_forces.hpp"
@@ -23,7 +22,8 @@ struct AngleOverSine {
   }
 };
 
-template <typename Model, typename T>
+/// `Lean` forces need fewer of a GPU's registers: they give no stress, and load a value again rather than keep it.
+template <typename Model, typename T, bool Lean = false>
 class GaugeForces {
   using V = Lanes<T>;
 
@@ -43,10 +43,8 @@ class GaugeForces {
     Array<V, tensor_parts> stress{};
   };
 
-  bool wants_stress;
-
   GaugeForces(const Model& model, const GaugeFields& fields, const Pass& pass)
-      : wants_stress(pass.stress_at.has_value()), model_(model), axion_(fields, pass) {
+      : model_(model), axion_(fields, pass), wants_stress_(pass.stress_at.has_value()) {
     const Universe& universe = fields.universe();
     const double a = pass.kick.a;
     const double alpha = universe.units.alpha;
@@ -77,6 +75,8 @@ class GaugeForces {
       to_magnetic_field_ = T(2 * per_area / g);
     }
   }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool wants_stress() const { return !Lean && wants_stress_; }
 
   /// Of the three links whose potentials field_at(array, axis) gives.
   template <typename FieldAt>
@@ -138,7 +138,7 @@ class GaugeForces {
     found.sums[electric_sum] *= u1_.electric;
     TEMPLAT_UNROLL
     for (int first = content.u1_array(0); first != linear; first += 3)
-      if (wants_stress)
+      if (wants_stress())
         add_outer_product(found.stress, u1_.electric_stress,
                           Array<V, 3>{level[first], level[first + 1], level[first + 2]});
   }
@@ -146,12 +146,13 @@ class GaugeForces {
   KOKKOS_FORCEINLINE_FUNCTION void add_links(const GaugeState<T>& state, const Site& site, Found& found) const {
     constexpr GaugeContent content = content_of<Model>();
     Array<Su2<V>, 3> plaquettes;
+    if constexpr (Lean) forget_loaded_values();
     TEMPLAT_UNROLL
     for (int k = 0; k < 3; ++k) {
       plaquettes[k] = state.plaquette(content, k, site);
       found.sums[magnetic_sum] = add_scaled(su2_.magnetic, trace_deficit(plaquettes[k]), found.sums[magnetic_sum]);
     }
-    if (wants_stress)
+    if (wants_stress())
       add_outer_product(found.stress, su2_.magnetic_stress,
                         Array<Su2<V>, 3>{magnetic_field(plaquettes[0]), magnetic_field(plaquettes[1]),
                                          magnetic_field(plaquettes[2])});
@@ -159,6 +160,7 @@ class GaugeForces {
     for (int i = 0; i < 3; ++i) {
       const int j = (i + 1) % 3;
       const int k = (i + 2) % 3;
+      if constexpr (Lean) forget_loaded_values();
       const Su2<V> loops =
           (plaquettes[k] - plaquettes[j]) +
           state.link(content, i, site.offset) * (staple_behind(state, i, j, site) + staple_behind(state, i, k, site));
@@ -174,7 +176,7 @@ class GaugeForces {
     TEMPLAT_UNROLL
     for (int c = 0; c < 9; ++c) squares = multiply_add(summed[c], summed[c], squares);
     found.sums[electric_sum] = add_scaled(su2_.electric, squares, found.sums[electric_sum]);
-    if (wants_stress)
+    if (wants_stress())
       add_outer_product(found.stress, su2_.electric_stress,
                         Array<Su2<V>, 3>{algebra_at(level, 0), algebra_at(level, 3), algebra_at(level, 6)});
   }
@@ -207,7 +209,7 @@ class GaugeForces {
       found.sums[gradient_sum] = multiply_add(T(0.5) * ahead[axis], ahead[axis], found.sums[gradient_sum]);
     }
     found.on[f] = force_(laplacian, slope);
-    if (wants_stress) add_outer_product(found.stress, per_area_, ahead);
+    if (wants_stress()) add_outer_product(found.stress, per_area_, ahead);
   }
 
   /// Minus the backward curl of B.
@@ -225,7 +227,7 @@ class GaugeForces {
       found.on[first + i] = u1_.curl * ((magnetic[j] - state.magnetic(first, j, site, true, false)) -
                                         (magnetic[k] - state.magnetic(first, k, site, false, true)));
     }
-    if (wants_stress) add_outer_product(found.stress, u1_.magnetic_stress, magnetic);
+    if (wants_stress()) add_outer_product(found.stress, u1_.magnetic_stress, magnetic);
   }
 
   /// Also adds its currents to the gauge fields.
@@ -243,6 +245,7 @@ class GaugeForces {
     Array<Multiplet<Which, V>, 3> ahead;
     TEMPLAT_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
+      if constexpr (Lean) forget_loaded_values();
       ahead[axis] = state.template difference<Which>(content, k, site, axis, turn(turns_ahead[axis]));
       const auto both =
           ahead[axis] + state.template difference<Which, false>(content, k, site, axis, turn(turns_behind[axis]));
@@ -262,7 +265,7 @@ class GaugeForces {
     }
     TEMPLAT_UNROLL
     for (int c = 0; c < psi.size; ++c) found.on[first + c] = force_(laplacian[c], slope * psi[c]);
-    if (wants_stress) add_outer_product(found.stress, 2 * per_area_, ahead);
+    if (wants_stress()) add_outer_product(found.stress, 2 * per_area_, ahead);
   }
 
   /// From n + i to n by way of n - j.
@@ -282,6 +285,7 @@ class GaugeForces {
 
   Model model_;
   AxionForces<T> axion_;
+  bool wants_stress_;
   Array<T, content_of<Model>().charged() * content_of<Model>().u1_fields> phases_{};
   ScalarForce<T> force_;
   Weights u1_;

@@ -15,15 +15,24 @@ namespace templat::detail {
 template <typename Model>
 inline constexpr bool is_worth_staging = content_of<Model>().field_arrays() <= 32;
 
-template <typename Model, typename T, bool Stages>
+enum class GaugeLaunch {
+  at_sites,
+  staged,
+  /// Staged, but without stress or Runge-Kutta stages. That leaves an SU(2) kernel the registers for more lanes.
+  lean
+};
+
+template <typename Model, typename T, GaugeLaunch Launch>
 class GaugeKick {
+  static constexpr bool is_staged = Launch != GaugeLaunch::at_sites;
+  static constexpr bool is_lean = Launch == GaugeLaunch::lean;
   using V = Lanes<T>;
-  using Forces = GaugeForces<Model, T>;
+  using Forces = GaugeForces<Model, T, is_lean>;
   using Turns = typename Forces::Turns;
   static constexpr int linear = Forces::linear;
   static constexpr int field_arrays = content_of<Model>().field_arrays();
   static constexpr int momentum_arrays = linear + Forces::link_momenta;
-  using Momenta = Array<V, momentum_arrays>;
+  using Momenta = Array<V, linear>;  ///< Of all but the SU(2) links.
   static constexpr bool has_axion = content_of<Model>().axions > 0;
   /// A light model has registers and scratch memory to spare. A heavy one works out its U(1) phases at both ends of a
   /// link.
@@ -36,19 +45,19 @@ class GaugeKick {
  public:
   static constexpr int sums = matter_sums;
   static constexpr int carried = Forces::carried;
-  static constexpr Staging staging =
-      is_light ? Staging{.most_lanes = 384,
-                         .resident_teams = 1,
-                         .sites_per_lane = 1,
-                         .loads_early = true,
-                         .stages_early = true}
-               : Staging{.most_lanes = 256, .resident_teams = 1, .sites_per_lane = 2, .delayed = momentum_arrays};
+  /// A register that spills costs a trip to the device's memory, because the loads of the planes fill the cache.
+  static constexpr bool fits_many_lanes = is_light || (is_lean && field_arrays <= 22);
+  static constexpr Staging staging{.most_lanes = fits_many_lanes ? 384 : 256,
+                                   .resident_teams = 1,
+                                   .sites_per_lane = fits_many_lanes ? 1 : 2,
+                                   .loads_early = is_light,
+                                   .stages_early = is_light};
 
   GaugeKick(const Model& model, const GaugeFields& fields, const KernelPass& pass)
       : forces_(model, fields, pass),
         state_(fields),
         step_(pass),
-        stress_(pass.stress_at ? ArraySet<T, Stages>::of(*pass.state.stress) : ArraySet<T, Stages>()),
+        stress_(pass.stress_at ? ArraySet<T, is_staged>::of(*pass.state.stress) : ArraySet<T, is_staged>()),
         drifts_(pass.drifts_itself) {
     state_.fields = ArraySet<T>::of(pass.source);
     const double stage_dt = pass.stage == nullptr ? 0 : pass.stage->dt;
@@ -68,24 +77,24 @@ class GaugeKick {
   }
   KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> operator()(const Site& site, const Turns& ahead,
                                                         const Turns& behind) const {
-    return kick(site, state_, site, ahead, behind, step_.template load<momentum_arrays>(0, site));
+    return kick(site, state_, site, ahead, behind, step_.template load<linear>(0, site));
   }
   KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> operator()(const Site& site) const {
-    return kick_with_own_turns(site, state_, site, step_.template load<momentum_arrays>(0, site));
+    return kick_with_own_turns(site, state_, site, step_.template load<linear>(0, site));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t plane) const {
     state_.fields.prefetch(0, field_arrays, offset + plane);
     step_.momenta.prefetch(0, momentum_arrays, has_axion ? offset + plane : offset);
     step_.prefetch_registers(0, momentum_arrays, offset);
-    if (forces_.wants_stress) stress_.prefetch(0, tensor_parts, offset);
+    if (forces_.wants_stress()) stress_.prefetch(0, tensor_parts, offset);
   }
 
   // As a kernel of staged_sweep.hpp.
 
   struct Loaded {
     Array<V, field_arrays> fields;
-    Momenta momenta;
+    Array<V, momentum_arrays> momenta;
   };
 
   KOKKOS_FORCEINLINE_FUNCTION static constexpr int radius() { return 1; }
@@ -95,7 +104,8 @@ class GaugeKick {
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Loaded load(std::int64_t offset, bool is_own) const {
     Loaded loaded{state_.fields.template values<field_arrays>(0, offset)};
-    if (drifts_ || is_own || has_axion) loaded.momenta = step_.momenta.template values<momentum_arrays>(0, offset);
+    if (drifts_ || (is_own && stages_momenta) || has_axion)
+      loaded.momenta = step_.momenta.template values<momentum_arrays>(0, offset);
     return loaded;
   }
 
@@ -114,11 +124,8 @@ class GaugeKick {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> operator()(const Site& site, const Staged<T>& staged) const {
-    return (*this)(site, staged, staged.values(field_arrays).template values<momentum_arrays>(0, staged.at(0, 0)));
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> operator()(const Site& site, const Staged<T>& staged,
-                                                        const Momenta& momenta) const {
+    const Momenta momenta = stages_momenta ? staged.values(field_arrays).template values<linear>(0, staged.at(0, 0))
+                                           : step_.template load<linear>(0, site);
     GaugeState<T> near = state_;
     near.fields = staged.values();
     near.momenta = staged.values(field_arrays);
@@ -138,14 +145,6 @@ class GaugeKick {
   }
 
  private:
-  template <int First, int Count>
-  KOKKOS_FORCEINLINE_FUNCTION static Array<V, Count> part_of(const Momenta& momenta) {
-    Array<V, Count> part;
-    TEMPLAT_UNROLL
-    for (int c = 0; c < Count; ++c) part[c] = momenta[First + c];
-    return part;
-  }
-
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Array<V, field_arrays> drifted(const Loaded& loaded) const {
     Array<V, field_arrays> fields;
     TEMPLAT_UNROLL
@@ -174,14 +173,14 @@ class GaugeKick {
                                                   const Turns& ahead, const Turns& behind,
                                                   const Momenta& momenta) const {
     constexpr GaugeContent content = content_of<Model>();
-    const bool completes = Stages && step_.completes;
+    const bool completes = Launch == GaugeLaunch::staged && step_.completes;
     // An axion takes nothing but stages, so its kernel can afford to ask for their registers early.
     decltype(step_.template load_registers<linear>(0, site)) registers;
     if constexpr (has_axion) registers = step_.template load_registers<linear>(0, site);
     typename Forces::Found found;
     forces_.add_matter(near, here, ahead, behind, found);
-    const auto kicked =
-        step_(0, site, part_of<0, linear>(momenta), found.on, stage_weights_, has_axion ? &registers : nullptr);
+    const auto kicked = is_lean ? step_.kick(0, site, momenta, found.on)
+                                : step_(0, site, momenta, found.on, stage_weights_, has_axion ? &registers : nullptr);
     forces_.add_momenta(kicked.level, kicked.summed, found);
     if (completes) {
       TEMPLAT_UNROLL
@@ -191,11 +190,13 @@ class GaugeKick {
     }
 
     if constexpr (content.su2_fields > 0) {
+      const Array<V, 9> before = step_.template load<9>(linear, site);
       forces_.add_links(near, here, found);
       Array<T, 9> weights;
       TEMPLAT_UNROLL
       for (int c = 0; c < 9; ++c) weights[c] = link_stage_weight_;
-      const auto links = step_(linear, site, part_of<linear, 9>(momenta), found.on_links, weights);
+      const auto links = is_lean ? step_.kick(linear, site, before, found.on_links)
+                                 : step_(linear, site, before, found.on_links, weights);
       forces_.add_link_momenta(links.level, links.summed, found);
       if (completes) {
         TEMPLAT_UNROLL
@@ -205,14 +206,14 @@ class GaugeKick {
               turned(near.link(content, axis, here.offset), step_.advance, algebra_at(links.field_changes, 3 * axis)));
       }
     }
-    if (forces_.wants_stress) stress_.store(0, site, found.stress);
+    if (forces_.wants_stress()) stress_.store(0, site, found.stress);
     return found.sums;
   }
 
   Forces forces_;
   GaugeState<T> state_;
-  MomentumStep<T, Stages> step_;
-  ArraySet<T, Stages> stress_;
+  MomentumStep<T, is_staged> step_;
+  ArraySet<T, is_staged> stress_;
   bool drifts_;
   Array<SiteDrift<T>, linear> drift_;
   Array<T, linear> stage_weights_;
@@ -222,10 +223,15 @@ class GaugeKick {
 
 template <typename T, bool Marches, typename Model>
 KickKernel gauge_kick(const Model& model, const GaugeFields& fields, const KernelPass& pass) {
-  if constexpr (Marches && is_worth_staging<Model>)
-    return with_staging<T>("general.kick", pass, GaugeKick<Model, T, true>(model, fields, pass));
-  else
-    return at_sites<T>("general.kick", pass, GaugeKick<Model, T, false>(model, fields, pass));
+  constexpr const char* label = "general.kick";
+  if constexpr (Marches && is_worth_staging<Model>) {
+    if constexpr (content_of<Model>().su2_fields > 0 && content_of<Model>().axions == 0)
+      if (pass.stage == nullptr && !pass.stress_at)
+        return with_staging<T>(label, pass, GaugeKick<Model, T, GaugeLaunch::lean>(model, fields, pass));
+    return with_staging<T>(label, pass, GaugeKick<Model, T, GaugeLaunch::staged>(model, fields, pass));
+  } else {
+    return at_sites<T>(label, pass, GaugeKick<Model, T, GaugeLaunch::at_sites>(model, fields, pass));
+  }
 }
 
 }  // namespace templat::detail

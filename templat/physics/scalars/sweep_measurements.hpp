@@ -35,16 +35,20 @@ struct Observer {
   KOKKOS_FORCEINLINE_FUNCTION Site operator()(const Index<3>& index) const {
     const std::int64_t offset = offset_of(index, strides);
     Site site;
-    TEMPLAT_UNROLL
-    for (int f = 0; f < fields; ++f) site.phi[f] = phi[f][offset];
-    site.potential = potential_at(model, site.phi);
+    Array<T, fields> laplacians;
+    // All loads come before the branches of the potential's functions, so that a GPU waits for them only once.
     TEMPLAT_UNROLL
     for (int f = 0; f < fields; ++f) {
       const T* const p = phi[f] + offset;
       const Array<T, 6> around{p[-steps[0]], p[steps[0]], p[-steps[1]], p[steps[1]], p[-steps[2]], p[steps[2]]};
-      site.pi[f] = level(pi[f][offset], laplacian_of(*p, around), site.potential.gradient[f]);
+      site.phi[f] = *p;
+      site.pi[f] = pi[f][offset];
       site.gradient_squared[f] = forward_gradient_squared(*p, around);
+      laplacians[f] = laplacian_of(*p, around);
     }
+    site.potential = potential_at(model, site.phi);
+    TEMPLAT_UNROLL
+    for (int f = 0; f < fields; ++f) site.pi[f] = level(site.pi[f], laplacians[f], site.potential.gradient[f]);
     return site;
   }
 };
