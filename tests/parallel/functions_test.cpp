@@ -4,6 +4,11 @@
 
 #include "laboratory.hpp"
 
+// nvcc warns that a GPU has no long double, though only the host computes the exact values.
+#ifdef __NVCC_DIAG_PRAGMA_SUPPORT__
+#pragma nv_diag_suppress 20208
+#endif
+
 namespace templat::test {
 namespace {
 
