@@ -4,8 +4,13 @@ string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 separate_arguments(base_flags NATIVE_COMMAND "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}")
 set(property "$<TARGET_PROPERTY:templat_models")
 set(includes "$<FILTER:$<REMOVE_DUPLICATES:${property},INCLUDE_DIRECTORIES>>,EXCLUDE,^/usr/include/?$|/layers/templat_[a-z_]+$>")
+set(options "${property},COMPILE_OPTIONS>")
+# Newer CMakes give OpenMP's flags in one string, behind a mark that only they understand.
+if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.27)
+  set(options "$<LIST:TRANSFORM,$<LIST:TRANSFORM,${options},REPLACE, ,$<SEMICOLON>,REGEX,^SHELL:>,REPLACE,^SHELL:,>")
+endif()
 set(model_command ${CMAKE_CXX_COMPILER} ${base_flags} -std=c++20 -shared
-  "$<FILTER:${property},COMPILE_OPTIONS>,EXCLUDE,^-W[a-z]+(-|$)|pch>"
+  "$<FILTER:${options},EXCLUDE,^-W[a-z]+(-|$)|pch>"
   "-D$<JOIN:TEMPLAT_MODEL_FILE$<SEMICOLON>${property},COMPILE_DEFINITIONS>,$<SEMICOLON>-D>"
   -isystem "$<JOIN:/usr/local/include$<SEMICOLON>${includes},$<SEMICOLON>-isystem$<SEMICOLON>>")
 if(TEMPLAT_CUDA AND NOT CMAKE_CXX_COMPILER_ID MATCHES Clang)
