@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "templat/lattice/row_schedule.hpp"
 #include "templat/tuning/launch_plans.hpp"
 
 namespace templat::detail {
@@ -23,21 +24,14 @@ class GrowingMemory {
   std::vector<CacheLine> lines_;
 };
 
-/// A stage, and the rows on which one thread is to run it.
-struct Job {
-  const RowStage* stage;
-  Box<3> rows;
-  std::int64_t lag = 0;
-};
-
 /// One thread's pass over its jobs.
 class RowWorker {
  public:
-  RowWorker(const SweepGrid& grid, std::int64_t block, std::span<const Job> jobs)
+  RowWorker(const SweepGrid& grid, std::int64_t block, std::span<const RowJob> jobs)
       : grid_(grid), block_(block), jobs_(jobs), row_lag_(grid.step(1) == 0 ? 0 : 1) {
     std::size_t sums = 0;
     std::int64_t carried_bytes = 0;
-    for (const Job& job : jobs) {
+    for (const RowJob& job : jobs) {
       sums += job.stage->sums;
       carried_bytes += (block + 1) * job.stage->carried_bytes;
     }
@@ -47,8 +41,8 @@ class RowWorker {
     carried_ = carried.at_least(carried_bytes);
   }
 
-  /// Goes over `leading`, with each job behind that by its lag.
-  void run(const Box<3>& leading, std::int64_t worker) {
+  void run(std::int64_t worker) {
+    const Box<3> leading = leading_rows();
     for (std::int64_t first = leading.begin[1]; first < leading.end[1]; first += block_) {
       const std::int64_t last = std::min(first + block_, leading.end[1]);
       for (std::int64_t i = leading.begin[0]; i < leading.end[0]; ++i)
@@ -57,11 +51,24 @@ class RowWorker {
                     j + 1 < last ? grid_.strides[1] : grid_.strides[0] - (j - first) * grid_.strides[1], worker);
     }
     const RunningSum* sum = sums_.data();
-    for (const Job& job : jobs_)
+    for (const RowJob& job : jobs_)
       for (int k = 0; k < job.stage->sums; ++k) (sum++)->flush(job.stage->sink.for_worker(worker), k);
   }
 
  private:
+  /// The pass goes over these, with each job behind by its lag.
+  [[nodiscard]] Box<3> leading_rows() const {
+    Box<3> all;
+    for (const RowJob& job : jobs_)
+      for (int d = 0; d < 2; ++d) {
+        const std::int64_t lag = d == 0 ? job.lag : job.lag * row_lag_;
+        const bool is_first = &job == jobs_.data();
+        all.begin[d] = is_first ? job.rows.begin[d] + lag : std::min(all.begin[d], job.rows.begin[d] + lag);
+        all.end[d] = is_first ? job.rows.end[d] + lag : std::max(all.end[d], job.rows.end[d] + lag);
+      }
+    return all;
+  }
+
   void take_rows(std::int64_t leading_i, std::int64_t leading_j, std::int64_t in_block, std::int64_t to_next,
                  std::int64_t worker) {
     const std::int64_t next = offset_of<3>({leading_i, leading_j, 0}, grid_.strides) + to_next;
@@ -89,73 +96,11 @@ class RowWorker {
 
   const SweepGrid& grid_;
   std::int64_t block_;
-  std::span<const Job> jobs_;
+  std::span<const RowJob> jobs_;
   std::int64_t row_lag_;
   std::vector<RunningSum> sums_;
   std::vector<double> terms_;
   std::byte* carried_;
-};
-
-/// The disjoint boxes that make up `outer` without `inner`, which lies within it or is empty.
-std::vector<Box<3>> rows_around(Box<3> outer, const Box<3>& inner) {
-  if (inner.extent(0) <= 0 || inner.extent(1) <= 0) return {outer};
-  std::vector<Box<3>> pieces;
-  for (int d = 0; d < 2; ++d) {
-    Box<3> low = outer;
-    Box<3> high = outer;
-    outer.begin[d] = low.end[d] = inner.begin[d];
-    outer.end[d] = high.begin[d] = inner.end[d];
-    for (const Box<3>& piece : {low, high})
-      if (piece.extent(d) > 0) pieces.push_back(piece);
-  }
-  return pieces;
-}
-
-/// Which rows of a tile each stage takes, and when.
-class RowSchedule {
- public:
-  RowSchedule(const SweepGrid& grid, const std::vector<RowStage>& stages, bool exchanges)
-      : grid_(grid), stages_(stages), exchanges_(exchanges), lags_(stages.size()), reaches_(stages.size() + 1) {
-    for (std::size_t s = 0; s < stages.size(); ++s)
-      for (std::size_t t = 0; t < s; ++t)
-        lags_[s] = std::max(lags_[s], lags_[t] + std::max(stages[s].radius, stages[t].radius));
-    for (std::size_t s = stages.size(); s > 0; --s) reaches_[s - 1] = reaches_[s] + stages[s - 1].radius;
-  }
-
-  [[nodiscard]] int layers() const { return reaches_[0]; }
-  /// Whether the stage comes before the exchange.
-  [[nodiscard]] bool leads(std::size_t s) const { return reaches_[s + 1] == layers(); }
-
-  /// What the stage can do in the pass itself: the rows that wait for no other thread or rank.
-  [[nodiscard]] Job inner(std::size_t s, Box<3> tile) const {
-    const int from_ranks = leads(s) ? layers() : lags_[s] + stages_[0].radius;
-    for (int d = 0; d < 2 && grid_.step(d) != 0; ++d) {
-      tile.begin[d] += lags_[s];
-      tile.end[d] -= lags_[s];
-      if (!exchanges_ || !grid_.split[d]) continue;
-      tile.begin[d] = std::max<std::int64_t>(tile.begin[d], from_ranks);
-      tile.end[d] = std::min(tile.end[d], grid_.extents[d] - from_ranks);
-    }
-    return {&stages_[s], tile, lags_[s]};
-  }
-
-  /// The rest, with the ghosts that later stages read.
-  [[nodiscard]] std::vector<Box<3>> rim(std::size_t s, const Box<3>& tile) const {
-    Box<3> all = tile;
-    for (int d = 0; d < 2; ++d) {
-      if (!exchanges_ || !grid_.split[d] || leads(s)) continue;
-      if (tile.begin[d] == 0) all.begin[d] -= reaches_[s + 1];
-      if (tile.end[d] == grid_.extents[d]) all.end[d] += reaches_[s + 1];
-    }
-    return rows_around(all, inner(s, tile).rows);
-  }
-
- private:
-  const SweepGrid& grid_;
-  const std::vector<RowStage>& stages_;
-  bool exchanges_;
-  std::vector<int> lags_;
-  std::vector<int> reaches_;  ///< The sum of the radii from each stage on.
 };
 
 }  // namespace
@@ -170,33 +115,21 @@ std::int64_t rows_in_block(TuningContext& tuning, const SweepGrid& grid, std::in
 }
 
 void sweep_rows(const std::string& label, const SweepGrid& grid, const Box<3>& box, std::int64_t block,
-                const std::vector<RowStage>& stages, const RowExchange* exchange) {
-  if (box.size() == 0) return;
-  std::vector<Box<3>> tiles = thread_tiles(box);
-  std::erase_if(tiles, [](const Box<3>& tile) { return tile.size() == 0; });
-  const RowSchedule schedule(grid, stages, exchange != nullptr);
-  const auto on_rims = [&](bool leading) {
-    for (std::size_t s = 0; s < stages.size(); ++s) {
-      const auto has_rim = [&](const Box<3>& tile) { return !schedule.rim(s, tile).empty(); };
-      if (schedule.leads(s) != leading || std::none_of(tiles.begin(), tiles.end(), has_rim)) continue;
-      Kokkos::parallel_for(label, HostRangePolicy(0, std::ssize(tiles)), [&](std::int64_t worker) {
-        for (const Box<3>& rows : schedule.rim(s, tiles[worker])) {
-          const Job job{&stages[s], rows};
-          RowWorker(grid, block, {&job, 1}).run(rows, worker);
-        }
-      });
+                const std::vector<RowStage>& stages, const RowExchange* exchange, int workers) {
+  if (box.size() == 0 || stages.empty()) return;
+  const RowSchedule schedule = schedule_rows(grid, box, stages, exchange != nullptr, workers);
+  const auto run = [&](const std::vector<RowRound>& rounds) {
+    for (const RowRound& round : rounds) {
+      if (round.empty()) continue;
+      Kokkos::parallel_for(label, HostRangePolicy(0, std::ssize(round)),
+                           [&](std::int64_t worker) { RowWorker(grid, block, round[worker]).run(worker); });
     }
   };
-
-  on_rims(true);
-  if (exchange != nullptr) exchange->start(schedule.layers());
-  Kokkos::parallel_for(label, HostRangePolicy(0, std::ssize(tiles)), [&](std::int64_t worker) {
-    std::vector<Job> jobs(stages.size());
-    for (std::size_t s = 0; s < stages.size(); ++s) jobs[s] = schedule.inner(s, tiles[worker]);
-    RowWorker(grid, block, jobs).run(tiles[worker], worker);
-  });
+  run(schedule.before_exchange);
+  if (exchange != nullptr) exchange->start(schedule.layers);
+  run(schedule.during_exchange);
   if (exchange != nullptr) exchange->finish();
-  on_rims(false);
+  run(schedule.after_exchange);
 }
 
 }  // namespace templat::detail

@@ -2,7 +2,8 @@
 
 // How a CPU does several things to the lattice in one pass over memory, in place. Each is a stage that works on one row
 // at a time. A stage trails the ones before it by just enough planes and rows that it finds what it reads finished, and
-// still in the cache. The rims of each thread's tile, which it has to leave out, are done afterwards.
+// still in the cache. So each stage leaves out a wider rim of a thread's tile. The seams between the tiles then go
+// through the same pipeline, and the rims of the whole box are done last, one stage at a time.
 
 #include <functional>
 
@@ -52,8 +53,9 @@ std::byte* row_memory(std::size_t bytes);
 std::int64_t rows_in_block(TuningContext& tuning, const SweepGrid& grid, std::int64_t bytes_per_site);
 
 /// The result is that of one whole sweep for each stage in turn. With a radius or an exchange, `box` holds all the
-/// rank's sites.
+/// rank's sites. They are shared out in one tile for each of the `workers`.
 void sweep_rows(const std::string& label, const SweepGrid& grid, const Box<3>& box, std::int64_t block,
-                const std::vector<RowStage>& stages, const RowExchange* exchange = nullptr);
+                const std::vector<RowStage>& stages, const RowExchange* exchange = nullptr,
+                int workers = host_concurrency());
 
 }  // namespace templat::detail

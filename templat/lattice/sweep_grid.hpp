@@ -38,9 +38,6 @@ SweepGrid grid_of(const FieldStorage& field);
 /// The shell is what needs other ranks' sites.
 Peeled<3> peel_ranks(const SweepGrid& grid, int radius = 1);
 
-/// One tile of whole rows for each host thread, as near to square as their number allows.
-std::vector<Box<3>> thread_tiles(const Box<3>& box);
-
 inline bool holds_row(const Box<3>& box, std::int64_t i, std::int64_t j) {
   return box.begin[0] <= i && i < box.end[0] && box.begin[1] <= j && j < box.end[1];
 }

@@ -50,11 +50,11 @@ struct Ramp {
 
 }  // namespace
 
-TEST_CASE("a pipeline gives what a whole sweep for each stage gives, for any stages and blocks") {
+TEST_CASE("a pipeline gives what a whole sweep for each stage gives, for any stages, blocks and workers") {
   std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
   const auto up_to = [&](int most) { return static_cast<int>(random() % most) + 1; };
-  for (int trial = 0; trial < 200; ++trial) {
-    RowNumbers piped{up_to(30) + 1, up_to(30)};
+  for (int trial = 0; trial < 400; ++trial) {
+    RowNumbers piped{up_to(70) + 1, trial % 8 == 0 ? 1 : up_to(70)};
     for (auto& array : piped.arrays) array.resize(piped.planes * piped.rows);
     RowNumbers plain = piped;
     const SweepGrid grid{.extents = {piped.planes, piped.rows, 1}, .strides = {piped.rows, 1, 1}};
@@ -66,7 +66,7 @@ TEST_CASE("a pipeline gives what a whole sweep for each stage gives, for any sta
       for (std::int64_t row = 0; row < plain.planes * plain.rows; ++row)
         plain.stage(changed, radius).work({.i = row / plain.rows, .j = row % plain.rows}, nullptr);
     }
-    sweep_rows("test", grid, {{}, grid.extents}, up_to(12), stages);
+    sweep_rows("test", grid, {{}, grid.extents}, up_to(12), stages, nullptr, up_to(9));
     CHECK(piped.arrays == plain.arrays);
   }
 }
