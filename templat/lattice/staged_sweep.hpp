@@ -6,6 +6,7 @@
 //   static constexpr int sums, and a Staging named `staging`;
 //   int radius() const, and int staged_values() const, the number for each site;
 //   Loaded load(std::int64_t offset, bool is_own) const, which reads what `stage` needs of a site;
+//   void prefetch_loads(std::int64_t offset) const, which asks the cache for the same;
 //   void stage(const Loaded&, std::int64_t offset, bool is_own, T* values) const;
 //   Array<Lanes<T>, sums> operator()(const Site&, const Staged<T>&) const.
 // The rim is staged by several teams, so the kernel must not change what `load` reads there.
@@ -73,12 +74,14 @@ class StagedSweep {
     const RimmedTile tile(grid, box,
                           tuning.request_tile(rimmed_tiles(problem(grid, kernel.radius(), kernel.staged_values()))),
                           kernel.radius());
+    static const Choices distances = Choices::of_names("prefetch", {"0", "1", "2", "3"});
+    const auto prefetch = static_cast<int>(tuning.request(distances));
     if (box.size() == 0) return;
     const int lanes = larger(tile.own_sites(), static_cast<int>(divide_up(tile.sites(), staging.sites_per_lane)));
     const std::size_t bytes = sizeof(T) * tile.sites() * stride_for(kernel.staged_values()) * slots_for(tile.rim);
     launch_scratch_teams<staging.most_lanes, staging.resident_teams>(
         label, {tile.team_count(), lanes, larger(bytes, RunningSums<count>::scratch_bytes(lanes))},
-        StagedSweep(kernel, tile, sink));
+        StagedSweep(kernel, tile, prefetch, sink));
   }
 
   KOKKOS_INLINE_FUNCTION void operator()(const ScratchTeam& team) const {
@@ -137,8 +140,8 @@ class StagedSweep {
     int stored;  ///< Where the arrays have it.
   };
 
-  StagedSweep(const Kernel& kernel, const RimmedTile& tile, const ExactSink& sink)
-      : kernel_(kernel), tile_(tile), sink_(sink) {}
+  StagedSweep(const Kernel& kernel, const RimmedTile& tile, int prefetch, const ExactSink& sink)
+      : kernel_(kernel), tile_(tile), prefetch_(prefetch), sink_(sink) {}
 
   /// A site's values lie together. With an odd distance between sites, neighbouring lanes use different banks.
   KOKKOS_FORCEINLINE_FUNCTION static constexpr int stride_for(int values) { return values | 1; }
@@ -164,6 +167,9 @@ class StagedSweep {
                     plane + place.in_scratch * stride);
       if (staging.loads_early && march.plane + 1 < march.end + kernel_.radius())
         lane.loaded[q] = kernel_.load(offset_of(tile_.next_plane(march.stored), place), is_own);
+      // The sites of the rim belong to other teams, which prefetch them.
+      const int later = march.plane + prefetch_ + (staging.loads_early ? 1 : 0);
+      if (prefetch_ > 0 && is_own && later >= 0 && later < march.end) kernel_.prefetch_loads(offset_of(later, place));
     }
   }
 
@@ -182,6 +188,7 @@ class StagedSweep {
 
   Kernel kernel_;
   RimmedTile tile_;
+  int prefetch_;  ///< How many planes beyond the loads to prefetch, or 0 for no prefetch.
   ExactSink sink_;
 };
 

@@ -142,7 +142,8 @@ void Run::check_pins() {
   // Kernels, or single variables, that only a step uses.
   std::vector<std::string> moving{"general.drift"};
   if (!matter().reads_leading_momenta()) moving.insert(moving.end(), {"stage.update", stress_kernel});
-  if (on_gpu && !matter().reads_leading_momenta()) moving.emplace_back("general.kick rimmed");
+  if (on_gpu && !matter().reads_leading_momenta())
+    moving.insert(moving.end(), {"general.kick rimmed", "general.kick prefetch"});
   for (const int depth : depths.size() > 1 ? depths : std::vector<int>())
     for (const char* variable : {"rows", "rimmed"}) moving.push_back(concat(steps_kernel, " by", depth, ".", variable));
   std::vector<std::string> replaced;

@@ -20,6 +20,7 @@ struct Route {
   bool on_one_rank = false;
   bool measures = false;
   std::string pin;  ///< Of the depth.
+  std::string kick_pin;
 };
 
 /// All arrays after some steps from random values, and then a.
@@ -31,7 +32,7 @@ Table state_after(const std::string& model, const std::string& words, const Rout
     if (!route.pin.empty()) plan.footprint.ghost_width = 4;
   });
   lab.randomise(0.3);
-  const TuningScope pinned(false, {{steps_kernel, route.pin}});
+  const TuningScope pinned(false, {{steps_kernel, route.pin}, {"general.kick", route.kick_pin}});
   for (int step = 1; step <= steps; ++step) {
     lab.evolver.step(step == steps ? Then::save : route.measures ? Then::measure : Then::go_on);
     if (route.measures && step < steps) lab.spectra();
@@ -91,6 +92,13 @@ TEST_CASE("fused passes have the bits of separate ones, on any ranks and however
       CHECK(worst_difference(staged, separate) <= (on_gpu || model != "three_fields" ? 0 : 1e-13));
     }
   }
+}
+
+TEST_CASE("how far a staged kernel prefetches changes no bit") {
+  for (const auto& [model, words] :
+       std::vector<ModelRun>{{"mixed", all_kinds + "evolver=LF"}, {"three_fields", three_scalars + "laplacianOrder=4"}})
+    CHECK(state_after(model, words, {.model_ending = "_marching", .kick_pin = "prefetch=3"}) ==
+          state_after(model, words, {.model_ending = "_marching"}));
 }
 
 TEST_CASE("the number of steps in a pass changes no bit, on any ranks") {

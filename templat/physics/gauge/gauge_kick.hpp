@@ -109,6 +109,11 @@ class GaugeKick {
     return loaded;
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_loads(std::int64_t offset) const {
+    state_.fields.prefetch(0, field_arrays, offset);
+    step_.momenta.prefetch(0, momentum_arrays, offset);
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void stage(const Loaded& loaded, std::int64_t offset, bool is_own, T* values) const {
     const bool drifts = !has_axion && drifts_;
     const Array<V, field_arrays> fields = drifts ? drifted(loaded) : loaded.fields;

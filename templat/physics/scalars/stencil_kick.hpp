@@ -95,6 +95,11 @@ class SingletKick {
     return loaded;
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_loads(std::int64_t offset) const {
+    fields_.prefetch(0, potential_.fields(), offset);
+    step_.momenta.prefetch(0, potential_.fields(), offset);
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void stage(Loaded loaded, std::int64_t offset, bool is_own, T* values) const {
     for (int first = 0; first < potential_.fields(); first += held) {
       if (first > 0) loaded = load(offset, is_own, first);
@@ -199,6 +204,10 @@ template <typename T, bool Marches, typename Potential>
 KickKernel kick_singlets(const Potential& potential, const ScalarFields& scalars, const KernelPass& pass) {
   constexpr const char* label = "general.kick";
   if constexpr (Marches) {
+    // The commonest wide stencil has a kernel of its own, with fewer instructions.
+    if constexpr (on_gpu && HasFixedCount<Potential>)
+      if (pass.copies && pass.stage == nullptr && scalars.universe().geometry.radius == 2)
+        return with_staging<T>(label, pass, SingletKick<Potential, T, 2, true>(potential, scalars, pass));
     // A CPU that stands in for a GPU can write a second copy only in this way.
     if (pass.copies && (pass.stage == nullptr || !on_gpu))
       return with_staging<T>(label, pass, SingletKick<Potential, T, 0, true>(potential, scalars, pass));
