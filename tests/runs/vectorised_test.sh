@@ -7,11 +7,13 @@ templat=$3
 # Prints the instructions of those functions of a library whose names match a pattern.
 code_of() { "$objdump" -dC --no-show-raw-insn "$1" | awk -v name="$2" '/^[0-9a-f]+ </ { keep = $0 ~ name } keep'; }
 
-code=$(code_of "$2" 'RowSweep<.*LambdaPhi4, [a-z]+, .*RowStyle.0>::kick_row')
-for packed_subtraction in subpd subps; do
-  count=$(grep -c "$packed_subtraction" <<<"$code" || true)
-  echo "$count $packed_subtraction"
-  ((count >= 12))  # Six differences for each of two fields.
+for model in LambdaPhi4 'FewGlobalFields<2>'; do
+  code=$(code_of "$2" "RowSweep<.*$model, [a-z]+, .*RowStyle.0>::kick_row")
+  for packed_subtraction in subpd subps; do
+    count=$(grep -c "$packed_subtraction" <<<"$code" || true)
+    echo "$model: $count $packed_subtraction"
+    ((count >= 12))  # Six differences for each of two fields.
+  done
 done
 
 [[ $("$templat" info) == *libmvec* ]] || exit 0
