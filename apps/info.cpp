@@ -1,6 +1,7 @@
 #include "commands.hpp"
 #include "templat/core/errors.hpp"
 #include "templat/core/log.hpp"
+#include "templat/lattice/transport_choice.hpp"
 #include "templat/parallel/functions.hpp"
 #include "templat/simulation/output/file_format.hpp"
 #include "templat/tuning/cache.hpp"
@@ -15,10 +16,7 @@ void info(const Arguments& /*arguments*/) {
   say(concat("Kokkos    ", kokkos_version(), ", ", backend_name()));
   say(concat("device    ", device_name()));
   say(concat("threads   ", host_threads()));
-  say(concat("ranks     ", Communicator().size(),
-             !runs_on_gpu()              ? ""
-             : mpi_reads_device_memory() ? ", GPU-aware MPI"
-                                         : ", messages staged through the host"));
+  say(concat("ranks     ", Communicator().size(), ", with the transports", transport_names()));
   if (!on_gpu)
     say(maths::is_vectorised ? "functions vectorised, by libmvec"
                              : "functions scalar, so potentials with tanh, pow and the like are several times slower");

@@ -23,7 +23,7 @@ elseif(TEMPLAT_CBLAS)
   target_link_libraries(templat_linalg PRIVATE ${CBLAS_LIBRARY})
 endif()
 
-templat_add_layer(lattice USES linalg HOT block.cpp row_pipeline.cpp)
+templat_add_layer(lattice USES linalg HOT block.cpp copy_list.cpp row_pipeline.cpp)
 
 if(TEMPLAT_CUDA)
   templat_add_layer(spectral USES lattice HOT shells.cpp transform.cpp WITHOUT local_fft_fftw.cpp)

@@ -2,7 +2,9 @@
 
 #include "bench/cases.hpp"
 #include "bench/stream.hpp"
+#include "templat/lattice/halo_plan.hpp"
 #include "templat/lattice/random.hpp"
+#include "templat/simulation/input/settings.hpp"
 #include "templat/spectral/fft.hpp"
 
 namespace templat::app {
@@ -17,6 +19,7 @@ struct Cube {
   /// Reads the last of the keys, and checks that `arrays` fit.
   Cube(Parameters& parameters, const Communicator& ranks, Report& report, int arrays)
       : side(parameters.integer("N", on_gpu ? 512 : 256, 2, 100000)), single(asks_for_float(parameters)) {
+    for (const auto& [kernel, choices] : read_pins(parameters)) pin_tuning(kernel, choices);
     parameters.finish();
     require_room(arrays * sites() * bytes() / ranks.size(), ranks);
     report.add("N", static_cast<double>(side));
@@ -67,6 +70,8 @@ void halo_as(const Cube& cube, int ghosts, const Communicator& ranks, Report& re
   const Shape& local = f.lattice().decomposition()->local;
   const auto ghost_sites = static_cast<double>(
       product({local[0] + 2 * ghosts, local[1] + 2 * ghosts, local[2] + 2 * ghosts}) - product(local));
+  if (const std::optional<Transport>& transport = HaloPlans::of(*f.lattice().decomposition()).transport())
+    report.add("transport", transport->name());
   report.add("seconds_per_exchange", timed.seconds[0]);
   // The sites are the ghosts, each read and written for two fields.
   add_rates(report, ghost_sites * ranks.size(), 4 * sizeof(T), timed.seconds[0], timed.bytes_per_second);
@@ -82,6 +87,7 @@ void fft_as(const Cube& cube, const Communicator& ranks, Report& report) {
     transform.forward();
   };
   const Streamed timed = cube.time({forward, [&] { shells.power(transform); }}, ranks);
+  if (ranks.size() > 1) report.add("transport", transform.transport().name());
   report.add("seconds_per_transform", timed.seconds[0]);
   report.add("seconds_per_binning", timed.seconds[1]);
   add_rates(report, cube.sites(), 2 * sizeof(T), timed.seconds[0], timed.bytes_per_second);

@@ -2,8 +2,6 @@
 
 #include <sys/mman.h>
 
-#include "templat/core/machine.hpp"
-
 namespace templat::detail {
 namespace {
 
@@ -36,7 +34,7 @@ Buffer::Buffer(const std::string& label, std::int64_t bytes, Memory memory) : by
   const std::int64_t stagger = (buffers_made++ * 5 * alignment) % page;
   const std::int64_t padded = bytes + 2 * page;
   const auto uninitialised = Kokkos::view_alloc(Kokkos::WithoutInitializing, label);
-  if (on_gpu && (memory == Memory::pinned || (memory == Memory::message && !mpi_reads_device_memory()))) {
+  if (on_gpu && memory == Memory::pinned) {
     pinned_ = decltype(pinned_)(uninitialised, padded);
     data_ = round_up(pinned_.data(), page);
   } else {

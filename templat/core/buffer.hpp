@@ -10,9 +10,8 @@
 namespace templat::detail {
 
 enum class Memory {
-  device,   ///< Where kernels work fastest.
-  pinned,   ///< Kernels and the host both reach it.
-  message,  ///< Kernels and MPI both reach it.
+  device,  ///< Where kernels work fastest.
+  pinned,  ///< Kernels and the host both reach it.
 };
 
 /// Aligned bytes, zero at first, shared between copies.

@@ -4,6 +4,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cmath>
+#include <vector>
 
 #ifdef __FAST_MATH__
 #error "templat needs IEEE arithmetic for its exact sums and its checks for NaN: build without -ffast-math."
@@ -67,6 +68,10 @@ namespace detail {
 using PinnedSpace = Kokkos::SharedHostPinnedSpace;
 #elif defined(KOKKOS_ENABLE_CUDA)
 using PinnedSpace = Kokkos::CudaHostPinnedSpace;
+#elif defined(KOKKOS_ENABLE_HIP)
+using PinnedSpace = Kokkos::Experimental::HIPHostPinnedSpace;
+#elif defined(KOKKOS_ENABLE_SYCL)
+using PinnedSpace = Kokkos::Experimental::SYCLHostUSMSpace;
 #else
 using PinnedSpace = Kokkos::HostSpace;
 #endif
@@ -128,6 +133,15 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch_line([[maybe_unused]] const void* addr
 KOKKOS_FORCEINLINE_FUNCTION void forget_loaded_values() {
 #ifdef __CUDA_ARCH__
   asm volatile("" ::: "memory");
+#endif
+}
+
+/// One whose work runs beside that of the default, where the back end has such.
+inline ExecutionSpace another_stream() {
+#if !TEMPLAT_HOST_VECTORS && KOKKOS_VERSION >= 30700
+  return Kokkos::Experimental::partition_space(ExecutionSpace(), std::vector<int>{1})[0];
+#else
+  return {};
 #endif
 }
 

@@ -1,6 +1,7 @@
 #include "templat/core/machine.hpp"
 
 #include <sys/resource.h>
+#include <sys/statvfs.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -12,7 +13,7 @@
 #include "templat/core/hash.hpp"
 #include "templat/core/kokkos.hpp"
 
-#if defined(OPEN_MPI) && defined(KOKKOS_ENABLE_CUDA)
+#if defined(OPEN_MPI) && (defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP))
 #include <mpi-ext.h>
 #endif
 
@@ -22,7 +23,7 @@ namespace {
 constexpr double unknown_bytes = std::numeric_limits<double>::infinity();
 
 /// What follows the colon on the first line of `path` that contains `key`.
-[[maybe_unused]] std::string system_entry(const char* path, const std::string& key) {
+std::string system_entry(const char* path, const std::string& key) {
   std::ifstream file(path);
   for (std::string line; std::getline(file, line);) {
     const std::size_t found = line.find(key);
@@ -33,16 +34,53 @@ constexpr double unknown_bytes = std::numeric_limits<double>::infinity();
   return "";
 }
 
-#ifdef KOKKOS_ENABLE_CUDA
-cudaDeviceProp gpu_properties() {
+double kilobytes_as_bytes(const std::string& entry, double if_missing) {
+  return entry.empty() ? if_missing : 1024 * std::stod(entry);
+}
+
+double resident_on_host() { return kilobytes_as_bytes(system_entry("/proc/self/status", "VmRSS"), 0); }
+
+struct Gpu {
+  std::string name;
+  std::string identity;  ///< Differs between the GPUs of a node.
+  double free_bytes = unknown_bytes;
+};
+
+Gpu this_gpu() {
+#if defined(KOKKOS_ENABLE_CUDA)
   cudaDeviceProp properties{};
   cudaGetDeviceProperties(&properties, ExecutionSpace().cuda_device());
-  return properties;
-}
+  std::size_t free = 0;
+  std::size_t total = 0;
+  return {properties.name, std::string(properties.uuid.bytes, sizeof(properties.uuid.bytes)),
+          cudaMemGetInfo(&free, &total) == cudaSuccess ? static_cast<double>(free) : unknown_bytes};
+#elif defined(KOKKOS_ENABLE_HIP)
+  hipDeviceProp_t properties{};
+  static_cast<void>(hipGetDeviceProperties(&properties, ExecutionSpace().hip_device()));
+  std::size_t free = 0;
+  std::size_t total = 0;
+  return {properties.name, concat(properties.pciDomainID, ":", properties.pciBusID, ":", properties.pciDeviceID),
+          hipMemGetInfo(&free, &total) == hipSuccess ? static_cast<double>(free) : unknown_bytes};
+#elif defined(KOKKOS_ENABLE_SYCL)
+  const sycl::device device = ExecutionSpace().sycl_queue().get_device();
+  // Standard SYCL tells only the size of the memory.
+  auto bytes = static_cast<double>(device.get_info<sycl::info::device::global_mem_size>());
+#ifdef SYCL_EXT_INTEL_DEVICE_INFO
+  if (device.has(sycl::aspect::ext_intel_free_memory))
+    bytes = static_cast<double>(device.get_info<sycl::ext::intel::info::device::free_memory>());
 #endif
+  // A launcher may show each rank a device of its own, under the same number.
+  return {device.get_info<sycl::info::device::name>(),
+          concat(Kokkos::device_id(), " ", environment_variable("ZE_AFFINITY_MASK"), " ",
+                 environment_variable("ONEAPI_DEVICE_SELECTOR")),
+          bytes};
+#else
+  return {};
+#endif
+}
 
 /// The lowest memory limit on the way up from a control group: batch systems and containers set these.
-[[maybe_unused]] double control_group_limit(const std::string& root, std::filesystem::path group, const char* file) {
+double control_group_limit(const std::string& root, std::filesystem::path group, const char* file) {
   double lowest = unknown_bytes;
   for (;; group = group.parent_path()) {
     double limit = 0;
@@ -52,7 +90,7 @@ cudaDeviceProp gpu_properties() {
 }
 
 /// What `ulimit -v` and `ulimit -d` leave to this process.
-[[maybe_unused]] double bytes_under_process_limits() {
+double bytes_under_process_limits() {
   // A run maps about this much beside its arrays, for MPI-IO, HDF5 and the plans of FFTW.
   constexpr double mapped_later = 48e6;
   double least = unknown_bytes;
@@ -63,6 +101,19 @@ cudaDeviceProp gpu_properties() {
       least = std::min(least, static_cast<double>(limit.rlim_cur) - 1024 * std::stod(kilobytes) - mapped_later);
   }
   return std::max(least, 0.0);
+}
+
+double control_group_bytes() {
+  return std::min(control_group_limit("/sys/fs/cgroup", system_entry("/proc/self/cgroup", "0::"), "memory.max"),
+                  control_group_limit("/sys/fs/cgroup/memory", system_entry("/proc/self/cgroup", ":memory:"),
+                                      "memory.limit_in_bytes"));
+}
+
+/// This rank's share of the host's free memory, if it has `taken` so much of its control group's.
+double free_on_host(const Communicator& ranks, double taken) {
+  const double sharing = ranks.node().size();
+  return std::min({kilobytes_as_bytes(system_entry("/proc/meminfo", "MemAvailable"), unknown_bytes) / sharing,
+                   control_group_bytes() / sharing - taken, bytes_under_process_limits()});
 }
 
 }  // namespace
@@ -78,12 +129,8 @@ bool runs_on_gpu() { return on_gpu; }
 int host_threads() { return host_concurrency(); }
 
 std::string device_name() {
-#ifdef KOKKOS_ENABLE_CUDA
-  return gpu_properties().name;
-#else
-  const std::string name = on_gpu ? "" : system_entry("/proc/cpuinfo", "model name");
+  const std::string name = on_gpu ? this_gpu().name : system_entry("/proc/cpuinfo", "model name");
   return name.empty() ? "unknown" : name;
-#endif
 }
 
 std::string processor_features() {
@@ -91,40 +138,41 @@ std::string processor_features() {
   return system_entry("/proc/cpuinfo", "flags") + system_entry("/proc/cpuinfo", "Features");
 }
 
-bool mpi_reads_device_memory() {
-  if (!on_gpu) return true;
+bool mpi_reads_gpu_memory() {
+  if (!on_gpu) return false;
   if (const std::string choice = environment_variable("TEMPLAT_GPU_AWARE_MPI"); !choice.empty()) return choice == "1";
-#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
-  return MPIX_Query_cuda_support() == 1;
-#else
-  return false;
+  int is_aware = 0;
+#if defined(KOKKOS_ENABLE_CUDA) && defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
+  is_aware = MPIX_Query_cuda_support();
+#elif defined(KOKKOS_ENABLE_HIP) && defined(MPIX_ROCM_AWARE_SUPPORT) && MPIX_ROCM_AWARE_SUPPORT
+  is_aware = MPIX_Query_rocm_support();
+#elif defined(KOKKOS_ENABLE_CUDA) && defined(MPIX_GPU_SUPPORT_CUDA)
+  MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &is_aware);
+#elif defined(KOKKOS_ENABLE_HIP) && defined(MPIX_GPU_SUPPORT_HIP)
+  MPIX_GPU_query_support(MPIX_GPU_SUPPORT_HIP, &is_aware);
 #endif
+  return is_aware == 1;
 }
 
-double resident_bytes() {
-  const std::string kilobytes = on_gpu ? "" : system_entry("/proc/self/status", "VmRSS");
-  return kilobytes.empty() ? 0 : 1024 * std::stod(kilobytes);
-}
+double resident_bytes() { return on_gpu ? 0 : resident_on_host(); }
 
 double free_bytes_per_rank(const Communicator& ranks) {
-  Communicator sharing = ranks.node();
-  double free_bytes = unknown_bytes;
-#ifdef KOKKOS_ENABLE_CUDA
-  const cudaUUID_t gpu = gpu_properties().uuid;
-  sharing = sharing.split(static_cast<int>(hash_text({gpu.bytes, sizeof(gpu.bytes)}) >> 33));
-  std::size_t free_on_gpu = 0;
-  std::size_t total_on_gpu = 0;
-  if (cudaMemGetInfo(&free_on_gpu, &total_on_gpu) == cudaSuccess) free_bytes = static_cast<double>(free_on_gpu);
-#else
-  const std::string kilobytes = system_entry("/proc/meminfo", "MemAvailable");
-  if (!on_gpu && !kilobytes.empty())
-    free_bytes =
-        std::min({1024 * std::stod(kilobytes),
-                  control_group_limit("/sys/fs/cgroup", system_entry("/proc/self/cgroup", "0::"), "memory.max"),
-                  control_group_limit("/sys/fs/cgroup/memory", system_entry("/proc/self/cgroup", ":memory:"),
-                                      "memory.limit_in_bytes")});
-#endif
-  return -ranks.max(-std::min(free_bytes / sharing.size(), on_gpu ? unknown_bytes : bytes_under_process_limits()));
+  if (!on_gpu) return -ranks.max(-free_on_host(ranks, 0));
+  const Gpu gpu = this_gpu();
+  return -ranks.max(-gpu.free_bytes / ranks.node().split(static_cast<int>(hash_text(gpu.identity) >> 33)).size());
+}
+
+double free_host_bytes_per_rank(const Communicator& ranks) {
+  return -ranks.max(-free_on_host(ranks, resident_on_host()));
+}
+
+double room_for_shared_memory() {
+  double room = bytes_under_process_limits();
+  if (struct statvfs memory{}; statvfs("/dev/shm", &memory) == 0 && memory.f_blocks > 0)
+    room = std::min(room, static_cast<double>(memory.f_bavail) * static_cast<double>(memory.f_frsize));
+  if (rlimit file{}; getrlimit(RLIMIT_FSIZE, &file) == 0 && file.rlim_cur != RLIM_INFINITY)
+    room = std::min(room, static_cast<double>(file.rlim_cur));
+  return room;
 }
 
 }  // namespace templat::detail

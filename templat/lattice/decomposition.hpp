@@ -5,6 +5,8 @@
 
 namespace templat::detail {
 
+class HaloPlans;
+
 /// The ranks along each axis that give the least halo, or an InputError if they do not fit.
 /// The last axis is split only if it is the only one.
 Shape choose_rank_grid(const Shape& extents, int ranks);
@@ -25,10 +27,11 @@ struct Decomposition {
 
   Shape extents;
   Shape grid;
-  Communicator ranks;  ///< Our own, so that our messages never meet the caller's.
-  Shape place;         ///< This rank's index in the grid.
-  Shape origin;        ///< Its first site.
-  Shape local;         ///< Its extents.
+  Communicator ranks;                             ///< Our own, so that our messages never meet the caller's.
+  Shape place;                                    ///< This rank's index in the grid.
+  Shape origin;                                   ///< Its first site.
+  Shape local;                                    ///< Its extents.
+  mutable std::shared_ptr<HaloPlans> halo_plans;  ///< Made at the first exchange.
 };
 
 }  // namespace templat::detail

@@ -7,7 +7,9 @@
 namespace templat {
 namespace detail {
 
-/// Fills ghosts with one message to each neighbour for all fields together. Keeps its buffers between uses.
+class Exchange;
+
+/// Fills the ghosts of several fields together, by a plan that their lattice keeps.
 class Halo {
  public:
   static constexpr int all_layers = 1 << 30;
@@ -27,15 +29,22 @@ class Halo {
   void finish();
 
  private:
-  void post(const Shape& direction, int tag, std::int64_t& used_bytes);
-
   std::vector<SharedStorage> fields_;
   Ghosts which_ = Ghosts::all;
-  int layers_ = all_layers;
-  Buffer outgoing_;
-  Buffer incoming_;
-  std::vector<MPI_Request> requests_;
-  std::vector<std::pair<Block, Block>> ghosts_and_messages_;
+  Exchange* exchange_ = nullptr;
+};
+
+/// While one lives, the ranks spare the all-reduce that asks whose ghosts are stale, and go by
+/// FieldStorage::agreed_ghosts.
+class DuringStep {
+ public:
+  DuringStep();
+  DuringStep(const DuringStep&) = delete;
+  DuringStep& operator=(const DuringStep&) = delete;
+  ~DuringStep();
+
+ private:
+  bool was_in_step_;
 };
 
 /// Those of `fields` that lack the `wanted` ghosts on any rank. Collective.

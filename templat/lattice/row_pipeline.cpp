@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "templat/lattice/exchange.hpp"
 #include "templat/lattice/row_schedule.hpp"
 #include "templat/tuning/launch_plans.hpp"
 
@@ -45,10 +46,12 @@ class RowWorker {
     const Box<3> leading = leading_rows();
     for (std::int64_t first = leading.begin[1]; first < leading.end[1]; first += block_) {
       const std::int64_t last = std::min(first + block_, leading.end[1]);
-      for (std::int64_t i = leading.begin[0]; i < leading.end[0]; ++i)
+      for (std::int64_t i = leading.begin[0]; i < leading.end[0]; ++i) {
+        Exchange::keep_moving();
         for (std::int64_t j = first; j < last; ++j)
           take_rows(i, j, j - first,
                     j + 1 < last ? grid_.strides[1] : grid_.strides[0] - (j - first) * grid_.strides[1], worker);
+      }
     }
     const RunningSum* sum = sums_.data();
     for (const RowJob& job : jobs_)

@@ -71,19 +71,23 @@ double FieldStorage::bytes_needed(const Shape& local, int element_bytes, int gho
 
 void FieldStorage::begin_writing(Ghosts kept) {
   if (in_exchange_) throw InputError("A field cannot change during its halo exchange. Call finish() first.");
-  current_ghosts_ = kept;
+  current_ghosts_ = filled_ghosts_ = kept;
   ++changes_;
 }
 
-void FieldStorage::begin_exchange() {
+void FieldStorage::require_no_exchange() const {
   if (in_exchange_)
     throw InputError("The ghosts of a field are not ready during its halo exchange. Call finish() first.");
+}
+
+void FieldStorage::begin_exchange() {
   in_exchange_ = true;
-  current_ghosts_ = Ghosts::none;
+  current_ghosts_ = filled_ghosts_ = Ghosts::none;
 }
 
 void FieldStorage::end_exchange(Ghosts filled) {
   in_exchange_ = false;
+  filled_ghosts_ = filled;
   current_ghosts_ = buffer_.owners() == set_size_ ? filled : std::min(filled, Ghosts::rows_between_ranks);
 }
 

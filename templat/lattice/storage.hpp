@@ -39,11 +39,15 @@ class FieldStorage {
   [[nodiscard]] const Buffer& buffer() const { return buffer_; }
 
   [[nodiscard]] Ghosts current_ghosts() const { return current_ghosts_; }
+  /// Those that every rank knows to be current on all. That is none, unless all ranks always change the field together.
+  [[nodiscard]] Ghosts agreed_ghosts() const { return is_changed_together_ ? filled_ghosts_ : Ghosts::none; }
+  void promise_changes_together() { is_changed_together_ = true; }
   /// Rises at each change, so that what was computed from the field can tell whether it is out of date.
   [[nodiscard]] std::uint64_t changes() const { return changes_; }
   [[nodiscard]] bool is_in_exchange() const { return in_exchange_; }
   /// `kept` are the ghosts that the writer fills too. Throws while the field is in a halo exchange.
   void begin_writing(Ghosts kept = Ghosts::none);
+  void require_no_exchange() const;
   void begin_exchange();
   void end_exchange(Ghosts filled);
 
@@ -61,6 +65,8 @@ class FieldStorage {
   int set_size_;
   std::int64_t bytes_between_ = 0;
   Ghosts current_ghosts_ = Ghosts::all;
+  Ghosts filled_ghosts_ = Ghosts::all;  ///< The same, whether or not a view for writing is held.
+  bool is_changed_together_ = false;
   std::uint64_t changes_ = 0;
   bool in_exchange_ = false;
 };

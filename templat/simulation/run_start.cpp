@@ -7,6 +7,7 @@
 #include "templat/cosmology/stepping/group_sweep.hpp"
 #include "templat/io/text.hpp"
 #include "templat/lattice/reductions.hpp"
+#include "templat/lattice/transport_choice.hpp"
 #include "templat/simulation/advice/start_advice.hpp"
 #include "templat/simulation/output/unfinished_step.hpp"
 #include "templat/simulation/run_loop.hpp"
@@ -41,6 +42,7 @@ Run::Run(const std::function<Request()>& make_request, SimulationOptions options
       step_watch_(matter()) {
   const Scope scope(*this);
   const Universe& universe = matter().universe;
+  pinned_transport();  // One rank needs none, but checks the pin too.
   matter().allocate(plan_.footprint);
   if (!plan_trial) take_outputs();
 

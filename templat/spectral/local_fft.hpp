@@ -1,6 +1,7 @@
 #pragma once
 
-// Batches of in-place, unnormalised transforms on one rank: cuFFT on CUDA, FFTW elsewhere.
+// Batches of in-place, unnormalised transforms on one rank: cuFFT on CUDA, kokkos-fft on other devices if the build
+// found it, and FFTW elsewhere.
 
 #include <memory>
 
@@ -14,7 +15,8 @@ enum class Direction { forward, backward };
 class LocalFft {
  public:
   virtual ~LocalFft() = default;
-  virtual void run(std::byte* data, Direction direction) = 0;
+  /// `count` is at most the count, or the outer extent, that it was planned for.
+  virtual void run(std::byte* data, std::int64_t count, Direction direction) = 0;
 };
 
 /// Where the arrays must be.

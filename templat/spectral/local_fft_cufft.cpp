@@ -64,14 +64,14 @@ class BatchInParts {
  public:
   explicit BatchInParts(Batch batch) : batch_(std::move(batch)), part_(batch_.count) {}
 
-  void run(std::byte* data, Direction direction, Buffer& work) {
+  void run(std::byte* data, std::int64_t count, Direction direction, Buffer& work) {
     const std::int64_t most_work = std::max<std::int64_t>(batch_.total_bytes / 16, 8 << 20);
     while (part_ > 1 && plan_for(part_).work_bytes() > most_work) {
       part_ = std::min(part_ - 1, divide_up(part_, divide_up(plan_for(part_).work_bytes(), most_work)));
       plans_.clear();
     }
-    for (std::int64_t done = 0; done < batch_.count; done += part_)
-      plan_for(std::min(part_, batch_.count - done)).run(data + done * batch_.bytes_between, direction, work);
+    for (std::int64_t done = 0; done < count; done += part_)
+      plan_for(std::min(part_, count - done)).run(data + done * batch_.bytes_between, direction, work);
   }
 
  private:
@@ -86,8 +86,8 @@ class RealFft final : public LocalFft {
  public:
   RealFft(const Batch& forward, const Batch& backward) : forward_(forward), backward_(backward) {}
 
-  void run(std::byte* data, Direction direction) override {
-    (direction == Direction::forward ? forward_ : backward_).run(data, direction, work_);
+  void run(std::byte* data, std::int64_t count, Direction direction) override {
+    (direction == Direction::forward ? forward_ : backward_).run(data, count, direction, work_);
   }
 
  private:
@@ -98,16 +98,15 @@ class RealFft final : public LocalFft {
 
 class ComplexFft final : public LocalFft {
  public:
-  ComplexFft(const Batch& slab, std::int64_t slabs, std::int64_t slab_bytes)
-      : slab_(slab), slabs_(slabs), slab_bytes_(slab_bytes) {}
+  ComplexFft(const Batch& slab, std::int64_t slab_bytes) : slab_(slab), columns_(slab.count), slab_bytes_(slab_bytes) {}
 
-  void run(std::byte* data, Direction direction) override {
-    for (std::int64_t i = 0; i < slabs_; ++i) slab_.run(data + i * slab_bytes_, direction, work_);
+  void run(std::byte* data, std::int64_t count, Direction direction) override {
+    for (std::int64_t i = 0; i < count; ++i) slab_.run(data + i * slab_bytes_, columns_, direction, work_);
   }
 
  private:
   BatchInParts slab_;
-  std::int64_t slabs_;
+  std::int64_t columns_;
   std::int64_t slab_bytes_;
   Buffer work_;
 };
@@ -136,7 +135,7 @@ std::unique_ptr<LocalFft> plan_complex(int real_bytes, std::int64_t outer, std::
   const std::int64_t slab_bytes = 2 * length * inner * real_bytes;
   const cufftType type = real_bytes == sizeof(float) ? CUFFT_C2C : CUFFT_Z2Z;
   return std::make_unique<ComplexFft>(Batch{{length}, side, side, type, inner, 2 * real_bytes, outer * slab_bytes},
-                                      outer, slab_bytes);
+                                      slab_bytes);
 }
 
 }  // namespace templat::detail

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <complex>
 
+#include "templat/lattice/exchange.hpp"
 #include "templat/parallel/layout.hpp"
 #include "templat/spectral/local_fft.hpp"
 
@@ -76,14 +77,14 @@ void share_between_threads(std::int64_t count, const Work& work) {
 template <typename T>
 class RealFft final : public LocalFft {
  public:
-  RealFft(std::int64_t count, int length) : count_(count), length_(length), modes_(length / 2 + 1) {
+  explicit RealFft(int length) : length_(length), modes_(length / 2 + 1) {
     const Lines<T> lines(2, modes_);
     forward_.reset(Fftw<T>::plan_r2c(length, lines.real(0), lines.complex(1), FFTW_ESTIMATE), Fftw<T>::destroy);
     backward_.reset(Fftw<T>::plan_c2r(length, lines.complex(0), lines.real(1), FFTW_ESTIMATE), Fftw<T>::destroy);
   }
 
-  void run(std::byte* data, Direction direction) override {
-    share_between_threads(count_, [&](std::int64_t begin, std::int64_t end) { run_rows(data, direction, begin, end); });
+  void run(std::byte* data, std::int64_t count, Direction direction) override {
+    share_between_threads(count, [&](std::int64_t begin, std::int64_t end) { run_rows(data, direction, begin, end); });
   }
 
   void run_rows(std::byte* data, Direction direction, std::int64_t begin, std::int64_t end) const {
@@ -102,7 +103,6 @@ class RealFft final : public LocalFft {
   }
 
  private:
-  std::int64_t count_;
   std::int64_t length_;
   std::int64_t modes_;
   Plan<T> forward_;
@@ -112,8 +112,7 @@ class RealFft final : public LocalFft {
 template <typename T>
 class ComplexFft final : public LocalFft {
  public:
-  ComplexFft(std::int64_t outer, int length, std::int64_t inner)
-      : outer_(outer), length_(length), inner_(inner), groups_(divide_up(inner, width)) {
+  ComplexFft(int length, std::int64_t inner) : length_(length), inner_(inner), groups_(divide_up(inner, width)) {
     const Lines<T> lines(2, length);
     const auto plan = [&](int sign) {
       return Plan<T>(Fftw<T>::plan_c2c(length, lines.complex(0), lines.complex(1), sign, FFTW_ESTIMATE),
@@ -123,8 +122,8 @@ class ComplexFft final : public LocalFft {
     backward_ = plan(FFTW_BACKWARD);
   }
 
-  void run(std::byte* data, Direction direction) override {
-    share_between_threads(outer_ * groups_,
+  void run(std::byte* data, std::int64_t count, Direction direction) override {
+    share_between_threads(count * groups_,
                           [&](std::int64_t begin, std::int64_t end) { run_groups(data, direction, begin, end); });
   }
 
@@ -155,6 +154,7 @@ class ComplexFft final : public LocalFft {
     const Lines<T> output(std::min(width, inner_), length_);
     const std::int64_t inner = inner_;
     for (std::int64_t group = begin; group < end; ++group) {
+      Exchange::keep_moving();
       const std::int64_t first = group % groups_ * width;
       const std::int64_t columns = std::min(width, inner - first);
       Complex* const corner = reinterpret_cast<Complex*>(data) + group / groups_ * length_ * inner + first;
@@ -176,7 +176,6 @@ class ComplexFft final : public LocalFft {
     }
   }
 
-  std::int64_t outer_;
   std::int64_t length_;
   std::int64_t inner_;
   std::int64_t groups_;
@@ -188,18 +187,17 @@ class ComplexFft final : public LocalFft {
 template <typename T>
 class PlaneFft final : public LocalFft {
  public:
-  PlaneFft(std::int64_t planes, int rows, int length)
-      : planes_(planes), rows_(rows), along_(planes * rows, length), across_(planes, rows, length / 2 + 1) {}
+  PlaneFft(int rows, int length) : rows_(rows), along_(length), across_(rows, length / 2 + 1) {}
 
-  void run(std::byte* data, Direction direction) override {
+  void run(std::byte* data, std::int64_t count, Direction direction) override {
     const bool forward = direction == Direction::forward;
-    if (planes_ < 4 * host_concurrency()) {  // Too few to share evenly.
-      if (forward) along_.run(data, direction);
-      across_.run(data, direction);
-      if (!forward) along_.run(data, direction);
+    if (count < 4 * host_concurrency() && count % host_concurrency() != 0) {  // Too few to share evenly.
+      if (forward) along_.run(data, count * rows_, direction);
+      across_.run(data, count, direction);
+      if (!forward) along_.run(data, count * rows_, direction);
       return;
     }
-    share_between_threads(planes_, [&](std::int64_t begin, std::int64_t end) {
+    share_between_threads(count, [&](std::int64_t begin, std::int64_t end) {
       for (std::int64_t plane = begin; plane < end; ++plane) {
         if (!forward) across_.run_plane(data, direction, plane);
         along_.run_rows(data, direction, plane * rows_, (plane + 1) * rows_);
@@ -209,29 +207,29 @@ class PlaneFft final : public LocalFft {
   }
 
  private:
-  std::int64_t planes_;
   std::int64_t rows_;
   RealFft<T> along_;
   ComplexFft<T> across_;
 };
 
 template <typename T>
-std::unique_ptr<LocalFft> plan_real_as(std::int64_t count, const Shape& lengths) {
-  if (lengths.size() == 1) return std::make_unique<RealFft<T>>(count, lengths[0]);
-  return std::make_unique<PlaneFft<T>>(count, lengths[0], lengths[1]);
+std::unique_ptr<LocalFft> plan_real_as(const Shape& lengths) {
+  if (lengths.size() == 1) return std::make_unique<RealFft<T>>(lengths[0]);
+  return std::make_unique<PlaneFft<T>>(lengths[0], lengths[1]);
 }
 
 }  // namespace
 
 Memory local_fft_memory() { return Memory::pinned; }
 
-std::unique_ptr<LocalFft> plan_real(int real_bytes, std::int64_t count, const Shape& lengths) {
-  return real_bytes == sizeof(float) ? plan_real_as<float>(count, lengths) : plan_real_as<double>(count, lengths);
+std::unique_ptr<LocalFft> plan_real(int real_bytes, std::int64_t /*count*/, const Shape& lengths) {
+  return real_bytes == sizeof(float) ? plan_real_as<float>(lengths) : plan_real_as<double>(lengths);
 }
 
-std::unique_ptr<LocalFft> plan_complex(int real_bytes, std::int64_t outer, std::int64_t length, std::int64_t inner) {
-  if (real_bytes == sizeof(float)) return std::make_unique<ComplexFft<float>>(outer, length, inner);
-  return std::make_unique<ComplexFft<double>>(outer, length, inner);
+std::unique_ptr<LocalFft> plan_complex(int real_bytes, std::int64_t /*outer*/, std::int64_t length,
+                                       std::int64_t inner) {
+  if (real_bytes == sizeof(float)) return std::make_unique<ComplexFft<float>>(length, inner);
+  return std::make_unique<ComplexFft<double>>(length, inner);
 }
 
 }  // namespace templat::detail

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "templat/lattice/decomposition.hpp"
 #include "templat/parallel/array.hpp"
-#include "templat/spectral/local_fft.hpp"
+#include "templat/spectral/transposition.hpp"
 
 namespace templat::detail {
 
@@ -13,8 +12,12 @@ KOKKOS_FORCEINLINE_FUNCTION std::int64_t signed_mode(std::int64_t index, std::in
 
 /// A distributed real FFT in one work space, with a second for the transposes under MPI. Neither direction is
 /// normalised. It halves the last axis, and a one-dimensional lattice gets a last axis of one site for that.
+///
+/// Every axis but axis 0 is transformed within a plane. So chunks of planes go through those transforms and the
+/// transposes between them as through a pipeline, and some travel while others are transformed.
 class Transform {
  public:
+  /// Collective.
   Transform(std::shared_ptr<const Decomposition> decomposition, int real_bytes);
 
   [[nodiscard]] const Communicator& ranks() const { return decomposition_->ranks; }
@@ -27,37 +30,44 @@ class Transform {
   [[nodiscard]] Block modes() const;
   [[nodiscard]] const Shape& first_mode() const { return first_mode_; }
 
+  [[nodiscard]] const Transport& transport() const { return transport_; }
+
   // Collective. Each overwrites its input.
   void forward();
   void backward();
+  /// Transforms `count` fields. write_sites(i) puts one in the sites, and read_modes(i) finds its modes, which it may
+  /// change. The next fields may be written and on their way by then, so neither may touch the other's array.
+  void forward_each(int count, const std::function<void(int)>& write_sites, const std::function<void(int)>& read_modes);
 
   static double bytes_needed(const Decomposition& decomposition, int real_bytes);
 
  private:
-  /// Makes `axis` whole, at the price of splitting `traded`, and transforms along it.
-  struct Stage {
-    int axis;
-    int traded;
-    Shape before;  ///< Extents of the complex array.
-    Shape after;
+  struct Batch {
+    std::unique_ptr<LocalFft> fft;
+    std::int64_t count;  ///< For all of this rank's planes.
+  };
+  /// Where a chunk is between two transposes, and what is done to it there.
+  struct Station {
+    Buffer memory;
+    ChunkedArray array;
+    std::vector<Batch> batches;
   };
 
-  static std::vector<Stage> stages_for(const Decomposition& decomposition);
-  static std::int64_t largest_array(const std::vector<Stage>& stages);
-  void transpose(const Stage& stage, Direction direction);
-  void exchange(const Block& outgoing, int to_rank, const Block& incoming, int from_rank) const;
+  void transform_chunk(const Station& station, std::int64_t chunk, Direction direction) const;
+  /// Calls before(field) ahead of the first chunk of each field, and after(field) behind the last.
+  void run_pipeline(int fields, Direction direction, const std::function<void(int)>& before,
+                    const std::function<void(int)>& after);
 
   std::shared_ptr<const Decomposition> decomposition_;
   int real_bytes_;
   Shape extents_;
   Shape first_mode_;
-  std::vector<Stage> stages_;
-  std::unique_ptr<LocalFft> real_fft_;
-  std::vector<std::unique_ptr<LocalFft>> stage_ffts_;  ///< Null where there is nothing to do.
-  Buffer work_;
-  Buffer spare_;
-  Buffer outgoing_;
-  Buffer incoming_;
+  std::vector<Trade> trades_;
+  Chunks chunks_;
+  Transport transport_;
+  std::vector<Station> stations_;  ///< The first holds the sites, and the last the modes.
+  std::vector<std::unique_ptr<Transposition>> transpositions_;
+  std::unique_ptr<LocalFft> across_planes_;  ///< Null if there is nothing left to do along axis 0.
 };
 
 }  // namespace templat::detail

@@ -134,7 +134,56 @@ void end_launch(const Launch& launch) {
                    choices.labels().size() > 12 ? " ..." : ".");
 }
 
+/// The shortest of a few runs, on the slowest rank.
+double seconds_of_trial(const std::function<void()>& work, const Communicator& ranks) {
+  constexpr int most_runs = 6;
+  double shortest = HUGE_VAL;
+  for (int run = 0; run < most_runs; ++run) {
+    ranks.barrier();
+    const Stopwatch stopwatch;
+    work();
+    fence();
+    shortest = std::min(shortest, ranks.max(stopwatch.seconds()));
+  }
+  return shortest;
+}
+
 }  // namespace
+
+bool is_tuning_on() { return tuner().on; }
+
+std::optional<std::string> pinned_label(const std::string& kernel, const std::string& variable) {
+  const auto pin = tuner().pins.find(kernel);
+  const std::string* const label = pin == tuner().pins.end() ? nullptr : label_in(pin->second, variable);
+  if (label == nullptr) return std::nullopt;
+  tuner().used_pins.insert(concat(kernel, " ", variable));
+  return *label;
+}
+
+std::size_t fastest_in_trials(const std::string& kernel, const std::string& problem, const Communicator& ranks,
+                              const Choices& choices,
+                              const std::function<std::function<void()>(std::size_t)>& make_trial) {
+  const std::vector<std::string>& labels = choices.labels();
+  if (labels.size() == 1) return 0;
+  const std::string key = concat(kernel, " | ", problem, " on ", ranks.size(), " ranks");
+  const auto setting_for = [&](std::size_t i) { return Setting{{choices.variable(), labels[i]}}; };
+  std::string cached;
+  if (ranks.rank() == 0 && tuner().how == Retune::from_cache) cached = to_text(cached_setting(key).value_or(Setting()));
+  ranks.broadcast(cached);
+  for (std::size_t i = 0; i < labels.size(); ++i)
+    if (to_text(setting_for(i)) == cached) return i;
+
+  std::vector<double> seconds;
+  for (std::size_t i = 0; i < labels.size(); ++i) seconds.push_back(seconds_of_trial(make_trial(i), ranks));
+  std::size_t best = std::min_element(seconds.begin(), seconds.end()) - seconds.begin();
+  if (seconds[best] > 0.9 * seconds[0]) best = 0;  // So few runs cannot tell less.
+  if (ranks.rank() != 0) return best;
+  const auto count = static_cast<int>(labels.size());
+  tuner().results.push_back(
+      {kernel, problem, setting_for(0), setting_for(best), seconds[0], seconds[best], seconds[best], count, count,
+       cache_setting(key, setting_for(best), concat(seconds[best], " s, default ", seconds[0], " s"))});
+  return best;
+}
 
 void restart_tuning(Retune how) {
   for (const auto& [key, tuned] : tuner().kernels) tuner().earlier_best[key] = tuned.setting;

@@ -81,6 +81,16 @@ struct TuningResult {
 
 enum class Retune { from_cache, afresh, exhaustively };
 
+bool is_tuning_on();
+/// The label that a variable of a kernel is pinned to. The pin then counts as used.
+std::optional<std::string> pinned_label(const std::string& kernel, const std::string& variable);
+
+/// Makes a choice at once, and not over many launches, since the work can be repeated on scratch data. make_trial(i)
+/// returns the work of candidate i. The result is cached, and the pins are left to the caller. Collective.
+std::size_t fastest_in_trials(const std::string& kernel, const std::string& problem, const Communicator& ranks,
+                              const Choices& choices,
+                              const std::function<std::function<void()>(std::size_t)>& make_trial);
+
 /// Forgets what was tuned so far, and says how to go on.
 void restart_tuning(Retune how);
 /// Whether a kernel launched since the last call is still being tuned. The same on all ranks.

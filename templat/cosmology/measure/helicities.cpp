@@ -55,15 +55,16 @@ void find_helicities(Workbench& bench, const std::vector<Block>& parts, int proj
   Transform& transform = bench.transform;
   std::vector<Buffer> more_room;
   std::vector<Block> modes;
-  for (const Block& sites : parts) {
-    copy_block(transform.sites(), sites);
-    transform.forward();
+  const auto keep_modes = [&](int part) {
     // The modes go where their sites were, unless this rank has an uneven share.
+    const Block& sites = parts[part];
     Block& kept = modes.emplace_back(transform.modes());
     const bool fits = may_overwrite && kept.bytes() <= sites.extents[0] * sites.strides[0] * sites.element_bytes;
     kept.data = fits ? sites.data : more_room.emplace_back("helicities.modes", kept.bytes()).data();
     if (kept.bytes() > 0) copy_block(kept, transform.modes());
-  }
+  };
+  transform.forward_each(
+      static_cast<int>(parts.size()), [&](int part) { copy_block(transform.sites(), parts[part]); }, keep_modes);
   (bench.universe.precision == Precision::single ? project<float> : project<double>)(bench, modes, projector);
   fence();
 }

@@ -13,20 +13,24 @@ struct Workbench {
         transform(lattice, bytes_of(universe.precision)),
         meter(transform, universe.geometry, universe.spectra) {}
 
-  /// Of the sites in the transform.
-  Spectrum spectrum_of_sites() {
-    transform.forward();
-    return meter.measure(transform);
+  /// Of `count` quantities, which share the pipeline of the transform. write(i) puts one in its sites.
+  std::vector<Spectrum> spectra_of(int count, const std::function<void(int)>& write) {
+    std::vector<Spectrum> spectra;
+    transform.forward_each(count, write, [&](int /*quantity*/) { spectra.push_back(meter.measure(transform)); });
+    return spectra;
   }
 
-  /// The sum of the spectra of `count` arrays from `first` on, each times `factor`.
-  Spectrum spectrum_of(const Storages& arrays, int first, int count, double factor) {
+  /// The sum of those spectra, each times `factor`.
+  Spectrum summed_spectra_of(int count, const std::function<void(int)>& write, double factor = 1) {
     Spectrum sum;
-    for (int c = first; c < first + count; ++c) {
-      copy_block(transform.sites(), arrays[c]->owned());
-      add_values(sum, scaled(spectrum_of_sites(), factor * factor));
-    }
+    for (const Spectrum& spectrum : spectra_of(count, write)) add_values(sum, scaled(spectrum, factor));
     return sum;
+  }
+
+  /// The sum of the spectra of `count` arrays from `first` on, each array times `factor`.
+  Spectrum spectrum_of(const Storages& arrays, int first, int count, double factor) {
+    return summed_spectra_of(
+        count, [&](int c) { copy_block(transform.sites(), arrays[first + c]->owned()); }, factor * factor);
   }
 
   /// The spectra of one file, on the bins of the run.

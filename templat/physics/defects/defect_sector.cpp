@@ -101,11 +101,9 @@ class DefectSector final : public LibrarySector {
     const double a = now.moment.a;
     const double alpha = universe().units.alpha;
     const auto sum = [&](const std::vector<SharedStorage>& arrays, int first, int count, double factor, bool masked) {
-      Spectrum total;
-      for (int c = first; c < first + count; ++c)
-        add_values(total, masked ? masked_spectrum(a, arrays[c], Q::masked_array, factor)
-                                 : bench().spectrum_of(arrays, c, 1, factor));
-      return total;
+      if (!masked) return bench().spectrum_of(arrays, first, count, factor);
+      return bench().summed_spectra_of(count,
+                                       [&](int c) { write_masked(a, arrays[first + c], Q::masked_array, factor); });
     };
     for (const bool masked : {false, true})
       if (masked ? asked_.masked_spectra : !local_)
@@ -114,9 +112,8 @@ class DefectSector final : public LibrarySector {
             {named(sum(fields_.fields(), 0, components_, 1, masked), "phi", "f_star^2"),
              named(sum(fields_.momenta(), 0, components_, std::pow(a, alpha - 3), masked), "pi", energy_unit)}));
     if (!asked_.masked_spectra || !local_) return;
-    Spectrum magnetic;
-    for (int i = 0; i < 3; ++i)
-      add_values(magnetic, masked_spectrum(a, fields_.fields()[0], Q::masked_magnetic + i, 1 / universe().geometry.dx));
+    const Spectrum magnetic = bench().summed_spectra_of(
+        3, [&](int i) { write_masked(a, fields_.fields()[0], Q::masked_magnetic + i, 1 / universe().geometry.dx); });
     spectra.sets.push_back(bench().set_of(
         "masked_U1", {named(sum(fields_.momenta(), 2, 3, std::pow(a, alpha - 1), true), "E", "omega_star^4"),
                       named(magnetic, "B", "omega_star^4")}));
@@ -189,11 +186,10 @@ class DefectSector final : public LibrarySector {
     return singlet_moments(all, singlets, 1);
   }
 
-  Spectrum masked_spectrum(double a, const SharedStorage& array, int quantity, double factor) {
+  void write_masked(double a, const SharedStorage& array, int quantity, double factor) {
     Q terms = quantities(a);
     terms.array = ArraySet<T>::of({array});
     write_quantities<T>(state(), terms, {{quantity, factor}}, bench().transform.sites());
-    return bench().spectrum_of_sites();
   }
 
   [[nodiscard]] std::vector<Quantity> weighted_energies(const std::vector<Moments>& measured, double a) const {

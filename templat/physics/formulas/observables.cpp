@@ -53,11 +53,13 @@ class Observables final : public UndemandingSector {
   }
 
   void add_spectra(const Measured& now, Spectra& spectra) override {
-    for (const Observable& each : observables_) {
-      if (each.kind != Kind::spectrum) continue;
-      write(each, now.moment);
-      spectra.sets.push_back(bench().set_of(series_of(each), {named(bench().spectrum_of_sites(), "power", "")}));
-    }
+    std::vector<const Observable*> wanted;
+    for (const Observable& each : observables_)
+      if (each.kind == Kind::spectrum) wanted.push_back(&each);
+    const std::vector<Spectrum> found =
+        bench().spectra_of(static_cast<int>(wanted.size()), [&](int i) { write(*wanted[i], now.moment); });
+    for (std::size_t i = 0; i < wanted.size(); ++i)
+      spectra.sets.push_back(bench().set_of(series_of(*wanted[i]), {named(found[i], "power", "")}));
   }
 
   void snapshot(const std::string& label, const Moment& moment, const TakeArray& take) override {

@@ -27,11 +27,6 @@ class MeasuredSector : public LibrarySector {
     return bench().transform.sites();
   }
 
-  Spectrum spectrum_of(const Weights& weights) {
-    write(weights);
-    return bench().spectrum_of_sites();
-  }
-
   /// Declares the snapshots STEM_K and STEM_G of its two energies, and their names in formulas.
   void declare_energies(SectorSetup& setup, const std::string& stem, const std::string& first,
                         const std::string& second) {

@@ -74,9 +74,11 @@ class Su2Sector final : public VectorSector<T, Su2Quantities<T>> {
   }
 
   void add_spectra(const Measured& now, Spectra& spectra) override {
-    const Moment& moment = now.moment;
-    const Spectrum electric = this->spectrum_of({{Quantities::electric, this->to_electric(moment.a)}});
-    this->add_both_spectra(electric, this->spectrum_of({{Quantities::magnetic, 1}}), spectra);
+    const std::vector<Spectrum> both = this->bench().spectra_of(2, [&](int i) {
+      this->write(
+          {{i == 0 ? Quantities::electric : Quantities::magnetic, i == 0 ? this->to_electric(now.moment.a) : 1}});
+    });
+    this->add_both_spectra(both[0], both[1], spectra);
   }
 };
 

@@ -55,8 +55,9 @@ class U1Sector final : public VectorSector<T, U1Quantities<T>> {
 
   void add_spectra(const Measured& now, Spectra& spectra) override {
     const Moment& moment = now.moment;
-    Spectrum magnetic;
-    for (int i = 0; i < 3; ++i) add_values(magnetic, this->spectrum_of({{Quantities::magnetic_x + i, 1}}));
+    const Spectrum magnetic = bench().summed_spectra_of(3, [&](int i) {
+      this->write({{Quantities::magnetic_x + i, 1}});
+    });
     this->add_both_spectra(bench().spectrum_of(fields_.momenta(), first_, 3, this->to_electric(moment.a)), magnetic,
                            spectra);
     if (!fields_.wants_helicities) return;

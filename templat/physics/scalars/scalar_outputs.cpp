@@ -81,15 +81,14 @@ void ScalarSector::add_diagnostics(const Moment& /*moment*/, Averages& averages)
 
 void ScalarSector::add_spectra(const Measured& now, Spectra& spectra) {
   const std::vector<double> masses = unit_meter_ ? mean_masses_squared(now.moment.a) : std::vector<double>();
-  const auto spectrum_of = [&](int field, const Density::OfField& weights) {
-    write(now.moment, field, weights);
-    return bench().spectrum_of_sites();
-  };
   const double velocity = scalar_velocity(universe())(now.moment.a);
-  for (int f = 0; f < count_; ++f) {
-    spectra.sets.push_back(
-        bench().set_of(scalar_name(f), {named(spectrum_of(f, {.phi = 1}), "phi", "f_star^2", Spectrum::Of::field),
-                                        named(spectrum_of(f, {.pi = velocity}), "pi", energy_unit)}));
+  const std::vector<Spectrum> found = bench().spectra_of(2 * count_, [&](int i) {
+    write(now.moment, i / 2, i % 2 == 0 ? Density::OfField{.phi = 1} : Density::OfField{.pi = velocity});
+  });
+  auto next = found.begin();
+  for (int f = 0; f < count_; ++f, next += 2) {
+    spectra.sets.push_back(bench().set_of(
+        scalar_name(f), {named(next[0], "phi", "f_star^2", Spectrum::Of::field), named(next[1], "pi", energy_unit)}));
     if (unit_meter_)
       spectra.sets.push_back({{"ON_" + scalar_name(f)}, unit_meter_->bins(), {occupation_number(now, f, masses[f])}});
   }
@@ -147,13 +146,14 @@ Spectrum ScalarSector::occupation_number(const Measured& now, int field, double 
     field_weights.push_back(weight * omega);
     velocity_weights.push_back(weight * std::pow(a, 2 * (1 - universe().units.alpha)) / omega);
   }
-  const auto power_of = [&](const Density::OfField& quantity, const std::vector<double>& weights) {
-    write(now.moment, field, quantity);
-    bench().transform.forward();
-    return meter.weighted_power(bench().transform, weights);
-  };
-  Spectrum occupation = power_of({.phi = 1}, field_weights);
-  add_values(occupation, power_of({.phi = now.a_dot / a, .pi = scalar_velocity(universe())(a)}, velocity_weights));
+  const std::array<Density::OfField, 2> quantities{
+      {{.phi = 1}, {.phi = now.a_dot / a, .pi = scalar_velocity(universe())(a)}}};
+  Spectrum occupation;
+  bench().transform.forward_each(
+      2, [&](int i) { write(now.moment, field, quantities[i]); },
+      [&](int i) {
+        add_values(occupation, meter.weighted_power(bench().transform, i == 0 ? field_weights : velocity_weights));
+      });
   return named(occupation, "n", "1");
 }
 

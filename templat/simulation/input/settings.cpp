@@ -62,7 +62,9 @@ void declare_run_keys(Keys& keys) {
                        {"unknownKeys", "error", "`warn` lets through the keys and snapshot labels of other programs",
                         KeyRole::free},
                        {"tuning tuningPin", "true, computed",
-                        "Turns the tuner on or off, and fixes its choices: see [tuning](tuning.md)", KeyRole::free},
+                        "Turns the tuner on or off, and fixes its choices: see [tuning](tuning.md). `tuningPin = "
+                        "mpi:transport=staged` fixes [how data travels](scaling.md#transports) between ranks",
+                        KeyRole::free},
                        {"tolerance", "", "Accepted for CosmoLattice's sake, and not used"},
                        {"modelFile", "computed",
                         "Records the file of a model. `resume` takes a new one if it has moved", KeyRole::free},
@@ -149,18 +151,6 @@ void read_fluctuations(Input& input, Universe& universe, const Communicator& ran
   universe.geometry.seed_multiple = static_cast<int>(input.integer("seedBoxMultiple", 1, 1024));
 }
 
-void read_tuning(Input& input, RunSettings& settings) {
-  if (input.given("tuning")) settings.tuning = input.boolean("tuning");
-  for (const std::string& pin : input.parameters().words("tuningPin")) {
-    const std::size_t colon = pin.find(':');
-    if (colon == std::string::npos || pin.find('=', colon) == std::string::npos)
-      return input.reject(
-          "tuningPin",
-          "must list KERNEL:VARIABLE=CHOICE, such as scalars.sweep:tile=32x4x32. `templat tune` shows them.");
-    settings.pins[pin.substr(0, colon)] += pin.substr(colon + 1) + " ";
-  }
-}
-
 /// A file written for another model may hold keys of sectors that this one lacks.
 void warn_of_idle_keys(Parameters& parameters, const std::vector<SectorKind>& kinds) {
   parameters.warn_if_given("tolerance", "is not used.");
@@ -187,6 +177,20 @@ Keys keys_of_runs() {
     kind.declare_keys(keys);
   }
   return keys;
+}
+
+std::map<std::string, std::string> read_pins(Parameters& parameters) {
+  std::map<std::string, std::string> pins;
+  for (const std::string& pin : parameters.words("tuningPin")) {
+    const std::size_t colon = pin.find(':');
+    if (colon != std::string::npos && pin.find('=', colon) != std::string::npos)
+      pins[pin.substr(0, colon)] += pin.substr(colon + 1) + " ";
+    else
+      parameters.reject(
+          "tuningPin",
+          "must list KERNEL:VARIABLE=CHOICE, such as scalars.sweep:tile=32x4x32. `templat tune` shows them.");
+  }
+  return pins;
 }
 
 Precision read_precision(Parameters& parameters) {
@@ -238,7 +242,8 @@ RunSettings read_settings(Request& request, const Communicator& ranks) {
   add_sectors(kinds, setup);
   check_last_scale_factor(input, universe);
   read_output_keys(setup, settings);
-  read_tuning(input, settings);
+  if (input.given("tuning")) settings.tuning = input.boolean("tuning");
+  settings.pins = read_pins(parameters);
 
   warn_of_idle_keys(parameters, kinds);
   carry_recorded_keys(parameters, settings.keys);

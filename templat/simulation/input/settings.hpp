@@ -66,5 +66,7 @@ RunSettings read_settings(Request& request, const Communicator& ranks);
 Keys keys_of_runs();
 
 Precision read_precision(Parameters& parameters);
+/// What tuningPin says, by kernel.
+std::map<std::string, std::string> read_pins(Parameters& parameters);
 
 }  // namespace templat::detail
