@@ -21,9 +21,11 @@ class ScratchRun {
   int steps() {
     can_measure_ = false;
     int count = 0;
-    // In a scheme with several sweeps a step, the sums may never fall on a step's last one.
-    do simulation_.run().evolver().step(detail::Then::go_on);
-    while (++count <= detail::Engine::most_put_off && settings().matter->engine().has_put_off());
+    detail::Evolver& evolver = simulation_.run().evolver();
+    do {
+      evolver.step(detail::Then::go_on);
+      ++count;
+    } while (evolver.unchecked_steps() > 0);
     return count;
   }
   /// time(work) gives the seconds of one call of `work`.

@@ -15,6 +15,9 @@ set(model_command ${CMAKE_CXX_COMPILER} ${base_flags} -std=c++20 -shared
   -isystem "$<JOIN:/usr/local/include$<SEMICOLON>${includes},$<SEMICOLON>-isystem$<SEMICOLON>>")
 if(TEMPLAT_CUDA AND NOT CMAKE_CXX_COMPILER_ID MATCHES Clang)
   list(APPEND model_command -cudart shared)
+elseif(Kokkos_DEVICES MATCHES "HIP|SYCL")
+  # These back ends make the device's code as they link, with flags of their own.
+  list(APPEND model_command "$<TARGET_PROPERTY:Kokkos::kokkoscore,INTERFACE_LINK_OPTIONS>")
 endif()
 
 function(templat_write_model_command directory)

@@ -1,5 +1,5 @@
 # Parsing Kokkos is over half the time of most files, so it is done once. templat_precompile(target) uses the result.
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT TEMPLAT_CUDA)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT TEMPLAT_GPU)
   file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
   add_library(templat_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)
   target_link_libraries(templat_precompiled PRIVATE templat_flags templat_kokkos_flags MPI::MPI_CXX)

@@ -23,7 +23,7 @@ get_property(layers GLOBAL PROPERTY templat_layers)
 target_link_libraries(templat_models PUBLIC ${layers})
 templat_precompile(templat_models)
 set_target_properties(templat_models PROPERTIES UNITY_BUILD OFF)
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT TEMPLAT_CUDA)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT TEMPLAT_GPU)
   # A site is one long chain of dependent operations. This interleaves neighbouring sites' chains.
   target_compile_options(templat_models PRIVATE -fschedule-insns -fsched-pressure)
 endif()

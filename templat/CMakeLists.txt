@@ -25,17 +25,20 @@ endif()
 
 templat_add_layer(lattice USES linalg HOT block.cpp copy_list.cpp row_pipeline.cpp)
 
-if(TEMPLAT_CUDA)
-  templat_add_layer(spectral USES lattice HOT shells.cpp transform.cpp WITHOUT local_fft_fftw.cpp)
+set(other_ffts local_fft_cufft.cpp local_fft_fftw.cpp local_fft_kokkos.cpp)
+list(REMOVE_ITEM other_ffts local_fft_${TEMPLAT_FFT}.cpp)
+templat_add_layer(spectral USES lattice HOT shells.cpp transform.cpp WITHOUT ${other_ffts})
+if(TEMPLAT_FFT STREQUAL cufft)
   target_link_libraries(templat_spectral PRIVATE CUDA::cufft)
+elseif(TEMPLAT_FFT STREQUAL kokkos)
+  target_link_libraries(templat_spectral PRIVATE KokkosFFT::fft)
 else()
-  templat_add_layer(spectral USES lattice HOT shells.cpp transform.cpp WITHOUT local_fft_cufft.cpp)
   target_include_directories(templat_spectral SYSTEM PRIVATE ${FFTW_INCLUDE_DIR})
   target_link_libraries(templat_spectral PRIVATE ${FFTW_DOUBLE_LIBRARY} ${FFTW_FLOAT_LIBRARY})
 endif()
 
 templat_add_layer(io USES spectral)
-target_link_libraries(templat_io PRIVATE HDF5::HDF5)
+target_link_libraries(templat_io PRIVATE HDF5::HDF5 Threads::Threads)
 
 # The framework.
 templat_add_layer(numerics USES lattice)

@@ -8,7 +8,7 @@ target_include_directories(templat_tests SYSTEM PRIVATE ${DOCTEST_INCLUDE_DIR})
 target_compile_definitions(templat_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_link_libraries(templat_tests PRIVATE templat_library)
 # The tests take longer to compile than to run.
-target_compile_options(templat_tests PRIVATE $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${TEMPLAT_CUDA}>>>:-O1>)
+target_compile_options(templat_tests PRIVATE $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${TEMPLAT_GPU}>>>:-O1>)
 # They need a precompiled header of their own, since GCC would take its level of optimisation from the library's.
 if(TARGET templat_precompiled)
   target_precompile_headers(templat_tests PRIVATE laboratory.hpp support.hpp <complex> <fstream> <random>)
@@ -33,7 +33,7 @@ foreach(ranks 1 2 3 4)
     $<TARGET_FILE:templat_tests> --test-suite-exclude=long)
   set_tests_properties(ranks_${ranks} PROPERTIES PROCESSORS ${ranks})
   # Ranks that share one GPU take turns on it, so each of them adds to the time.
-  if(TEMPLAT_CUDA)
+  if(TEMPLAT_GPU)
     math(EXPR seconds "300 + 300 * ${ranks}")
     set_tests_properties(ranks_${ranks} PROPERTIES TIMEOUT ${seconds})
   endif()
@@ -78,7 +78,7 @@ target_compile_definitions(fuzz_parsers PRIVATE _GLIBCXX_ASSERTIONS)
 target_link_options(fuzz_parsers PRIVATE -fsanitize=address,undefined)
 target_link_libraries(fuzz_parsers PRIVATE templat::simulation)
 
-if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND CMAKE_BUILD_TYPE STREQUAL Release AND NOT TEMPLAT_CUDA)
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND CMAKE_BUILD_TYPE STREQUAL Release AND NOT TEMPLAT_GPU)
   add_executable(reordered_sums unsafe_flags/reordered_sums.cpp)
   target_compile_options(reordered_sums PRIVATE -fassociative-math -fno-signed-zeros)
   target_link_libraries(reordered_sums PRIVATE templat::parallel)
@@ -97,7 +97,7 @@ set_tests_properties(wrong_include PROPERTIES PASS_REGULAR_EXPRESSION "physics/s
 # Two builds must not run in one tree at once.
 set_tests_properties(missing_reducer wrong_include PROPERTIES RESOURCE_LOCK build_tree)
 
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND CMAKE_BUILD_TYPE STREQUAL Release AND NOT TEMPLAT_CUDA)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND CMAKE_BUILD_TYPE STREQUAL Release AND NOT TEMPLAT_GPU)
   templat_add_test(vectorised bash runs/vectorised_test.sh ${CMAKE_OBJDUMP} $<TARGET_FILE:templat_library>
     $<TARGET_FILE:templat>)
 endif()

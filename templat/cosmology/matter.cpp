@@ -108,6 +108,8 @@ double Matter::bytes_needed(const Decomposition& cut, double array_bytes) const 
   double needed =
       (arrays.state + arrays.registers + arrays.scratch + state.passing_arrays + (has_energies ? 1 : 0)) * array_bytes +
       cut.ranks.max(Transform::bytes_needed(cut, bytes_of(universe.precision))) +
+      (arrays.state + arrays.scratch) *
+          cut.ranks.max(Halo::bytes_needed(cut, bytes_of(universe.precision), universe.geometry.radius)) +
       SpectrumMeter::bytes_needed(universe.geometry, universe.spectra);
   for (const auto& bytes_for : state.passing_bytes) needed += bytes_for(array_bytes);
   return needed;
@@ -168,6 +170,7 @@ void Matter::start(const Instant& now) {
   state.is_starting = true;
   for (const auto& sector : sectors) sector->start(now);
   state.is_starting = false;
+  state.saved_arrays();  // They count as changed on every rank, though a sector may have written on one alone.
 }
 
 void Matter::load(const SavedRun& saved) {

@@ -192,6 +192,8 @@ void State::allocate(const Lattice<3>& lattice, bool with_spares, int ghost_widt
     group.momentum_changes = make(has_rate_arrays(group) ? momenta : 0);
     group.spare_fields = make(has_spare ? fields : 0);
     group.spare_momenta = make(has_spare && (!is_staged || group.reads_momenta) ? momenta : 0);
+    for (const Storages* list : {&group.fields, &group.momenta, &group.spare_fields, &group.spare_momenta})
+      for (const SharedStorage& array : *list) array->promise_changes_together();
   }
   for (const Place& place : places)
     in_precision(universe_.precision,

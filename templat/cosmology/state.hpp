@@ -13,7 +13,7 @@
 #include "templat/io/field_file.hpp"
 #include "templat/lattice/field.hpp"
 #include "templat/lattice/sweep_grid.hpp"
-#include "templat/parallel/exact_sum.hpp"
+#include "templat/parallel/tally.hpp"
 
 namespace templat::detail {
 
@@ -175,6 +175,7 @@ class State {
   std::vector<SumTerm> sums;
   std::vector<int> owners_of_energies;  ///< For each sum, the sector whose add_energy gives it, or -1.
   std::map<std::string, double> numbers;
+  Tally tally;                       ///< All sums of a step go through it.
   const Storages* stress = nullptr;  ///< Where a follower takes the stress from, if there is one.
   int declaring_sector = 0;
   /// Memory that some measurement or start takes for a while: the most arrays at once, and bytes beside them as a

@@ -1,6 +1,6 @@
 #pragma once
 
-// Distributed arrays in HDF5, moved in bounded pieces. Axes of one site are left out of the dataset.
+// Distributed arrays in HDF5, and how they are read in bounded pieces. Axes of one site are left out of the dataset.
 
 #include "templat/io/hdf5.hpp"
 #include "templat/lattice/decomposition.hpp"
@@ -16,10 +16,6 @@ Selection whole_lattice(const Decomposition& lattice);
 
 /// The extents of the dataset that holds `sites`.
 Shape stored_extents(const Decomposition& lattice, const Selection& sites);
-
-/// Adds the arrays, at `sites`, to the existing file. With serial HDF5 the ranks take turns. Collective.
-void write_arrays(const std::string& path, const Decomposition& lattice, const std::vector<NamedBlock>& arrays,
-                  const Selection& sites);
 
 /// Throws an InputError, before reading any, if one is missing or has other extents. Collective.
 void read_arrays(const std::string& path, const Decomposition& lattice, const std::vector<NamedBlock>& arrays);

@@ -18,11 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void fail_to_write(const std::string& path) {
-  const std::string cause = std::strerror(errno);
-  throw RunError("cannot write ", path, ": ", cause, ". ", cure_for(cause));
-}
-
 fs::path directory_of(const fs::path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
 
 }  // namespace
@@ -33,6 +28,11 @@ std::string cure_for(const std::string& cause) {
   if (is(EFBIG)) return "Raise the limit on the size of a file, with ulimit -f.";
   if (is(ENOENT)) return "Its folder was moved or deleted. Leave a run's files in place until it has ended.";
   return "Check the free space and the permissions.";
+}
+
+void fail_to_write(const std::string& path) {
+  const std::string cause = std::generic_category().message(errno);
+  throw RunError("cannot write ", path, ": ", cause, ". ", cure_for(cause));
 }
 
 void fail_for_changed(const std::string& path) {
@@ -60,10 +60,14 @@ void prepare_directory_for(const std::string& path) {
   for (const fs::path& each : made) sync_name(each);
 }
 
+bool sync_open_file(int descriptor) {
+  return fsync(descriptor) == 0 || errno == EINVAL;  // Some file systems cannot sync.
+}
+
 void sync_file(const std::string& path) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) fail_to_write(path);
-  const bool on_disk = fsync(descriptor) == 0 || errno == EINVAL;  // Some file systems cannot sync.
+  const bool on_disk = sync_open_file(descriptor);
   close(descriptor);
   if (!on_disk) fail_to_write(path);
 }

@@ -11,6 +11,8 @@ namespace templat::detail {
 
 /// What to do about a failed write, given the system's words for it.
 std::string cure_for(const std::string& cause);
+/// With the cause that errno holds.
+[[noreturn]] void fail_to_write(const std::string& path);
 /// For an output that something else has removed or changed.
 [[noreturn]] void fail_for_changed(const std::string& path);
 
@@ -19,6 +21,8 @@ void prepare_directory_for(const std::string& path);
 
 /// Waits until what this node has written to the file is on disk.
 void sync_file(const std::string& path);
+/// The same for a descriptor. Returns false if it fails.
+bool sync_open_file(int descriptor);
 /// The same for the file's entry in its directory, and for those of its neighbours.
 void sync_name(const std::string& path);
 

@@ -88,15 +88,6 @@ Hdf5File::Hdf5File(const std::string& path, Mode mode) : path_(path), mode_(mode
   file_ = check(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, options, access), "");
 }
 
-Hdf5File::Hdf5File(const std::string& path, [[maybe_unused]] const Communicator& ranks)
-    : path_(path), mode_(Mode::update) {
-  const Handle access = own(H5Pcreate(H5P_FILE_ACCESS), "");
-#ifdef H5_HAVE_PARALLEL
-  check(H5Pset_fapl_mpio(access, ranks.handle(), MPI_INFO_NULL), "");
-#endif
-  file_ = check(H5Fopen(path.c_str(), H5F_ACC_RDWR, access), "");
-}
-
 Hdf5File::~Hdf5File() {
   if (file_ >= 0) H5Fclose(file_);
 }
@@ -281,14 +272,6 @@ void Hdf5File::make_array(const std::string& dataset, const Shape& extents, int 
   check(H5Pset_alloc_time(options, H5D_ALLOC_TIME_EARLY), dataset);
   check(H5Pset_fill_time(options, H5D_FILL_TIME_NEVER), dataset);
   make_dataset(dataset, real_type(element_bytes), space(extents), options);
-}
-
-void Hdf5File::write(const std::string& dataset, const Selection& in_file, const Block& array,
-                     const Selection& in_array) {
-  const Handle data = open(dataset);
-  check(H5Dwrite(data, real_type(array.element_bytes), selected(space(array.extents), in_array),
-                 selected(own(H5Dget_space(data), dataset), in_file), H5P_DEFAULT, array.data),
-        dataset);
 }
 
 void Hdf5File::write_numbers(const std::string& dataset, const Shape& extents, std::span<const double> values) {

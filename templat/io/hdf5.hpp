@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "templat/core/communicator.hpp"
 #include "templat/lattice/block.hpp"
 
 namespace templat::detail {
@@ -26,8 +25,6 @@ class Hdf5File {
   enum class Mode { read, update, create, create_checked };
 
   Hdf5File(const std::string& path, Mode mode);
-  /// For update by all `ranks` at once, through MPI-IO. Only if `is_parallel()`.
-  Hdf5File(const std::string& path, const Communicator& ranks);
   Hdf5File(const Hdf5File&) = delete;
   Hdf5File& operator=(const Hdf5File&) = delete;
   ~Hdf5File();
@@ -58,10 +55,9 @@ class Hdf5File {
   /// Replaces anything of the new name.
   void rename(const std::string& name, const std::string& new_name);
   void make_group(const std::string& name);
-  /// A dataset of float or double with its space allocated, for `write`. Replaces one of that name.
+  /// A dataset of float or double whose values lie in index order at `place_of`, and are not written yet.
+  /// Replaces one of that name.
   void make_array(const std::string& dataset, const Shape& extents, int element_bytes);
-  /// Writes the part `in_array` of a packed host array to `in_file`.
-  void write(const std::string& dataset, const Selection& in_file, const Block& array, const Selection& in_array);
   void write_numbers(const std::string& dataset, const Shape& extents, std::span<const double> values);
   /// Fixed-length strings, of 256 bytes or as many as the longest needs.
   void write_strings(const std::string& dataset, const std::vector<std::string>& strings);

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <charconv>
+#include <clocale>
 #include <cmath>
 #include <cstring>
 #include <ctime>
@@ -55,9 +57,14 @@ std::optional<double> parse_decimal(std::string text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.erase(0, 1);
   std::replace_if(
       text.begin(), text.end(), [](char letter) { return letter == 'd' || letter == 'D'; }, 'e');
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(value)) return std::nullopt;
+  // libc++ lacks from_chars for double before version 20, and strtod alone would also take blanks and hexadecimals.
+  if (text.empty() || text[0] == '+' || text.find_first_not_of("0123456789.eE+-") != std::string::npos)
+    return std::nullopt;
+  static const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
+  char* end = nullptr;
+  errno = 0;
+  const double value = strtod_l(text.c_str(), &end, plain);
+  if (*end != '\0' || !std::isfinite(value) || (value == 0 && errno == ERANGE)) return std::nullopt;
   return value;
 }
 

@@ -133,17 +133,23 @@ std::shared_ptr<const Decomposition> prepare(const Node& node) {
   return needs.lattice;
 }
 
+/// Adds this rank's part of the sum to `sums`, and returns the lattice.
 template <Expression Operand>
-double sum(const Operand& f) {
+std::shared_ptr<const Decomposition> add_own_sites(const Operand& f, ExactSums& sums) {
   const auto node = as_node(f);
   constexpr int NDim = NodeOf<Operand>::dimension;
-  const auto lattice = prepare(node);
+  auto lattice = prepare(node);
   const AsTerm<decltype(node.bind())> terms{node.bind()};
   const Shape shape = lattice->largest_local();
-  ExactSums& sums = ExactSums::reusable(1);
   TuningContext context("field.sum", problem_of<decltype(terms)>(shape), lattice->ranks, lattice->is_worth_tuning());
   add_over_sites<1>(context, "field.sum", shape, Box<NDim>{{}, to_index<NDim>(lattice->local)}, terms, sums.sink());
-  return sums.collect(lattice->ranks)[0];
+  return lattice;
+}
+
+template <Expression Operand>
+double sum(const Operand& f) {
+  ExactSums& sums = ExactSums::reusable(1);
+  return sums.collect(add_own_sites(f, sums)->ranks)[0];
 }
 
 template <Expression Operand>

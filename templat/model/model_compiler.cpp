@@ -59,8 +59,8 @@ class CachedModel {
     if (cache_directory().empty())
       throw InputError("there is no place for compiled models. Set TEMPLAT_CACHE to a directory.");
     // A model must be compiled again for another build of the library.
-    const std::string program =
-        concat(fs::file_size(library_path()), " ", fs::last_write_time(library_path()).time_since_epoch().count());
+    const auto built = static_cast<std::int64_t>(fs::last_write_time(library_path()).time_since_epoch().count());
+    const std::string program = concat(fs::file_size(library_path()), " ", built);
     const std::string flags = join(command_, "\n");
     folder_ = fs::absolute(cache_directory()) / "models" / format_digest(hash_text(program + flags + source.code));
     if (flags.find("=native") != std::string::npos) features_ = processor_features();

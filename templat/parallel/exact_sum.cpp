@@ -1,7 +1,6 @@
 #include "templat/parallel/exact_sum.hpp"
 
 #include <map>
-#include <span>
 
 #include "templat/core/errors.hpp"
 
@@ -102,23 +101,36 @@ double ExactSums::bytes_needed(std::int64_t count) {
 
 ExactSink ExactSums::sink() const { return {words_.data<ExactSink::Word>(), count_ * words, copies_ - 1}; }
 
-std::vector<double> ExactSums::collect(const Communicator& ranks) {
-  const std::span totals(totals_.data<std::int64_t>(), count_ * words);
-  const bool rounds_on_device = on_gpu && count_ >= many_sums && ranks.size() == 1;
-  std::int64_t* const taken = rounds_on_device ? on_device_.data<std::int64_t>() : totals.data();
+void ExactSums::move_totals_to(std::int64_t* totals) {
   Kokkos::parallel_for("exact_sum.collect", RangePolicy(0, count_ * words),
-                       TakeTotals{words_.data<std::int64_t>(), taken, copies_, count_ * words});
-  if (rounds_on_device)
-    Kokkos::parallel_for("exact_sum.round", RangePolicy(0, count_), RoundTotals{taken, totals_.data<double>()});
+                       TakeTotals{words_.data<std::int64_t>(), totals, copies_, count_ * words});
+}
+
+std::span<std::int64_t> ExactSums::take_own_totals() {
+  const std::span totals(totals_.data<std::int64_t>(), count_ * words);
+  move_totals_to(totals.data());
   fence();
-  if (rounds_on_device) return {totals_.data<double>(), totals_.data<double>() + count_};
-  if (ranks.size() > 1) {
-    for (std::int64_t k = 0; k < count_; ++k) carry(&totals[k * words]);
-    ranks.sum(totals);
-  }
-  std::vector<double> sums(count_);
-  for (std::int64_t k = 0; k < count_; ++k) sums[k] = round_to_double(&totals[k * words]);
+  for (std::int64_t k = 0; k < count_; ++k) carry(&totals[k * words]);
+  return totals;
+}
+
+std::vector<double> ExactSums::rounded(std::span<std::int64_t> totals) {
+  std::vector<double> sums(totals.size() / words);
+  for (std::size_t k = 0; k < sums.size(); ++k) sums[k] = round_to_double(&totals[k * words]);
   return sums;
+}
+
+std::vector<double> ExactSums::collect(const Communicator& ranks) {
+  if (on_gpu && count_ >= many_sums && ranks.size() == 1) {
+    move_totals_to(on_device_.data<std::int64_t>());
+    Kokkos::parallel_for("exact_sum.round", RangePolicy(0, count_),
+                         RoundTotals{on_device_.data<std::int64_t>(), totals_.data<double>()});
+    fence();
+    return {totals_.data<double>(), totals_.data<double>() + count_};
+  }
+  const std::span<std::int64_t> totals = take_own_totals();
+  ranks.sum(totals);
+  return rounded(totals);
 }
 
 const double* ExactSums::show_to_kernels(const std::vector<double>& numbers) {

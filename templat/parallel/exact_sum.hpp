@@ -2,6 +2,7 @@
 
 // Sums that are exact until one final rounding, and so the same in any order, on any number of threads or ranks.
 
+#include <span>
 #include <vector>
 
 #include "templat/core/buffer.hpp"
@@ -146,6 +147,10 @@ class ExactSums {
   /// finite. The sums then start again from zero. Collective.
   std::vector<double> collect(const Communicator& ranks);
 
+  /// The two halves of that. Between them the words may be added to those of other ranks.
+  std::span<std::int64_t> take_own_totals();
+  static std::vector<double> rounded(std::span<std::int64_t> totals);
+
   /// Copies a number for each sum to where kernels can read it.
   const double* show_to_kernels(const std::vector<double>& numbers);
   /// The same for a 0 for each.
@@ -157,6 +162,8 @@ class ExactSums {
   static double bytes_needed(std::int64_t count);
 
  private:
+  void move_totals_to(std::int64_t* totals);
+
   std::int64_t count_;
   std::int64_t copies_;
   Buffer words_;

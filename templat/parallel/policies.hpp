@@ -13,7 +13,7 @@ inline constexpr AccessOrder default_order = on_gpu ? AccessOrder::reversed : Ac
 
 namespace detail {
 
-// CUDA's limits on a block. Kokkos does not report all launches that pass them.
+// CUDA's limits on a block, which are within those of HIP. Kokkos does not report all launches that pass them.
 inline constexpr std::int64_t most_threads_in_block = 1024;
 inline constexpr std::int64_t deepest_block = 64;
 

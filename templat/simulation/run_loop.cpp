@@ -54,11 +54,15 @@ void Run::guard(const std::function<void()>& work) {
   } catch (const std::runtime_error& error) {
     const bool has_files = outputs_ && phase_ != Phase::new_run;
     phase_ = Phase::failed;
-    try {
-      if (has_files) outputs_->end("failed", error.what());
-    } catch (const RunError& second) {
-      if (std::string(second.what()) != error.what()) warn(second.what());
-    }
+    const auto try_to = [&](const std::function<void()>& keep) {
+      try {
+        keep();
+      } catch (const RunError& second) {
+        if (std::string(second.what()) != error.what()) warn(second.what());
+      }
+    };
+    try_to([&] { writer_.finish(); });
+    if (has_files) try_to([&] { outputs_->end("failed", error.what()); });
     throw;
   } catch (...) {  // From a user's code, and perhaps on one rank only.
     if (std::exchange(phase_, Phase::failed) == Phase::running && outputs_) outputs_->abandon();
@@ -78,42 +82,49 @@ void Run::begin_stepping() {
   });
 }
 
+void Run::wait_for_files() {
+  if (writer_.has_jobs() && phase_ != Phase::failed) guard([&] { finish_writing(); });
+}
+
 void Run::end_stepping() {
+  wait_for_files();
   if (phase_ == Phase::running && clock().step == last_step_) guard([&] { end(""); });
 }
 
-/// maxWallTime leaves twice the longest time between two steps, for the last one and its checkpoint.
-std::string Run::reason_to_stop() {
-  if (!options_.stop_reason && !std::isfinite(settings().most_seconds)) return "";
-  const double now = options_.seconds_before + age_.seconds();
-  if (const double before = std::exchange(last_asked_, now); before >= 0)
-    longest_gap_ = std::max(longest_gap_, now - before);
-  std::string reason = options_.stop_reason ? options_.stop_reason() : "";
-  if (reason.empty() && now + 2 * longest_gap_ >= settings().most_seconds) reason = "maxWallTime";
-  std::int64_t asking_rank = reason.empty() ? -1 : options_.ranks.rank();
-  options_.ranks.max(std::span(&asking_rank, 1));
-  if (asking_rank >= 0) options_.ranks.broadcast(reason, static_cast<int>(asking_rank));
-  return reason;
+void Run::finish_writing() {
+  if (!writer_.has_jobs()) return;
+  writer_.finish();
+  time_.book(written_last_);
+}
+
+/// The ranks learn from the sums of the step whether all have written their arrays.
+void Run::advance_evolver(Then then) {
+  Tally& tally = matter().state.tally;
+  tally.answer(Tally::Question::is_writing, writer_.is_busy());
+  evolver_->step(then);
+  time_.book(TimeLedger::steps);
+  if (options_.ranks.size() == 1 ? !writer_.is_busy() : tally.anyone(Tally::Question::is_writing) == false)
+    finish_writing();
 }
 
 bool Run::step(bool to_be_read) {
   const std::int64_t next = clock().step + 1;
-  const std::string reason = next == last_step_ ? "" : reason_to_stop();
+  const std::string reason =
+      next == last_step_ ? "" : stop_requests_.before_step(settings().most_seconds, matter().state.tally);
   guard([&] {
     const bool backup = outputs_ && is_multiple(settings().schedule.backups, next);
     const bool final_save = outputs_ && next == last_step_ && !settings().output.save_prefix.empty();
     needs_opening_ = backup || final_save || !reason.empty();
     is_readable_ = needs_opening_ || to_be_read || is_anything_due(next);
-    evolver_->step(needs_opening_ ? Then::save : is_readable_ ? Then::measure : Then::go_on);
+    advance_evolver(needs_opening_ ? Then::save : is_readable_ ? Then::measure : Then::go_on);
     state_.is_recorded = false;
-    time_.book(TimeLedger::steps);
 
     // Saving comes first: a resumed run measures this step again.
     if (!reason.empty()) {
       if (outputs_) write_state(last_save_ = outputs_->file_for_stop());
       return end(reason);
     }
-    if (backup) write_state(settings().output.backup_file);
+    if (backup) write_state(settings().output.backup_file, next == last_step_);
     if (final_save) save_final();
     record();
   });
@@ -172,7 +183,7 @@ void Run::record() {
   const std::vector<std::string>& labels = settings().output.snapshot_labels;
   if (!outputs_ || labels.empty() || !(triggered || is_due(schedule.snapshots, step))) return;
   outputs_->snapshots().write(labels, "", matter(), now.moment, now.moment.t, clock().dt);
-  time_.book(TimeLedger::snapshots);
+  time_.book(written_last_ = TimeLedger::snapshots);
 }
 
 bool Run::record_averages(Measured& now) {
@@ -235,7 +246,8 @@ void Run::save(const std::string& path) {
   write_state(path);
 }
 
-void Run::write_state(const std::string& path) {
+void Run::write_state(const std::string& path, bool at_once) {
+  finish_writing();
   RunState state = state_;
   state.evolver = evolver_->state();
   state.numbers = matter().state.numbers;
@@ -249,8 +261,9 @@ void Run::write_state(const std::string& path) {
     follower->drift({});
   }
   state.ledger = outputs_ ? outputs_->ledger() : "";
-  write_checkpoint(path, settings().model, matter().universe.units, settings().resolved, state, matter());
-  time_.book(TimeLedger::checkpoints);
+  write_checkpoint(path, settings().model, settings().resolved, state, matter(), writer_, at_once);
+  time_.book(written_last_ = TimeLedger::checkpoints);
+  if (at_once) finish_writing();
 }
 
 void Run::save_final() {

@@ -7,6 +7,7 @@
 #include "templat/simulation/output/outputs.hpp"
 #include "templat/simulation/simulation.hpp"
 #include "templat/simulation/start.hpp"
+#include "templat/simulation/stop_requests.hpp"
 #include "templat/simulation/time_ledger.hpp"
 #include "templat/tuning/tuner.hpp"
 
@@ -33,10 +34,11 @@ class Run {
   Run& operator=(const Run&) = delete;
   ~Run();
 
-  /// Before and after some steps. The first makes the measurements that are due now, and the second ends the run if it
-  /// has reached its last step.
+  /// Before and after some steps. The first makes the measurements that are due now. The second waits for the files
+  /// that are being written, and ends the run if it has reached its last step.
   void begin_stepping();
   void end_stepping();
+  void wait_for_files();
   /// With the measurements and checkpoints that are due. Afterwards the state can be read if it is `to_be_read`.
   /// Returns false if the run was asked to stop.
   bool step(bool to_be_read);
@@ -70,12 +72,12 @@ class Run {
   void check_start();
   void try_sectors();
   void check_pins();
+  void prepare_background_writing();
   void begin_outputs();
 
   /// Records a RunError in the files, with its likely cause, and refuses any work after one.
   void guard(const std::function<void()>& work);
-  /// Why the next step should be the last, or nothing. The same on all ranks.
-  std::string reason_to_stop();
+  void advance_evolver(Then then);
   [[nodiscard]] bool is_due(std::int64_t interval, std::int64_t step) const {
     return is_multiple(interval, step) || step == last_step_;
   }
@@ -86,12 +88,14 @@ class Run {
   bool record_averages(Measured& now);
   void record_spectra(const Measured& now);
   void report(const std::vector<std::string>& warnings);
-  void write_state(const std::string& path);
+  /// Unless it is `at_once`, the run goes on while the arrays are written.
+  void write_state(const std::string& path, bool at_once = true);
+  void finish_writing();
   void save_final();
   void end(const std::string& stopped_by);
 
   SimulationOptions options_;
-  Stopwatch age_;
+  StopRequests stop_requests_{options_};
   std::vector<std::string> warnings_;
   Listener listener_;
   Request request_;
@@ -100,6 +104,8 @@ class Run {
   ConstraintWatch constraints_;
   ResolutionWatch resolution_;
   StepWatch step_watch_;
+  ArrayWriter writer_{options_.ranks};
+  TimeLedger::Part written_last_ = TimeLedger::checkpoints;
   std::unique_ptr<Outputs> outputs_;  ///< Null if the run writes no files.
   RunState state_;
   std::unique_ptr<Evolver> evolver_;
@@ -113,9 +119,6 @@ class Run {
   /// The step has ended cleanly for a checkpoint. It is measured once the next one has begun, as any other is.
   bool needs_opening_ = false;
   std::string last_save_;
-  // For maxWallTime.
-  double last_asked_ = -1;
-  double longest_gap_ = 0;
 };
 
 }  // namespace templat::detail

@@ -52,8 +52,9 @@ Run::Run(const std::function<Request()>& make_request, SimulationOptions options
     outputs_->begin();
     if (s == 0) say(concat("Diffusing for ", diffusion.steps, " steps"));
     if (!rows.empty()) outputs_->record(s, rows);
-    if (snapshots)
-      outputs_->snapshots().write(diffusion.snapshot_labels, diffusion_suffix, matter(), {}, s, diffusion.dt);
+    if (!snapshots) return;
+    outputs_->snapshots().write(diffusion.snapshot_labels, diffusion_suffix, matter(), {}, s, diffusion.dt);
+    writer_.finish();
   };
   state_ = start_state(request_, settings(), outputs_ ? DiffusionObserver(record_diffusion) : DiffusionObserver());
   const std::vector<double> unfinished = std::exchange(state_.unfinished_step, {});
@@ -81,7 +82,7 @@ void Run::take_outputs() {
                     " has no effect, since a Simulation writes no files without outputfile."));
     return;
   }
-  outputs_ = std::make_unique<Outputs>(request_, settings(), warnings_, options_.ranks);
+  outputs_ = std::make_unique<Outputs>(request_, settings(), warnings_, writer_, options_.ranks);
   if (plan_.at_the_end && outputs_->are_finished()) {
     outputs_.reset();
     phase_ = Phase::finished;
@@ -172,10 +173,21 @@ void Run::check_pins() {
                      ". `templat tune` lists its kernels and variables.");
 }
 
+void Run::prepare_background_writing() {
+  const std::int64_t interval = settings().schedule.backups;
+  const bool saves_on_the_way =
+      interval > 0 && clock().step + interval - (clock().step - state_.first_step) % interval < last_step_;
+  if (!saves_on_the_way && settings().output.snapshot_labels.empty()) return;
+  // The rest is left to the system, which holds what is written until it is on disk, and to the run's passing needs.
+  writer_.allow_copies(free_host_bytes_per_rank(options_.ranks) / 2 - 64e6);
+  if (saves_on_the_way) writer_.reserve(matter().state.saved_arrays());
+}
+
 void Run::begin_outputs() {
   if (phase_ != Phase::new_run) return;
   if (outputs_) outputs_->begin();
   phase_ = Phase::running;
+  if (outputs_) prepare_background_writing();
   const Universe& universe = matter().universe;
   const int ranks = options_.ranks.size();
   say(concat(settings().model, ": ", universe.geometry.side, "^", universe.geometry.dimensions, " sites, ",

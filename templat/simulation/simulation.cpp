@@ -108,9 +108,14 @@ bool Simulation::advance_to_step(std::int64_t target) {
     goes_on = run_->step(next == target || std::any_of(observers_.begin(), observers_.end(),
                                                        [&](const Observer& each) { return is_due(each, next); }));
     if (goes_on && run_->options().after_step) run_->options().after_step(*this);
-    // An observer may add another.
-    for (const Observer& observer : std::vector(observers_))
-      if (is_due(observer, next)) observer.call(*this);
+    try {
+      // An observer may add another.
+      for (const Observer& observer : std::vector(observers_))
+        if (is_due(observer, next)) observer.call(*this);
+    } catch (...) {
+      run_->wait_for_files();
+      throw;
+    }
   }
   run_->end_stepping();
   return goes_on;

@@ -29,7 +29,8 @@ struct SimulationOptions {
   /// Is called after every step, at no cost to the step. It may read the time, but not the state.
   std::function<void(const Simulation&)> after_step;
   /// Is asked before every step. If it returns a reason on any rank, the run stops after that step, with a checkpoint
-  /// if it writes files. Give it on all ranks, or on none.
+  /// if it writes files. Several ranks take one step more, or with a given expansion up to nine. Give it on all ranks,
+  /// or on none.
   std::function<std::string()> stop_reason;
   /// Writes files even if outputfile is not given, as `templat run` does.
   bool always_writes = false;
@@ -56,7 +57,8 @@ class Simulation {
   ~Simulation();
 
   /// These three return false if the run stopped on the way, because of stopWhen, maxWallTime or a `stop_reason`. A
-  /// time is rounded to a whole step. One before the present, or past tMax, is an InputError.
+  /// time is rounded to a whole step. One before the present, or past tMax, is an InputError. Checkpoints and snapshots
+  /// are written in the background, and are whole when the call returns.
   bool step(std::int64_t count = 1);
   bool advance(double t);
   /// To tMax. Here an end by stopWhen counts as reaching it.

@@ -1,4 +1,4 @@
-#include "templat/io/field_file.hpp"
+#include "templat/io/array_writer.hpp"
 
 #include "lattice/samples.hpp"
 
@@ -18,7 +18,11 @@ TEST_CASE_TEMPLATE("a field is stored in index order, whole or strided, in piece
 
   for (const Selection& sites : {Selection{{1, 2, 1}, {2, 3, 3}, {3, 2, 3}}, whole_lattice(cut)}) {
     cut.ranks.barrier();
-    write_arrays(path, cut, {{"group/f", f.storage()->owned()}}, sites);
+    ArrayWriter writer(cut.ranks);
+    writer.allow_copies(cut.ranks.rank() % 2 == (sites.step[0] > 1 ? 0 : 1) ? 1e6 : 0);  // Only some ranks have room.
+    writer.write(path, cut, {{"group/f", f.storage()->owned()}}, sites, false);
+    writer.submit({.commit = [] {}});
+    writer.finish();
     std::vector<double> expected;
     const auto place = [&](int d, std::int64_t i) { return static_cast<double>(sites.begin[d] + i * sites.step[d]); };
     for (std::int64_t i = 0; i < sites.count[0]; ++i)

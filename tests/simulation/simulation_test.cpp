@@ -171,7 +171,7 @@ TEST_CASE("observers come at their times, and a run that is asked to stop can go
       },
       0.05);
   CHECK(!simulation.finish());
-  CHECK(simulation.t() == near(0.06, 1e-12));
+  CHECK(simulation.t() == near(Communicator().size() == 1 ? 0.06 : 0.07, 1e-12));  // The wish rides on the next sums.
   CHECK(simulation.finish());
   CHECK(relative_difference(times, {0.05, 0.1, 0.15, 0.2}) < 1e-12);
   Simulation whole = simulate("lphi4", lively);

@@ -25,6 +25,13 @@ void Energy::require_one_time(std::size_t position, const std::vector<const Fiel
                        "term that must hold both fields and momenta needs evolver = RK4_5.");
 }
 
+void Energy::add_to_mean(std::size_t position, const Decomposition& lattice) {
+  const auto sites = static_cast<double>(product(lattice.extents));
+  state_.tally.add(
+      ExactSums::reusable(1), lattice.ranks,
+      [sums = sums_, position, sites](const std::vector<double>& sum) { sums->values[position] += sum[0] / sites; });
+}
+
 void Energy::add_to_sites(std::size_t position, const Block& term) const {
   const double weight = std::pow(a_, -state_.sums[position].dilution.value_or(0));
   set_sites(sites_, 0, {{1, sites_}, {weight, term}});

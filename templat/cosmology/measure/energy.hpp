@@ -12,10 +12,7 @@ class Energy {
   void add(const std::string& name, const Operand& term) {
     const std::size_t position = position_of(name);
     require_one_time(position, needs_of(as_node(term)).fields);
-    if (sums_ != nullptr) {
-      sums_->values[position] += mean(term);
-      return;
-    }
+    if (sums_) return add_to_mean(position, *add_own_sites(term, ExactSums::reusable(1)));
     in_precision(state_.universe().precision, [&]<typename T>(T /*type*/) {
       Field<T, 3> values(state_.lattice(), 0);
       values = term;
@@ -23,18 +20,20 @@ class Energy {
     });
   }
 
-  /// For the library's own use. The terms go to `sums`, or else with their powers of `a` to `sites`.
-  Energy(const State& state, Sums& sums) : state_(state), sums_(&sums) {}
-  Energy(const State& state, Block sites, double a) : state_(state), sites_(std::move(sites)), a_(a) {}
+  /// For the library's own use. The terms go to `sums` when the state's tally is settled, or else with their powers of
+  /// `a` to `sites`.
+  Energy(State& state, std::shared_ptr<Sums> sums) : state_(state), sums_(std::move(sums)) {}
+  Energy(State& state, Block sites, double a) : state_(state), sites_(std::move(sites)), a_(a) {}
 
  private:
   [[nodiscard]] std::size_t position_of(const std::string& name) const;
   /// Leapfrog and Verlet have the fields and the momenta at different times, so a term must be of one or the other.
   void require_one_time(std::size_t position, const std::vector<const FieldStorage*>& read) const;
+  void add_to_mean(std::size_t position, const Decomposition& lattice);
   void add_to_sites(std::size_t position, const Block& term) const;
 
-  const State& state_;
-  Sums* sums_ = nullptr;
+  State& state_;
+  std::shared_ptr<Sums> sums_;
   Block sites_;
   double a_ = 1;
 };

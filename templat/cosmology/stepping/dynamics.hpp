@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 
 #include "templat/cosmology/background/mean_matter.hpp"
@@ -56,8 +57,14 @@ struct Instant {
 class BetweenSteps {
  public:
   virtual ~BetweenSteps() = default;
-  /// Returns the energy density that has left the universe. `counter` differs in every call of a run. Collective.
-  virtual double act(const Instant& now, double duration, std::int64_t counter) = 0;
+  /// The energy density that has left the universe goes to `take_loss` when the matter next settles its sums. `counter`
+  /// differs in every call of a run. Collective.
+  virtual void act(const Instant& now, double duration, std::int64_t counter,
+                   const std::function<void(double)>& take_loss) = 0;
+  /// Whether it can act without the sums of what went before.
+  [[nodiscard]] virtual bool is_known_ahead() const = 0;
+  /// Whether it needs its losses even with a given expansion.
+  [[nodiscard]] virtual bool keeps_losses() const = 0;
 
   /// Whether the matter's sweep can act for it, between the two parts of a kick. The next two then replace `act`.
   [[nodiscard]] virtual bool joins_sweeps() const = 0;
@@ -95,8 +102,17 @@ class Dynamics {
 
   /// Both drifts, then the kick. Collective.
   virtual Sums sweep(const Drifts& drifts, const Kick& kick) = 0;
-  /// The same without the sums, and perhaps together with later sweeps. Returns false, and does nothing, if it is time
-  /// for a sweep with sums, which shows whether the state is still finite. Collective.
+  /// The same, but the sums go to `take` no later than in `settle`, so that they can share an all-reduce with later
+  /// ones. With an empty `take`, none are needed.
+  using TakeSums = std::function<void(const Sums&)>;
+  virtual void begin_sweep(const Drifts& drifts, const Kick& kick, const TakeSums& take) {
+    const Sums sums = sweep(drifts, kick);
+    if (take) take(sums);
+  }
+  /// Hands over all sums that wait, in their order. A function that returns sums does so too. Collective.
+  virtual void settle() {}
+  /// A sweep without sums that may wait, to be taken together with later ones. Returns false, and does nothing, if
+  /// this matter has no such. Collective.
   virtual bool put_off(const Drifts& /*drifts*/, const Kick& /*kick*/) { return false; }
   virtual void drift(const Drift& drift) = 0;
   /// Returns the sums of the state before the stage. Unless it `needs_sums`, they may be empty. Collective.
@@ -109,6 +125,9 @@ class Dynamics {
   [[nodiscard]] virtual bool leaves_stress() const { return false; }
   /// Whether the stress can be had only from a state that was observed.
   [[nodiscard]] virtual bool needs_observing_for_stress() const { return true; }
+
+  /// Whether its equations may hold the Hubble rate, beside an energy that does.
+  [[nodiscard]] virtual bool reads_hubble() const { return true; }
 
   /// A stage may reach past its step, and so past a kink in the equations. From now on they take the smooth branch that
   /// holds the scale factor `a`.

@@ -68,21 +68,35 @@ void Engine::catch_up() {
   for (const auto& sector : sectors_) sector->catch_up();
 }
 
-Sums Engine::kick(Pass pass) {
-  pass.sink = totals_.sink();
+Engine::LaterSums Engine::kick(Pass pass, bool wants_sums) {
+  pass.sink = wants_sums ? totals_.sink() : state_.unread_sums();
   launch_kicks(pass);
+  if (!wants_sums) return nullptr;
 
-  Sums sums(state_.sums);
-  sums.values = totals_.collect(state_.decomposition().ranks);
-  const auto sites = static_cast<double>(state_.lattice().sites());
-  for (std::size_t i = 0; i < sums.values.size(); ++i) sums.values[i] = sums.values[i] / sites * state_.sums[i].factor;
+  auto sums = std::make_shared<Sums>(state_.sums);
+  state_.tally.add(totals_, state_.decomposition().ranks, [this, sums](const std::vector<double>& totals) {
+    const auto sites = static_cast<double>(state_.lattice().sites());
+    for (std::size_t i = 0; i < totals.size(); ++i) sums->values[i] = totals[i] / sites * state_.sums[i].factor;
+  });
   return sums;
 }
 
-void Engine::add_energies(Sums& sums) {
-  if (!has_energies_) return;
+void Engine::add_energies(const LaterSums& sums) {
+  if (!has_energies_ || !sums) return;
   Energy energy(state_, sums);
   for (const auto& sector : sectors_) sector->add_energy(energy);
+}
+
+void Engine::add_energies(Sums& sums) {
+  const auto later = std::make_shared<Sums>(sums);
+  add_energies(later);
+  sums = settled(later);
+}
+
+Sums Engine::settled(const LaterSums& sums) {
+  if (!sums) return {};
+  settle();
+  return *sums;
 }
 
 void Engine::find_rates(double a, const Stage* stage) {
@@ -119,7 +133,8 @@ void Engine::drift(const Drift& drift) {
 }
 
 bool Engine::put_off(const Drifts& drifts, const Kick& kick) {
-  if (!has_only_kernels_ || put_off_ == most_put_off || state_.universe().character.has_moving_table) return false;
+  if (!has_only_kernels_ || state_.universe().character.has_moving_table) return false;
+  if (put_off_ == most_put_off) catch_up();
   Pass pass{.kick = kick, .drifts = drifts, .sink = state_.unread_sums()};
   pass.may_wait = pass.fused = can_fuse(pass);
   if (!pass.may_wait)
@@ -130,7 +145,13 @@ bool Engine::put_off(const Drifts& drifts, const Kick& kick) {
   return true;
 }
 
-Sums Engine::sweep(const Drifts& drifts, const Kick& whole) {
+Sums Engine::sweep(const Drifts& drifts, const Kick& kick) {
+  const auto sums = std::make_shared<Sums>();
+  begin_sweep(drifts, kick, [sums](const Sums& taken) { *sums = taken; });
+  return settled(sums);
+}
+
+void Engine::begin_sweep(const Drifts& drifts, const Kick& whole, const TakeSums& take) {
   catch_up();
   // Rates and kernels add to the same momenta in turn. Pausing always keeps that order, and so the bits, the same.
   const bool pauses = has_expressions() || (pauses_ && whole.observed);
@@ -139,15 +160,16 @@ Sums Engine::sweep(const Drifts& drifts, const Kick& whole) {
   pass.fused = can_fuse(pass);
   move(pass.fused ? Drifts() : drifts);
   push(whole.a, whole.to_level());
-  Sums sums = kick(pass);
-  if (pauses) paused_ = {whole.a, whole.lead()};
   // Field expressions can be summed only over momenta that are stored.
-  if (has_expressions() && whole.past_level != 0) return sums_ahead(whole.a, whole.past_level);
+  const bool looks_ahead = take && has_expressions() && whole.past_level != 0;
+  LaterSums sums = kick(pass, take && !looks_ahead);
+  if (pauses) paused_ = {whole.a, whole.lead()};
   add_energies(sums);
-  return sums;
+  if (looks_ahead) sums = sums_ahead(whole.a, whole.past_level);
+  if (take) state_.tally.then([take, sums] { take(*sums); });
 }
 
-Sums Engine::sums_ahead(double a, double duration) {
+Engine::LaterSums Engine::sums_ahead(double a, double duration) {
   const bool tries_rates = duration != 0 && !pushed_.empty();
   const auto tried = std::span(pushed_).first(tries_rates ? pushed_.size() : 0);
   if (tries_rates) find_rates(a);
@@ -160,7 +182,8 @@ Sums Engine::sums_ahead(double a, double duration) {
                      state_.grid().strides, static_cast<T>(duration)});
     });
   }
-  Sums sums = kick({.kick = {.a = a, .first = duration, .past_level = duration}, .pauses = true, .only_sums = true});
+  LaterSums sums =
+      kick({.kick = {.a = a, .first = duration, .past_level = duration}, .pauses = true, .only_sums = true}, true);
   add_energies(sums);
   for (const State::Place* place : tried) {
     place->array()->begin_writing();
@@ -171,7 +194,7 @@ Sums Engine::sums_ahead(double a, double duration) {
 
 Sums Engine::sums(const Moment& moment) {
   catch_up();
-  if (pauses_) return sums_ahead(moment.a, paused_.momentum_lead - moment.momentum_lead);
+  if (pauses_) return settled(sums_ahead(moment.a, paused_.momentum_lead - moment.momentum_lead));
   Averages averages{.sums = Sums(state_.sums)};
   for (const auto& sector : sectors_) sector->add_averages(moment, averages);
   return averages.sums;
@@ -180,13 +203,8 @@ Sums Engine::sums(const Moment& moment) {
 Sums Engine::stage(const Stage& stage) {
   Pass pass{.kick = {.a = stage.a}, .stage = &stage, .stress_at = stage.stress_at};
   pass.fused = can_fuse(pass) && !has_energies_;
-  if (pass.fused && !stage.needs_sums) {
-    pass.sink = state_.unread_sums();
-    launch_kicks(pass);
-    return {};
-  }
-  Sums sums = kick(pass);
-  if (pass.fused) return sums;
+  const LaterSums sums = kick(pass, stage.needs_sums);
+  if (pass.fused) return settled(sums);
   add_energies(sums);
   if (!pushed_.empty()) find_rates(stage.a, &stage);
 
@@ -201,11 +219,11 @@ Sums Engine::stage(const Stage& stage) {
   for (const State::Place* place : pushed_)
     if (place->group->fields.empty()) add_changes(*place, stage.advance);
   for (const auto& sector : sectors_) sector->update_fields(stage);
-  return sums;
+  return settled(sums);
 }
 
 void Engine::diffuse(const Stage& stage) {
-  kick({.stage = &stage});
+  kick({.stage = &stage}, false);
   move({Drift{stage.advance}});
 }
 

@@ -9,7 +9,7 @@ namespace templat::detail {
 
 class Engine final : public Dynamics {
  public:
-  /// The most sweeps in a row that go without sums. A failure and a signal wait for them.
+  /// The most sweeps that wait to be taken together.
   static constexpr int most_put_off = 8;
 
   /// With `pauses`, a kick stops with the momenta at the time of the fields whenever the state is to be read, and the
@@ -17,6 +17,8 @@ class Engine final : public Dynamics {
   Engine(State& state, const Sectors& sectors, bool pauses);
 
   Sums sweep(const Drifts& drifts, const Kick& kick) override;
+  void begin_sweep(const Drifts& drifts, const Kick& kick, const TakeSums& take) override;
+  void settle() override { state_.tally.settle(state_.decomposition().ranks); }
   bool put_off(const Drifts& drifts, const Kick& kick) override;
   void drift(const Drift& drift) override;
   Sums stage(const Stage& stage) override;
@@ -24,6 +26,7 @@ class Engine final : public Dynamics {
   [[nodiscard]] MeanMatter mean_matter(const Sums& sums, double a) const override;
   [[nodiscard]] bool leaves_stress() const override { return leaves_stress_; }
   [[nodiscard]] bool needs_observing_for_stress() const override { return !has_only_kernels_; }
+  [[nodiscard]] bool reads_hubble() const override { return !has_only_kernels_; }
   void continue_from(double a) override;
   void set_time(const Instant& now) override;
 
@@ -49,11 +52,15 @@ class Engine final : public Dynamics {
   void launch_kicks(const Pass& pass);
   /// Finishes a paused kick, and then drifts.
   void move(const Drifts& drifts);
-  Sums kick(Pass pass);
+  /// Sums that get their values when the tally is settled. Null if none are wanted.
+  using LaterSums = std::shared_ptr<Sums>;
+  LaterSums kick(Pass pass, bool wants_sums);
+  void add_energies(const LaterSums& sums);
+  Sums settled(const LaterSums& sums);
   /// Whether one sector does all of the pass.
   [[nodiscard]] bool can_fuse(const Pass& pass) const;
   /// Those that the momenta would give after a kick of that duration.
-  Sums sums_ahead(double a, double duration);
+  LaterSums sums_ahead(double a, double duration);
 
   /// Moves the momenta by the rates that sectors give as field expressions.
   void push(double a, double duration);

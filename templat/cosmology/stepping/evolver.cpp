@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "templat/lattice/halo.hpp"
+
 namespace templat::detail {
 
 using Family = Scheme::Family;
@@ -34,7 +36,24 @@ Evolver::Evolver(Dynamics& matter, Expansion expansion, Scheme scheme, const Evo
   state_.a_dot += std::exchange(state_.lag, 0) * acceleration(sums_);
 }
 
-Sums Evolver::sweep(const Drifts& drifts, Kick kick) {
+bool Evolver::takes_sums() {
+  if (!may_skip_sums_ || trail_.is_growing || unchecked_steps_ > most_unchecked_steps) {
+    unchecked_steps_ = 0;
+    return true;
+  }
+  if (!trail_.unseen_since) trail_.unseen_since = clock().time();
+  return false;
+}
+
+void Evolver::sweep(const Drifts& drifts, Kick kick, const Dynamics::TakeSums& then) {
+  if (begin_sweep(drifts, kick, then)) matter_.settle();
+}
+
+void Evolver::closing_sweep(const Drifts& drifts, const Kick& kick, const Dynamics::TakeSums& then) {
+  if (begin_sweep(drifts, kick, then) && (between_ == nullptr || joins_between_)) matter_.settle();
+}
+
+bool Evolver::begin_sweep(const Drifts& drifts, Kick kick, const Dynamics::TakeSums& then) {
   kick.a = state_.a;
   if (in_stages_ != nullptr) {
     kick.observed = kick.observed || matter_.needs_observing_for_stress();
@@ -43,14 +62,17 @@ Sums Evolver::sweep(const Drifts& drifts, Kick kick) {
   }
   pass_on_side();
   matter_.set_time(instant());
-  if (may_put_off_ && !trail_.is_growing && matter_.put_off(drifts, kick)) {
-    if (!trail_.unseen_since) trail_.unseen_since = clock().time();
-    return sums_;
-  }
-  const Sums before = std::exchange(sums_, matter_.sweep(drifts, kick));
+  const bool is_seen = takes_sums();
+  if (is_seen)
+    matter_.begin_sweep(drifts, kick, [this, then](const Sums& sums) {
+      const Sums before = std::exchange(sums_, sums);
+      require_finite(matter_.mean_matter(sums_, state_.a));
+      if (then) then(sums_.midway_from(before));
+    });
+  else if (!may_put_off_ || !matter_.put_off(drifts, kick))
+    matter_.begin_sweep(drifts, kick, {});
   if (in_stages_ != nullptr) in_stages_->kick(kick);
-  require_finite(matter_.mean_matter(sums_, state_.a));
-  return sums_.midway_from(before);
+  return is_seen;
 }
 
 void Evolver::require_finite(const MeanMatter& mean) {
@@ -91,7 +113,9 @@ void Evolver::settle_rate() {
 }
 
 void Evolver::act_between(int half) {
-  allow_for_loss(between_->act(instant(), clock().dt / 2, 2 * (state_.earlier_steps + clock().step) + half));
+  if (!between_->is_known_ahead()) matter_.settle();
+  between_->act(instant(), clock().dt / 2, 2 * (state_.earlier_steps + clock().step) + half,
+                [this](double lost) { allow_for_loss(lost); });
 }
 
 void Evolver::act_in_next_sweep(int half, std::int64_t step) {
@@ -145,12 +169,27 @@ void Evolver::begin_step() {
 }
 
 void Evolver::step(Then then) {
-  if (between_ == nullptr) return conservative_step(then);
-  if (!joins_between_) {
-    act_between(1);
-    conservative_step(Then::save);
-    return act_between(0);
-  }
+  const DuringStep during_step;
+  ++unchecked_steps_;
+  may_skip_sums_ = then == Then::go_on && expansion_.is_prescribed() &&
+                   (between_ == nullptr || (!between_->keeps_losses() && !sums_.values.empty()));
+  if (between_ == nullptr)
+    conservative_step(then);
+  else
+    joins_between_ ? step_within_sweeps(then) : step_between_passes(then);
+  may_skip_sums_ = false;
+}
+
+void Evolver::step_between_passes(Then then) {
+  // The losses, and the sums of the closing sweep, share the all-reduce of the sweep that opens the next step.
+  act_between(1);
+  if (expansion_.driven) matter_.settle();
+  conservative_step(Then::save);
+  act_between(0);
+  if (then != Then::go_on) matter_.settle();
+}
+
+void Evolver::step_within_sweeps(Then then) {
   if (!open_) {
     act_in_next_sweep(1, clock().step);
     begin_step();
@@ -174,7 +213,7 @@ void Evolver::conservative_step(Then then) {
     }
     if (then == Then::go_on) then = Then::measure;  // It reads the matter after every step.
   }
-  may_put_off_ = then == Then::go_on && expansion_.is_prescribed() && in_stages_ == nullptr && between_ == nullptr;
+  may_put_off_ = then == Then::go_on && may_skip_sums_ && in_stages_ == nullptr && between_ == nullptr;
   if (scheme_.family == Family::leapfrog)
     leapfrog_step(then);
   else if (scheme_.family == Family::velocity_verlet)
@@ -182,10 +221,10 @@ void Evolver::conservative_step(Then then) {
   else if (scheme_.family == Family::position_verlet)
     position_verlet_step(then);
   else
-    for (std::size_t piece = 0; piece < weights_.size(); ++piece) runge_kutta_step(piece);
+    for (std::size_t piece = 0; piece < weights_.size(); ++piece) runge_kutta_step(piece, then);
   may_put_off_ = false;
   // Its sums keep a state that is not finite from being saved.
-  if (scheme_.family == Family::runge_kutta && then == Then::save) sweep({}, {});
+  if (scheme_.family == Family::runge_kutta && then == Then::save) closing_sweep({}, {});
   open_ = then != Then::save;
   if (in_whole_steps_ != nullptr) {
     const double dt = clock().dt;
@@ -246,7 +285,7 @@ Drift Evolver::advance_a(double duration, double end) {
 void Evolver::leapfrog_kick(const Drift& drift, double next_stage, bool observed) {
   a_dot_behind_ = state_.a_dot;
   const Kick kick{.first = state_.lag + next_stage / 2, .past_level = next_stage / 2, .observed = observed};
-  state_.a_dot += clock().dt * acceleration(sweep({drift}, kick));
+  sweep({drift}, kick, [this](const Sums& sums) { state_.a_dot += clock().dt * acceleration(sums); });
 }
 
 void Evolver::leapfrog_step(Then then) {
@@ -272,12 +311,13 @@ void Evolver::velocity_verlet_step(Then then) {
     const Drift drift = advance_a(h, stage_end(stage));
     if (joins_between_ && last) act_in_next_sweep(0, clock().step + 1);
     if (joins_between_ && last && then == Then::go_on) act_in_next_sweep(1, clock().step + 1);
-    sweep({drift}, {.first = h / 2, .second = next_h / 2, .observed = last && then != Then::go_on});
-    state_.a_dot += h / 2 * acceleration(sums_);
+    const Kick kick{.first = h / 2, .second = next_h / 2, .observed = last && then != Then::go_on};
+    const auto kick_a_dot = [this, h](const Sums& /*midway*/) { state_.a_dot += h / 2 * acceleration(sums_); };
+    last ? closing_sweep({drift}, kick, kick_a_dot) : sweep({drift}, kick, kick_a_dot);
   }
 }
 
-void Evolver::runge_kutta_step(std::size_t piece) {
+void Evolver::runge_kutta_step(std::size_t piece, Then then) {
   begin_stage(piece);
   pass_on_side();
   const double dt = weights_[piece] * clock().dt;
@@ -292,6 +332,7 @@ void Evolver::runge_kutta_step(std::size_t piece) {
     if (expansion_.driven && expansion_.energy_holds_hubble) settle_rate();
     matter_.set_time(instant());
     const bool sums_first = background.needs_matter_first();
+    const bool is_seen = takes_sums();
     if (sums_first) sums_ = matter_.sums({a, 0});
     const MeanMatter before = sums_first ? matter_.mean_matter(sums_, a) : MeanMatter();
     const Stage stage{.a = a,
@@ -302,21 +343,23 @@ void Evolver::runge_kutta_step(std::size_t piece) {
                       .step_time = clock().time(),
                       .ricci = expansion_.ricci(before, a),
                       .planck_factor = expansion_.planck_factor(before),
-                      .needs_sums = !sums_first,
+                      .needs_sums = is_seen && !sums_first,
                       .stress_at = std::exchange(stress_at_, std::nullopt)};
     if (stage.planck_factor <= 0)
       throw RunError("the effective Planck mass fell to zero in the step from t = ", clock().time(),
                      ". Lower xis, the coupling to the curvature. What was written is kept.");
     if (in_stages_ != nullptr) in_stages_->stage(stage);
-    if (Sums taken = matter_.stage(stage); !sums_first) sums_ = std::move(taken);
-    const MeanMatter mean = matter_.mean_matter(sums_, a);
+    if (Sums taken = matter_.stage(stage); stage.needs_sums) sums_ = std::move(taken);
+    const MeanMatter mean = is_seen ? matter_.mean_matter(sums_, a) : MeanMatter();
     a = background.take(a, mean, stage.ricci, weights.keep, dt, weights.advance);
-    require_finite(mean);
+    if (is_seen) require_finite(mean);
   }
   state_.a_dot = background.a_dot(a);
   now_ = end;
   if (expansion_.is_prescribed()) advance_a(dt, end);
-  if (expansion_.driven) settle_rate();
+  // Otherwise the next stage finds the rate from its own sums.
+  if (expansion_.driven && (then != Then::go_on || expansion_.energy_holds_hubble || matter_.reads_hubble()))
+    settle_rate();
   matter_.set_time(instant());
 }
 
@@ -326,11 +369,12 @@ void Evolver::position_verlet_step(Then then) {
     const double h = weights_[stage] * clock().dt;
     const Drift opening{h / 2, state_.a};
     advance_a(h / 2, stage_end(stage) - h / 2);
-    state_.a_dot += h * acceleration(sweep({pending_, opening}, {.first = h, .past_level = h / 2, .observed = false}));
+    sweep({pending_, opening}, {.first = h, .past_level = h / 2, .observed = false},
+          [this, h](const Sums& sums) { state_.a_dot += h * acceleration(sums); });
     advance_a(h / 2, stage_end(stage));
     pending_ = {h / 2, state_.a};
   }
-  if (then == Then::save) sweep({std::exchange(pending_, {})}, {});
+  if (then == Then::save) closing_sweep({std::exchange(pending_, {})}, {});
   if (then != Then::measure) return;
   if (in_stages_ != nullptr) in_stages_->drift({pending_});
   matter_.drift(std::exchange(pending_, {}));

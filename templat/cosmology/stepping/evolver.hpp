@@ -61,6 +61,9 @@ enum class Then { go_on, measure, save };
 /// choice of `Then` changes a bit of the trajectory.
 class Evolver {
  public:
+  /// With a given expansion, the most steps in a row that take no sums. A failure and a signal wait for them.
+  static constexpr int most_unchecked_steps = 8;
+
   /// If `state` has a lag that this scheme and step would not have, the momenta are first brought level.
   /// With `between`, the evolver is closed for a measurement too, and takes leapfrog as the velocity Verlet that it
   /// equals.
@@ -86,6 +89,8 @@ class Evolver {
   }
   [[nodiscard]] Instant instant() const;
   [[nodiscard]] const Trail& trail() const { return trail_; }
+  /// Since the last one that took sums.
+  [[nodiscard]] int unchecked_steps() const { return unchecked_steps_; }
   /// For measuring, at the start or after any step but one with Then::go_on.
   [[nodiscard]] Moment moment() const;
   /// a' at that moment, given the sums measured then.
@@ -94,6 +99,9 @@ class Evolver {
  private:
   void begin_step();
   void conservative_step(Then then);
+  /// With what acts between steps, in passes of its own or within the sweeps.
+  void step_between_passes(Then then);
+  void step_within_sweeps(Then then);
   /// For half a step, at the time of the clock.
   void act_between(int half);
   /// The same within the sweeps of the steps on either side, with a and the time as they are for the next one.
@@ -106,7 +114,7 @@ class Evolver {
   void leapfrog_kick(const Drift& drift, double next_stage, bool observed);
   void velocity_verlet_step(Then then);
   void position_verlet_step(Then then);
-  void runge_kutta_step(std::size_t piece);
+  void runge_kutta_step(std::size_t piece, Then then);
 
   /// The equations may have kinks in time. Records which side of them this stage continues from. The matter is told
   /// once the follower has read it.
@@ -124,16 +132,24 @@ class Evolver {
     return expansion_.is_prescribed() ? 0 : expansion_.acceleration(matter_.mean_matter(sums, state_.a), state_.a);
   }
   void require_finite(const MeanMatter& mean);
-  /// Kicks at the present a. Returns the sums with the mean of the momenta's before and after.
-  Sums sweep(const Drifts& drifts, Kick kick);
+  /// Whether the next sweep or stage must take its sums. If not, notes that it goes unseen.
+  bool takes_sums();
+  /// Kicks at the present a. `then` gets the sums, if it takes any, with the mean of the momenta's before and after.
+  void sweep(const Drifts& drifts, Kick kick, const Dynamics::TakeSums& then = {});
+  /// The same, but `then` and `sums_` wait until the matter settles. Returns whether it takes sums.
+  bool begin_sweep(const Drifts& drifts, Kick kick, const Dynamics::TakeSums& then = {});
+  /// The last sweep of a step. Before passes that act between steps, its sums wait for theirs.
+  void closing_sweep(const Drifts& drifts, const Kick& kick, const Dynamics::TakeSums& then = {});
 
   Dynamics& matter_;
   // At most one of these is set.
   Follower* in_stages_ = nullptr;
   Follower* in_whole_steps_ = nullptr;
   BetweenSteps* between_;
-  bool joins_between_ = false;       ///< It acts within the sweeps.
-  bool may_put_off_ = false;         ///< Nothing needs the sums of the present step.
+  bool joins_between_ = false;  ///< It acts within the sweeps.
+  bool may_skip_sums_ = false;  ///< Only the checks need those of the present step.
+  bool may_put_off_ = false;    ///< Nothing reads the state during the present step.
+  int unchecked_steps_ = 0;
   std::optional<double> stress_at_;  ///< For the next Runge-Kutta stage.
   Expansion expansion_;
   Scheme scheme_;

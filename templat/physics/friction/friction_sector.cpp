@@ -68,7 +68,7 @@ class Friction final : public UndemandingSector, public BetweenSteps {
     if (temperature_) run.is_stirred = run.is_thermal = true;
 
     // The sweep leaves its further sums right after its own.
-    has_sums_ = !frictions_.empty() && is_known_ahead() && setup.state.sums.size() == scalar_sums;
+    has_sums_ = !frictions_.empty() && Friction::is_known_ahead() && setup.state.sums.size() == scalar_sums;
     for (int k = 0; k < damped_sums && has_sums_; ++k) setup.state.add_sum({concat("damped ", k)});
   }
 
@@ -80,7 +80,8 @@ class Friction final : public UndemandingSector, public BetweenSteps {
 
   BetweenSteps* between_steps() override { return frictions_.empty() ? nullptr : this; }
 
-  double act(const Instant& now, double duration, std::int64_t counter) override {
+  void act(const Instant& now, double duration, std::int64_t counter,
+           const std::function<void(double)>& take_loss) override {
     ExactSums& sums = ExactSums::reusable(1);
     for (const auto& [field, formula] : frictions_) {
       const Damping damping = damping_of(field, now, duration, counter);
@@ -96,8 +97,22 @@ class Friction final : public UndemandingSector, public BetweenSteps {
                           sums.sink());
       });
     }
-    return pass_on(sums.collect(state().decomposition().ranks)[0] / universe().geometry.sites(), now.a);
+    state().tally.add(sums, state().decomposition().ranks,
+                      [this, take_loss, a = now.a](const std::vector<double>& lost) {
+                        take_loss(pass_on(lost[0] / universe().geometry.sites(), a));
+                      });
   }
+
+  [[nodiscard]] bool is_known_ahead() const override {
+    const auto waits = [&](const Formula& formula) {
+      return (holds_name(formula, "H") && !universe().expansion.is_prescribed()) ||
+             (holds_name(formula, "rho_bath") && bath_ != nullptr);
+    };
+    return !(temperature_ && waits(*temperature_)) &&
+           std::none_of(frictions_.begin(), frictions_.end(), [&](const auto& each) { return waits(each.second); });
+  }
+
+  [[nodiscard]] bool keeps_losses() const override { return bath_ != nullptr; }
 
   [[nodiscard]] bool joins_sweeps() const override { return has_sums_ && scalars_.can_damp(); }
 
@@ -140,16 +155,6 @@ class Friction final : public UndemandingSector, public BetweenSteps {
   }
 
  private:
-  /// Whether the formulas can be evaluated before the sums of the sweep that applies them.
-  [[nodiscard]] bool is_known_ahead() const {
-    const auto waits = [&](const Formula& formula) {
-      return (holds_name(formula, "H") && !universe().expansion.is_prescribed()) ||
-             (holds_name(formula, "rho_bath") && bath_ != nullptr);
-    };
-    return !(temperature_ && waits(*temperature_)) &&
-           std::none_of(frictions_.begin(), frictions_.end(), [&](const auto& each) { return waits(each.second); });
-  }
-
   [[nodiscard]] Damping damping_of(int field, const Instant& now, double duration, std::int64_t counter) const {
     const Geometry& geometry = universe().geometry;
     const double temperature = temperature_ ? value_of(*temperature_, now) : 0;

@@ -254,31 +254,35 @@ void require_undamaged(const Checkpoint& checkpoint, Matter& matter) {
   }
 }
 
-void write_checkpoint(const std::string& path, const std::string& model, const ProgramUnits& units,
-                      const KeyValues& parameters, const RunState& state, Matter& matter) {
+void write_checkpoint(const std::string& path, const std::string& model, const KeyValues& parameters,
+                      const RunState& state, Matter& matter, ArrayWriter& writer, bool at_once) {
   const Decomposition& lattice = matter.state.decomposition();
   std::string checksums;
   for (const NamedBlock& array : matter.state.saved_arrays())
     checksums += concat(array.name, " ", array.block.element_bytes, " ", checksum(lattice, array.block), "\n");
+  // On a full disk, the draft holds the space that the other outputs need.
+  const auto discard = [path] {
+    std::error_code ignored;
+    std::filesystem::remove(draft_of(path), ignored);
+  };
   try {
     lattice.ranks.on_root([&] {
-      write_header(
-          draft_of(path),
-          {path, model, parameters, state, std::filesystem::current_path(), directory_of(path), units, {}, checksums});
+      write_header(draft_of(path), {path,
+                                    model,
+                                    parameters,
+                                    state,
+                                    std::filesystem::current_path(),
+                                    directory_of(path),
+                                    matter.universe.units,
+                                    {},
+                                    checksums});
     });
-    write_arrays(draft_of(path), lattice, matter.state.saved_arrays(), whole_lattice(lattice));
-    // Each node holds its own part in its cache.
-    lattice.ranks.together([&] { sync_file(draft_of(path)); });
-    lattice.ranks.on_root([&] {
-      replace_atomically(path);
-      sync_name(path);
-    });
+    writer.write(draft_of(path), lattice, matter.state.saved_arrays(), whole_lattice(lattice), at_once);
   } catch (const RunError&) {
-    // On a full disk, the draft holds the space that the other outputs need.
-    std::error_code ignored;
-    if (lattice.ranks.rank() == 0) std::filesystem::remove(draft_of(path), ignored);
+    if (lattice.ranks.rank() == 0) discard();
     throw;
   }
+  writer.submit({.commit = [path, &writer] { writer.replace(path); }, .discard = discard});
 }
 
 }  // namespace templat::detail

@@ -4,6 +4,7 @@
 
 #include "templat/cosmology/matter.hpp"
 #include "templat/cosmology/stepping/evolver.hpp"
+#include "templat/io/array_writer.hpp"
 #include "templat/io/parameters.hpp"
 
 namespace templat::detail {
@@ -51,8 +52,9 @@ std::uint64_t content_digest(const Checkpoint& checkpoint, const Communicator& r
 /// Throws an InputError if an array that was loaded is not what was saved. Collective.
 void require_undamaged(const Checkpoint& checkpoint, Matter& matter);
 
-/// Replaces `path` only once the new file is whole. Collective.
-void write_checkpoint(const std::string& path, const std::string& model, const ProgramUnits& units,
-                      const KeyValues& parameters, const RunState& state, Matter& matter);
+/// Leaves a job with the writer, which replaces `path` once the new file is whole. With `at_once` it takes no memory
+/// for a copy. Collective.
+void write_checkpoint(const std::string& path, const std::string& model, const KeyValues& parameters,
+                      const RunState& state, Matter& matter, ArrayWriter& writer, bool at_once);
 
 }  // namespace templat::detail

@@ -30,14 +30,14 @@ std::vector<Row> rows_in_ledger(std::vector<Row> rows, Ledger ledger) {
 }  // namespace
 
 Outputs::Outputs(Request& request, const RunSettings& settings, const std::vector<std::string>& warnings,
-                 Communicator ranks)
+                 ArrayWriter& writer, Communicator ranks)
     : request_(request),
       settings_(settings),
       output_(settings.output),
       warnings_(warnings),
       ranks_(std::move(ranks)),
       files_(output_.prefix),
-      snapshots_(settings, settings.schedule.backups > 0 || request.resumes, ranks_) {
+      snapshots_(settings, settings.schedule.backups > 0 || request.resumes, writer, ranks_) {
   name_files();
   ranks_.on_root([&] { folder_ = std::make_unique<OutputFolder>(request, settings, names_); });
   if (request.resumes && request.saved.value().has_outputs() && !request.continues_outputs)

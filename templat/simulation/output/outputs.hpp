@@ -15,7 +15,8 @@ class Outputs {
  public:
   /// Makes the directories and takes hold of them, but changes no file. Throws an InputError if another job has them.
   /// If they hold the outputs of the run that is resumed, `request` learns that it continues those.
-  Outputs(Request& request, const RunSettings& settings, const std::vector<std::string>& warnings, Communicator ranks);
+  Outputs(Request& request, const RunSettings& settings, const std::vector<std::string>& warnings, ArrayWriter& writer,
+          Communicator ranks);
 
   /// Whether they are continued, and their run had reached its end.
   [[nodiscard]] bool are_finished() const;

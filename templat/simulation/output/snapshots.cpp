@@ -55,9 +55,10 @@ void SnapshotFiles::write(const std::vector<std::string>& labels, const std::str
   for (const std::string& label : labels) {
     const std::string name = snapshot_file(label, suffix);
     const std::string path = path_of(name);
+    if (ranks_.root_finds([&] { return half_written_.contains(name); })) writer_.finish();
     ranks_.on_root([&] {
       forget_if_missing(name);
-      half_written_ = name;
+      half_written_.insert(name);
       journal(name).begin_change();
       if (fs::exists(path)) return;
       Hdf5File file(path, Hdf5File::Mode::create);
@@ -67,34 +68,41 @@ void SnapshotFiles::write(const std::vector<std::string>& labels, const std::str
     std::vector<std::string> groups;
     matter.snapshot(label, moment, [&](const NamedBlock& array) {
       groups.push_back(array.name);
-      write_arrays(path, matter.state.decomposition(), {{array.name + draft_name, array.block}},
-                   settings_.output.snapshot_sites);
+      writer_.write(path, matter.state.decomposition(), {{array.name + draft_name, array.block}},
+                    settings_.output.snapshot_sites, false);
     });
     unsynced_.insert(name);
-    ranks_.on_root([&] {
-      Hdf5File file(path, Hdf5File::Mode::update);
-      for (const std::string& group : groups) {
-        const std::string& dataset = last_datasets_[name] = concat(group, "/", time_name(t, dt));
-        file.rename(group + draft_name, dataset);
-        journal(name).forget(dataset);
-      }
-      file.close();
-      half_written_.clear();
-      journal(name).end_change_if_cheap();
-    });
+    writer_.submit({.is_durable = durable_,
+                    .commit = [this, name, groups, time = time_name(t, dt)] { commit(name, groups, time); }});
   }
+}
+
+void SnapshotFiles::commit(const std::string& name, const std::vector<std::string>& groups, const std::string& time) {
+  for (const std::string& group : groups) last_datasets_[name] = concat(group, "/", time);
+  if (fs::exists(path_of(name))) {
+    Hdf5File file(path_of(name), Hdf5File::Mode::update);
+    for (const std::string& group : groups) {
+      file.rename(group + draft_name, concat(group, "/", time));
+      journal(name).forget(concat(group, "/", time));
+    }
+    file.close();
+  }
+  half_written_.erase(name);
+  forget_if_missing(name);
+  journal(name).end_change_if_cheap();
 }
 
 void SnapshotFiles::settle() {
   for (auto& [name, its_journal] : journals_) {
-    if (name == half_written_) continue;
+    if (half_written_.contains(name)) continue;
     forget_if_missing(name);
     its_journal.end_change();
   }
 }
 
 void SnapshotFiles::settle_if_cheap() {
-  for (auto& [name, its_journal] : journals_) its_journal.end_change_if_cheap();
+  for (auto& [name, its_journal] : journals_)
+    if (!half_written_.contains(name)) its_journal.end_change_if_cheap();
 }
 
 void SnapshotFiles::enter_into(Ledger& ledger) {

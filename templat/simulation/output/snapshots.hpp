@@ -1,6 +1,7 @@
 #pragma once
 
 #include "templat/cosmology/matter.hpp"
+#include "templat/io/array_writer.hpp"
 #include "templat/io/journal.hpp"
 #include "templat/simulation/input/settings.hpp"
 #include "templat/simulation/output/ledger.hpp"
@@ -18,13 +19,14 @@ std::vector<std::string> snapshot_files_of(const KeyValues& keys);
 class SnapshotFiles {
  public:
   /// They are `durable` if a checkpoint may rely on them.
-  SnapshotFiles(const RunSettings& settings, bool durable, Communicator ranks)
-      : settings_(settings), durable_(durable), ranks_(std::move(ranks)) {}
+  SnapshotFiles(const RunSettings& settings, bool durable, ArrayWriter& writer, Communicator ranks)
+      : settings_(settings), durable_(durable), writer_(writer), ranks_(std::move(ranks)) {}
 
-  /// `dt` is the least time between two calls. Collective.
+  /// Leaves a job with the writer for each label. `dt` is the least time between two calls. Collective.
   void write(const std::vector<std::string>& labels, const std::string& suffix, Matter& matter, const Moment& moment,
              double t, double dt);
-  /// Waits until every rank's part is on disk, and records the last snapshots. Collective.
+  /// Waits until every rank's part is on disk, and records the last snapshots. The writer must have finished.
+  /// Collective.
   void enter_into(Ledger& ledger);
 
   // The rest are for rank 0.
@@ -43,15 +45,18 @@ class SnapshotFiles {
   [[nodiscard]] std::string path_of(const std::string& name) const { return settings_.output.prefix + name; }
   Journal& journal(const std::string& name);
   void forget_if_missing(const std::string& name);
+  /// Gives the whole arrays of a file the name of their time.
+  void commit(const std::string& name, const std::vector<std::string>& groups, const std::string& time);
 
   const RunSettings& settings_;
   bool durable_;
+  ArrayWriter& writer_;
   Communicator ranks_;
   std::set<std::string> unsynced_;
   // On rank 0.
   std::map<std::string, Journal> journals_;
   std::map<std::string, std::string> last_datasets_;
-  std::string half_written_;
+  std::set<std::string> half_written_;
 };
 
 }  // namespace templat::detail
