@@ -82,7 +82,10 @@ void describe_costs(const Request& request, const Plan& plan, const Communicator
   const double seconds =
       (start + (work.steps + diffusion) * step + work.averages * measuring[0] + work.spectra * measuring[1]) *
       settings.universe().geometry.sites() / small.sites();
-  say(concat("# disk: ", format_bytes(disk_bytes(plan, work, trial.size())), " at its peak"));
+  const MeasurementSize size = trial.size();
+  if (const double copies = background_bytes(plan, work, size) / ranks.size(); copies > 0)
+    say(concat("# background writing: ", format_bytes(copies), " more of the host's memory a rank, if that is free"));
+  say(concat("# disk: ", format_bytes(disk_bytes(plan, work, size)), " at its peak"));
   say(concat("# time: about ", format_duration(seconds), " for ", format_exactly(work.steps), " steps on ",
              ranks.size(), ranks.size() == 1 ? " rank" : " ranks",
              ", without writing arrays, from a few steps at N = ", small.side));

@@ -27,7 +27,8 @@ void share_environment(const Communicator& ranks) {
     value.empty() ? unsetenv(name) : setenv(name, value.c_str(), 1);
   };
   share("TEMPLAT_CACHE", cache_directory());
-  for (const char* name : {"TEMPLAT_TUNING", "TEMPLAT_GPU_AWARE_MPI", "OMP_NUM_THREADS", "KOKKOS_NUM_THREADS"})
+  for (const char* name :
+       {"TEMPLAT_TUNING", "TEMPLAT_GPU_AWARE_MPI", "TEMPLAT_BACKGROUND_SHARE", "OMP_NUM_THREADS", "KOKKOS_NUM_THREADS"})
     share(name, environment_variable(name));
 }
 

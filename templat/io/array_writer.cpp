@@ -6,8 +6,11 @@
 #include <algorithm>
 #include <numeric>
 
+#include "templat/core/environment.hpp"
 #include "templat/core/errors.hpp"
+#include "templat/core/machine.hpp"
 #include "templat/io/files.hpp"
+#include "templat/io/text.hpp"
 
 namespace templat::detail {
 namespace {
@@ -40,6 +43,19 @@ SelectedSites select_sites(const Block& array, const Selection& sites, const Dec
 }
 
 }  // namespace
+
+double room_for_copies(const Communicator& ranks) {
+  double share = 0.5;  // The system needs room too, for what is not yet on disk.
+  ranks.together([&] {
+    const std::string given = environment_variable("TEMPLAT_BACKGROUND_SHARE");
+    if (!given.empty()) share = parse_number(given).value_or(-1);
+    if (share < 0 || share > 1)
+      throw InputError("TEMPLAT_BACKGROUND_SHARE is ", quote(given), ". Give a number from 0 to 1, or unset it.");
+  });
+  constexpr double for_threads = 100e6;  // Their stacks and heaps count under ulimit -v.
+  const double free_bytes = free_host_bytes_per_rank(ranks) - for_threads;
+  return share > 0 && free_bytes > 0 ? share * free_bytes : 0;
+}
 
 class ArrayWriter::OpenFile {
  public:

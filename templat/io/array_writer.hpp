@@ -13,6 +13,10 @@
 
 namespace templat::detail {
 
+/// The bytes that a rank may spend on copies: TEMPLAT_BACKGROUND_SHARE of the host's free memory, or else half. Throws
+/// an InputError if that variable is no share. Collective.
+double room_for_copies(const Communicator& ranks);
+
 /// All but the accessors is collective. A job is some calls of `write` for one file, and then one of `submit`.
 class ArrayWriter {
  public:

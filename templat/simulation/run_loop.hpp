@@ -72,7 +72,7 @@ class Run {
   void check_start();
   void try_sectors();
   void check_pins();
-  void prepare_background_writing();
+  void reserve_copy_of_state();
   void begin_outputs();
 
   /// Records a RunError in the files, with its likely cause, and refuses any work after one.

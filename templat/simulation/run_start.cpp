@@ -89,6 +89,7 @@ void Run::take_outputs() {
     return;
   }
   outputs_->check();
+  writer_.allow_copies(room_for_copies(options_.ranks));
 }
 
 void Run::check_start() {
@@ -173,21 +174,18 @@ void Run::check_pins() {
                      ". `templat tune` lists its kernels and variables.");
 }
 
-void Run::prepare_background_writing() {
+/// So that the first checkpoint holds up the run no longer than the others do.
+void Run::reserve_copy_of_state() {
   const std::int64_t interval = settings().schedule.backups;
-  const bool saves_on_the_way =
-      interval > 0 && clock().step + interval - (clock().step - state_.first_step) % interval < last_step_;
-  if (!saves_on_the_way && settings().output.snapshot_labels.empty()) return;
-  // The rest is left to the system, which holds what is written until it is on disk, and to the run's passing needs.
-  writer_.allow_copies(free_host_bytes_per_rank(options_.ranks) / 2 - 64e6);
-  if (saves_on_the_way) writer_.reserve(matter().state.saved_arrays());
+  if (interval > 0 && clock().step + interval - (clock().step - state_.first_step) % interval < last_step_)
+    writer_.reserve(matter().state.saved_arrays());
 }
 
 void Run::begin_outputs() {
   if (phase_ != Phase::new_run) return;
   if (outputs_) outputs_->begin();
   phase_ = Phase::running;
-  if (outputs_) prepare_background_writing();
+  if (outputs_) reserve_copy_of_state();
   const Universe& universe = matter().universe;
   const int ranks = options_.ranks.size();
   say(concat(settings().model, ": ", universe.geometry.side, "^", universe.geometry.dimensions, " sites, ",

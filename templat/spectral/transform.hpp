@@ -43,7 +43,7 @@ class Transform {
 
  private:
   struct Batch {
-    std::unique_ptr<LocalFft> fft;
+    std::shared_ptr<LocalFft> fft;
     std::int64_t count;  ///< For all of this rank's planes.
   };
   /// Where a chunk is between two transposes, and what is done to it there.

@@ -74,6 +74,9 @@ expect 0 '^warning: .* left out: pi_scalar_2, scalar_2' "${network[@]}" nFields=
 expect 0 '^warning: .* dtdiff has no effect on a saved state' "${network[@]}" dtdiff=0.001
 expect 0 '^warning: .* deltaKBin has no effect' "$templat" run lphi4 N=8 tMax=0 saveUnbinnedSpectra=true deltaKBin=2 outputfile=unbinned
 expect 0 '^# time: about .* for 1000 steps' "$templat" check lphi4 N=16
+expect 0 '^# background writing: 197 kB' "$templat" check lphi4 N=16 tBackupFreq=1 snapshots=S
+expect 2 '^error: TEMPLAT_BACKGROUND_SHARE' env TEMPLAT_BACKGROUND_SHARE=half "$mpiexec" -n 2 "$templat" run lphi4 N=8 outputfile=share
+expect 0 '"transport": "staged"' "$mpiexec" -n 2 "$templat" bench fft N=8 tuningPin=mpi:transport=staged --json
 expect 0 '^warning: .* Raise kCutOff' "$templat" check lphi4 N=16 tMax=200 kCutOff=2
 expect 0 '^warning: .* box miss .* Lower kIR' "$templat" check lphi4 N=8 tMax=100 q=2 kIR=2
 

@@ -156,6 +156,7 @@ def find_program(jobs: int | None, ranks: int, launcher: str) -> Program:
     count = jobs or max(1, (len(gpus) if on_gpu else cores) // ranks)
 
     defaults = {"OMP_NUM_THREADS": str(max(1, cores // (count * ranks)))}
+    defaults["TEMPLAT_BACKGROUND_SHARE"] = str(0.5 / count)  # All runs see the same free memory.
     if count > 1:  # Runs know nothing of each other, so all would bind to the first cores.
         defaults |= {"OMP_PROC_BIND": "false", "OMPI_MCA_hwloc_base_binding_policy": "none",
                      "PRTE_MCA_hwloc_default_binding_policy": "none"}

@@ -29,6 +29,15 @@ MeasurementSize measurement_size(const RunSettings& settings, const Moment& mome
   return size;
 }
 
+double background_bytes(const Plan& plan, const Workload& workload, const MeasurementSize& size) {
+  const RunSettings& settings = plan.settings;
+  const bool saves_on_the_way =
+      workload.checkpoints > 0 && workload.steps > static_cast<double>(settings.schedule.backups);
+  const double sites = (saves_on_the_way ? plan.footprint.arrays.state * settings.universe().geometry.sites() : 0) +
+                       size.snapshot_arrays * static_cast<double>(product(settings.output.snapshot_sites.count));
+  return sites * bytes_of(settings.universe().precision);
+}
+
 double disk_bytes(const Plan& plan, const Workload& workload, const MeasurementSize& size) {
   // A number takes about this much in text, and a dataset before it holds any.
   constexpr double in_text = 21;

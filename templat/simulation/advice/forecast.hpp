@@ -27,6 +27,9 @@ struct MeasurementSize {
 /// For a run that has started, perhaps on a smaller lattice. Collective.
 MeasurementSize measurement_size(const RunSettings& settings, const Moment& moment);
 
+/// Of all ranks' copies for writing in the background, if there is room for them.
+double background_bytes(const Plan& plan, const Workload& workload, const MeasurementSize& size);
+
 /// At its peak, which is while a checkpoint is being replaced.
 double disk_bytes(const Plan& plan, const Workload& workload, const MeasurementSize& size);
 
