@@ -68,6 +68,8 @@ class ArrayWriter::OpenFile {
     if (descriptor_ >= 0) ::close(descriptor_);
   }
 
+  [[nodiscard]] const std::string& path() const { return path_; }
+
   /// Writes a packed block of host memory into the dataset at `offset`, from its element `first` on.
   void write(const Block& block, std::int64_t offset, const Shape& file_extents, const Shape& first) const {
     const Shape strides = Block::packed(nullptr, 0, file_extents).strides;
@@ -167,7 +169,7 @@ void ArrayWriter::write(const std::string& path, const Decomposition& lattice, c
     });
     ranks_.max(offsets);
     ranks_.together([&] {
-      if (!file_) file_ = std::make_shared<OpenFile>(path);
+      if (!file_ || file_->path() != path) file_ = std::make_shared<OpenFile>(path);
       for (std::size_t i = 0; i < arrays.size(); ++i)
         write_own_sites(lattice, arrays[i].block, sites, offsets[i], at_once);
     });

@@ -5,7 +5,7 @@
 namespace templat::detail {
 namespace {
 
-/// A copy of runs of contiguous bytes. A run is a row on a CPU, and an element on a GPU.
+/// A copy of runs of contiguous bytes. A run is one or more rows on a CPU, and an element on a GPU.
 struct ListedCopy {
   std::byte* to;
   const std::byte* from;
@@ -54,7 +54,10 @@ ListedCopy listed(const Copy& copy, std::int64_t first_run) {
     const std::int64_t to_stride = to.strides[d] * to.element_bytes;
     const std::int64_t from_stride = from.strides[d] * to.element_bytes;
     if (to.extents[d] == 1) continue;
-    if (!on_gpu && d + 1 == to.extents.size()) {
+    // Long runs are copied faster, and threads need several.
+    constexpr std::int64_t long_run = 16 << 10;
+    if (!on_gpu && entry.axes == 0 && to_stride == entry.run_bytes && from_stride == entry.run_bytes &&
+        entry.run_bytes < long_run) {
       entry.run_bytes *= to.extents[d];
       continue;
     }

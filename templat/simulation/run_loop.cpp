@@ -241,6 +241,7 @@ void Run::edit(const std::string& name, const std::function<void()>& change) {
 void Run::save(const std::string& path) {
   const Scope scope(*this);
   if (!needs_opening_) readable_moment();
+  wait_for_files();
   options_.ranks.on_root([&] { prepare_directory_for(draft_of(path)); });
   if (outputs_) begin_outputs();
   write_state(path);
