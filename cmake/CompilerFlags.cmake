@@ -18,6 +18,11 @@ if(NOT TEMPLAT_GPU)
 endif()
 # Clang would warn of each loop that it may vectorise and does not.
 target_compile_options(templat_flags INTERFACE $<$<CXX_COMPILER_ID:Clang,AppleClang,IntelLLVM>:-Wno-pass-failed>)
+# A program must have the same standard library.
+if(CMAKE_CXX_FLAGS MATCHES "-stdlib=[^ ]+")
+  target_compile_options(templat_flags INTERFACE $<$<COMPILE_LANGUAGE:CXX>:${CMAKE_MATCH_0}>)
+  target_link_options(templat_flags INTERFACE ${CMAKE_MATCH_0})
+endif()
 if(TEMPLAT_NATIVE)
   check_cxx_compiler_flag(-march=native TEMPLAT_HAS_MARCH_NATIVE)
   if(TEMPLAT_HAS_MARCH_NATIVE)

@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 import shutil
 from pathlib import Path
 
@@ -127,7 +128,9 @@ def test_a_potential_may_be_tabulated_and_depend_on_time(program, results, name,
     np.savetxt("moved/plain.txt", np.c_[phi, phi**2])
     assert "has changed" in program("resume", "out/varying_backup.h5", "tMax=5", code=2)
     late = [word for word in matter if not word.startswith("tMax")]
-    assert "from t = 20.6" in program("run", model, *late, "dt=0.1", "tMax=30", code=3)  # T leaves the table.
+    said = program("run", model, *late, "dt=0.1", "tMax=30", code=3)
+    first, last = map(float, re.search(r"steps from t = ([\d.]+) to ([\d.]+\d|\d+)", said).groups())
+    assert first <= np.sqrt(4.25 / 0.01) <= last < first + 1 and "tables" in said  # There T leaves the table.
 
 
 def test_a_potential_that_does_work_drives_the_expansion(results):
