@@ -37,6 +37,13 @@ bool holds(const std::optional<Formula>& condition, const Measured& now, const F
 }  // namespace
 
 Run::~Run() {
+  try {
+    // An exception of the caller's may have left jobs. Several ranks cannot finish them, since it may be on one alone.
+    if (options_.ranks.size() == 1) writer_.finish();
+  } catch (const std::exception& error) {
+    const Listening listening(listener_);
+    warn(error.what());
+  }
   if (outputs_ && phase_ == Phase::running) outputs_->abandon();
 }
 
