@@ -91,7 +91,7 @@ double control_group_limit(const std::string& root, std::filesystem::path group,
 
 /// What `ulimit -v` and `ulimit -d` leave to this process.
 double bytes_under_process_limits() {
-  // A run maps about this much beside its arrays, for MPI-IO, HDF5 and the plans of FFTW.
+  // A run maps about this much beside its arrays, for MPI, HDF5 and the plans of FFTW.
   constexpr double mapped_later = 48e6;
   double least = unknown_bytes;
   for (const auto& [resource, used] : {std::pair{RLIMIT_AS, "VmSize"}, {RLIMIT_DATA, "VmData"}}) {

@@ -94,6 +94,7 @@ void Run::wait_for_files() {
 }
 
 void Run::end_stepping() {
+  matter().state.finish_sending();  // The ranks may go separate ways from here.
   wait_for_files();
   if (phase_ == Phase::running && clock().step == last_step_) guard([&] { end(""); });
 }

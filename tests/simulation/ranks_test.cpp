@@ -65,7 +65,7 @@ TEST_CASE("a step or a stage makes one all-reduce, and with a given expansion on
   struct Setting {
     std::string model;
     std::string words;
-    int stages;  ///< 0 for a given expansion.
+    int in_a_step;  ///< 0 for a given expansion.
   };
   const std::string given = "fixedBackground=true;H0=1e12;";
   for (const auto& setting : std::vector<Setting>{{"lphi4", "", 1},
@@ -77,6 +77,9 @@ TEST_CASE("a step or a stage makes one all-reduce, and with a given expansion on
                                                   {"lphi4U1", "withGWs=true", 1},
                                                   {"lphi4", "friction.chi=1;bath=true;laplacianOrder=4", 1},
                                                   {"NMC_lphi4", "evolver=RK2", 2},
+                                                  // Friction that cannot share the sums of a stage adds its own.
+                                                  {"lphi4", "evolver=RK2;friction.chi=1", 3},
+                                                  {"lphi4", "friction.chi=3*H", 3},
                                                   {"lphi4", "expansion=false", 0},
                                                   {"lphi4", given + "evolver=VV4;withGWs=true", 0},
                                                   {"lphi4", given + "evolver=RK2", 0},
@@ -86,7 +89,7 @@ TEST_CASE("a step or a stage makes one all-reduce, and with a given expansion on
     CAPTURE(setting.model);
     CAPTURE(setting.words);
     const Traffic traffic = traffic_of(setting.model, setting.words);
-    CHECK(traffic.collectives == (setting.stages == 0 ? 2 : 18 * setting.stages));
+    CHECK(traffic.collectives == (setting.in_a_step == 0 ? 2 : 18 * setting.in_a_step));
     CHECK(traffic.requests_made == 0);
   }
 }
