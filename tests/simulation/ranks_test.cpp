@@ -85,6 +85,8 @@ TEST_CASE("a step or a stage makes one all-reduce, and with a given expansion on
                                                   {"lphi4", given + "evolver=RK2", 0},
                                                   {"lphi4", given + "partnerCoupling=1", 0},
                                                   {"lphi4", given + "friction.chi=1", 0},
+                                                  {"lphi4", given + "friction.chi=1;bath=true", 0},
+                                                  {"lphi4", given + "friction.chi=1;bath=true;evolver=RK2", 0},
                                                   {"lphi4", given + "friction.chi=1;laplacianOrder=4", 0}}) {
     CAPTURE(setting.model);
     CAPTURE(setting.words);

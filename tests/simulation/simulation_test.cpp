@@ -25,7 +25,10 @@ TEST_CASE("cutting a run into calls, looking at it and saving it change no bit")
   for (const std::string setting :
        {"lphi4;", "lphi4;withGWs=true", "lphi4;evolver=VV4;withGWs=true", "lphi4;evolver=PV2;withGWs=true",
         "lphi4;evolver=RK2;withGWs=true", "lphi4;friction.chi=1;bath=true;noiseTemperature=0.1",
-        "lphi4U1;dt=0.01;withGWs=true", "lphi4SU2U1;dt=0.01;evolver=VV2"}) {
+        "lphi4;friction.chi=1;bath=true;noiseTemperature=0.1;fixedBackground=true;H0=1e17;evolver=VV4",
+        "lphi4;friction.chi=H;bath=true;fixedBackground=true;H0=1e17",
+        "lphi4;friction.chi=H;bath=true;fixedBackground=true;H0=1e17;evolver=RK2", "lphi4U1;dt=0.01;withGWs=true",
+        "lphi4SU2U1;dt=0.01;evolver=VV2"}) {
     CAPTURE(setting);
     const Scratch out;
     const std::string model = setting.substr(0, setting.find(';'));

@@ -66,11 +66,13 @@ class BetweenSteps {
   /// Whether it needs its losses even with a given expansion.
   [[nodiscard]] virtual bool keeps_losses() const = 0;
 
-  /// Whether the matter's sweep can act for it, between the two parts of a kick. The next two then replace `act`.
+  /// Whether the matter's sweep can act for it, between the two parts of a kick. The next three then replace `act`.
   [[nodiscard]] virtual bool joins_sweeps() const = 0;
   /// The half after a step has an even `counter`, and comes first if the sweep has both.
   virtual void act_in_next_sweep(const Instant& now, double duration, std::int64_t counter) = 0;
-  /// After that sweep, returns what `act` would have, and turns the sums into those after both halves.
+  /// Once that sweep is launched.
+  virtual void leave_sweeps() = 0;
+  /// Given its sums, returns the loss of one half, and turns the sums into those after both halves.
   virtual double take_loss(int half, double a, Sums& sums) = 0;
 };
 

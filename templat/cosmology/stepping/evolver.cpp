@@ -63,14 +63,22 @@ bool Evolver::begin_sweep(const Drifts& drifts, Kick kick, const Dynamics::TakeS
   pass_on_side();
   matter_.set_time(instant());
   const bool is_seen = takes_sums();
+  const std::vector<int> halves = std::exchange(joined_halves_, {});
+  const auto take_losses = [this, halves, a = state_.a](Sums& sums) {
+    for (const int half : halves) allow_for_loss(between_->take_loss(half, a, sums));
+  };
   if (is_seen)
-    matter_.begin_sweep(drifts, kick, [this, then](const Sums& sums) {
+    matter_.begin_sweep(drifts, kick, [this, then, take_losses](const Sums& sums) {
       const Sums before = std::exchange(sums_, sums);
       require_finite(matter_.mean_matter(sums_, state_.a));
       if (then) then(sums_.midway_from(before));
+      take_losses(sums_);
     });
+  else if (!halves.empty() && between_->keeps_losses())  // They wait for the all-reduce of the next check.
+    matter_.begin_sweep(drifts, kick, [take_losses](Sums sums) { take_losses(sums); });
   else if (!may_put_off_ || !matter_.put_off(drifts, kick))
     matter_.begin_sweep(drifts, kick, {});
+  if (!halves.empty()) between_->leave_sweeps();
   if (in_stages_ != nullptr) in_stages_->kick(kick);
   return is_seen;
 }
@@ -120,9 +128,8 @@ void Evolver::act_between(int half) {
 
 void Evolver::act_in_next_sweep(int half, std::int64_t step) {
   between_->act_in_next_sweep(instant(), clock().dt / 2, 2 * (state_.earlier_steps + step) + half);
+  joined_halves_.push_back(half);
 }
-
-void Evolver::take_loss(int half) { allow_for_loss(between_->take_loss(half, state_.a, sums_)); }
 
 void Evolver::allow_for_loss(double lost) {
   if (lost != 0) add_to_a_dot_squared(-expansion_.a_dot_squared_for(lost, state_.a));
@@ -172,7 +179,7 @@ void Evolver::step(Then then) {
   const DuringStep during_step;
   ++unchecked_steps_;
   may_skip_sums_ = then == Then::go_on && expansion_.is_prescribed() &&
-                   (between_ == nullptr || (!between_->keeps_losses() && !sums_.values.empty()));
+                   (between_ == nullptr || (between_->is_known_ahead() && !sums_.values.empty()));
   if (between_ == nullptr)
     conservative_step(then);
   else
@@ -193,11 +200,8 @@ void Evolver::step_within_sweeps(Then then) {
   if (!open_) {
     act_in_next_sweep(1, clock().step);
     begin_step();
-    take_loss(1);
   }
   conservative_step(then == Then::go_on ? Then::go_on : Then::save);
-  take_loss(0);
-  if (open_) take_loss(1);
 }
 
 void Evolver::conservative_step(Then then) {

@@ -106,7 +106,6 @@ class Evolver {
   void act_between(int half);
   /// The same within the sweeps of the steps on either side, with a and the time as they are for the next one.
   void act_in_next_sweep(int half, std::int64_t step);
-  void take_loss(int half);
   void allow_for_loss(double lost);
   /// Solves the Friedmann equation of a driven expansion for the present state.
   void settle_rate();
@@ -150,6 +149,7 @@ class Evolver {
   bool may_skip_sums_ = false;  ///< Only the checks need those of the present step.
   bool may_put_off_ = false;    ///< Nothing reads the state during the present step.
   int unchecked_steps_ = 0;
+  std::vector<int> joined_halves_;   ///< In which it acts within the next sweep.
   std::optional<double> stress_at_;  ///< For the next Runge-Kutta stage.
   Expansion expansion_;
   Scheme scheme_;

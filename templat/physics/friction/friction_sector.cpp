@@ -123,8 +123,9 @@ class Friction final : public UndemandingSector, public BetweenSteps {
       dampings[field][static_cast<int>(counter % 2)] = damping_of(field, now, duration, counter);
   }
 
+  void leave_sweeps() override { scalars_.fields.dampings.clear(); }
+
   double take_loss(int half, double a, Sums& sums) override {
-    scalars_.fields.dampings.clear();
     sums.values[kinetic_sum] = sums.values[int{scalar_sums} + damped_pi_squared] / 2;
     return pass_on(sums.values[scalar_sums + (half == 0 ? int{first_loss} : second_loss)], a);
   }
