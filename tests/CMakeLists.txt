@@ -23,20 +23,21 @@ set(mpi_environment OMPI_MCA_pml=ob1 OPENBLAS_NUM_THREADS=1
   OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMP_PROC_BIND=false OMP_WAIT_POLICY=passive)
 
+# On a GPU, all ranks of all the tests that run at once take turns, so each test can take as long as the whole suite.
+set(seconds_for_a_test 600)
+if(TEMPLAT_GPU)
+  set(seconds_for_a_test 1800)
+endif()
+
 function(templat_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${mpi_environment}" TIMEOUT 600)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${mpi_environment}" TIMEOUT ${seconds_for_a_test})
 endfunction()
 
 foreach(ranks 1 2 3 4)
   templat_add_test(ranks_${ranks} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
     $<TARGET_FILE:templat_tests> --test-suite-exclude=long)
   set_tests_properties(ranks_${ranks} PROPERTIES PROCESSORS ${ranks})
-  # Ranks that share one GPU take turns on it, so each of them adds to the time.
-  if(TEMPLAT_GPU)
-    math(EXPR seconds "300 + 300 * ${ranks}")
-    set_tests_properties(ranks_${ranks} PROPERTIES TIMEOUT ${seconds})
-  endif()
   # Several ranks would hold all cores while one waits for the disk, so they keep their files in memory.
   if(ranks GREATER 1 AND IS_DIRECTORY /dev/shm)
     set_property(TEST ranks_${ranks} APPEND PROPERTY ENVIRONMENT TMPDIR=/dev/shm)
