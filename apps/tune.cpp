@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <iterator>
+
 #include "bench/report.hpp"
 #include "bench/timing.hpp"
 #include "commands.hpp"
@@ -5,6 +8,7 @@
 #include "templat/core/errors.hpp"
 #include "templat/core/log.hpp"
 #include "templat/io/text.hpp"
+#include "templat/lattice/transport_choice.hpp"
 #include "templat/tuning/cache.hpp"
 
 namespace templat::app {
@@ -20,6 +24,17 @@ std::vector<TuningResult> tune_all(ScratchRun& run, Retune how) {
   return tuning_results();
 }
 
+/// The transports that were tuned so far, each named with what it carries.
+std::vector<TuningResult> tuned_transports() {
+  std::vector<TuningResult> transports;
+  for (TuningResult result : tuning_results()) {
+    if (result.kernel != transport_kernel) continue;
+    result.kernel += " (" + result.problem.substr(0, result.problem.find(' ')) + ")";
+    transports.push_back(result);
+  }
+  return transports;
+}
+
 std::string milliseconds(double seconds) { return format_number(1000 * seconds, 4); }
 std::string excess(double seconds, double best) { return format_fixed(100 * (seconds / best - 1), 1) + "%"; }
 
@@ -27,9 +42,13 @@ std::string excess(double seconds, double best) { return format_fixed(100 * (sec
 
 void tune(const Arguments& arguments) {
   const Communicator ranks;
-  ScratchRun run(arguments.subject, arguments.words, ranks);
+  // Transports are tuned as the run starts.
   set_tuning(true);
-  const std::vector<TuningResult> results = tune_all(run, Retune::afresh);
+  restart_tuning(Retune::afresh);
+  ScratchRun run(arguments.subject, arguments.words, ranks);
+  std::vector<TuningResult> results = tuned_transports();
+  set_tuning(true);  // The parameters may have turned it off.
+  std::ranges::copy(tune_all(run, Retune::afresh), std::back_inserter(results));
   std::vector<std::vector<std::string>> rows{{"kernel", "tried", "default ms", "best ms", "default", "best"}};
   for (const TuningResult& result : results)
     rows.push_back({result.kernel, concat(result.settings_tried, " of ", result.settings_in_all),

@@ -10,7 +10,6 @@
 namespace templat::detail {
 namespace {
 
-constexpr const char* transport_kernel = "mpi";
 constexpr const char* transport_variable = "transport";
 constexpr int trial_tag = 1 << 13;  // Between those of halos and those of FFTs.
 

@@ -5,6 +5,9 @@
 
 namespace templat::detail {
 
+/// The name under which the transport is tuned and pinned.
+inline constexpr const char* transport_kernel = "mpi";
+
 /// Those that this build and its MPI offer, each after a blank.
 std::string transport_names();
 

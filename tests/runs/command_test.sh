@@ -46,6 +46,10 @@ expect 0 '^\{"case": "lphi4", "backend": .*"bytes_per_site": 64, .*"fraction_of_
 expect 0 '^scalars.sweep +[0-9]+ of [0-9]+ ' "$templat" tune lphi4 N=32
 expect 0 '^scalars.sweep .* => ' cat cache/tuning-*.txt
 expect 0 '^scalars.covariance .*% .*% ' "$templat" tune lphi4 N=32 covariance=true --exhaustive
+# The second search finds the transports in the cache, and must time them again.
+for purpose in halo transpose; do
+  expect 0 "^mpi \($purpose\) +[0-9] of [0-9] .* transport=" "$mpiexec" -n 2 "$templat" tune lphi4 N=48
+done
 expect 0 '"seconds_per_launch_and_fence": [0-9]' "$templat" bench launch --json
 expect 0 '"direction": "to_host"' "$templat" bench transfer bytes=8 --json
 expect 0 '^dispatched ' "$templat" bench gemm m=9 n=40 k=7 alpha=2 beta=0.5 precision=float
