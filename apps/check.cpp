@@ -64,8 +64,15 @@ void describe_costs(const Request& request, const Plan& plan, const Communicator
   const double library_bytes = runs_on_gpu() ? 0 : 6e6;
   say(concat(
       "# memory: ", format_bytes(footprint.needed_bytes + footprint.spare_bytes + resident_bytes() + library_bytes),
-      " a rank at its peak, of ", format_bytes(footprint.free_bytes + resident_bytes()), " free",
+      plan.regridding_bytes.empty() ? " a rank at its peak, of " : " a rank on the first lattice, of ",
+      format_bytes(footprint.free_bytes + resident_bytes()), " free",
       footprint.spare_bytes > 0 ? concat("; it can do with ", format_bytes(footprint.spare_bytes), " less") : ""));
+
+  for (std::size_t i = 0; i < plan.regridding_bytes.size(); ++i) {
+    const Regrid& regrid = settings.regrids[settings.regrids_done + i];
+    say(concat("# regridding: to N = ", regrid.side, " and dt = ", regrid.dt, " at t = ", regrid.t, ", which needs ",
+               format_bytes(plan.regridding_bytes[i] + resident_bytes() + library_bytes), " a rank for both lattices"));
+  }
 
   const Stopwatch starting;
   ScratchRun trial(
@@ -79,9 +86,9 @@ void describe_costs(const Request& request, const Plan& plan, const Communicator
   const std::optional<Diffusion>& flow = settings.matter->diffusion;
   const double diffusion = flow ? static_cast<double>(flow->steps * std::ssize(flow->scheme.stages)) : 0;
   const Geometry& small = trial.settings().universe().geometry;
-  const double seconds =
-      (start + (work.steps + diffusion) * step + work.averages * measuring[0] + work.spectra * measuring[1]) *
-      settings.universe().geometry.sites() / small.sites();
+  const double seconds = (start + (work.steps * work.sites_in_step + diffusion) * step +
+                          (work.averages * measuring[0] + work.spectra * measuring[1]) * work.sites_in_measurement) *
+                         settings.universe().geometry.sites() / small.sites();
   const MeasurementSize size = trial.size();
   if (const double copies = background_bytes(plan, work, size) / ranks.size(); copies > 0)
     say(concat("# background writing: ", format_bytes(copies), " more of the host's memory a rank, if that is free"));

@@ -23,11 +23,7 @@ ProgressStyle style_for(ProgressStyle asked, const Communicator& ranks) {
 
 }  // namespace
 
-Progress::Progress(const Run& run)
-    : style_(style_for(run.settings().output.progress, run.options().ranks)),
-      line_interval_(run.settings().schedule.progress),
-      first_step_(run.clock().step),
-      last_step_(run.last_step()) {}
+Progress::Progress(const Run& run) : style_(style_for(run.settings().output.progress, run.options().ranks)) {}
 
 Progress::~Progress() { end_line(); }
 
@@ -35,17 +31,18 @@ void Progress::end_line() {
   if (std::exchange(last_drawn_, -1) >= 0) std::cout << std::endl;
 }
 
-std::string Progress::describe(const Clock& clock) const {
-  return progress_line(clock.step - first_step_, last_step_ - first_step_, clock.time(), running_.seconds());
+std::string Progress::describe(const Run& run) const {
+  const std::int64_t left = run.last_step() - run.clock().step;
+  return progress_line(run.steps_taken(), run.steps_taken() + left, run.clock().time(), running_.seconds());
 }
 
-void Progress::after_step(const Clock& clock) {
-  const bool last = clock.step == last_step_;
-  if (style_ == ProgressStyle::lines && (last || clock.step % line_interval_ == 0))
-    std::cout << describe(clock) << std::endl;
+void Progress::after_step(const Run& run) {
+  const bool last = run.clock().step == run.last_step();
+  if (style_ == ProgressStyle::lines && (last || run.clock().step % run.settings().schedule.progress == 0))
+    std::cout << describe(run) << std::endl;
   if (style_ == ProgressStyle::bar && (last || running_.seconds() > last_drawn_ + seconds_between_redraws)) {
     last_drawn_ = running_.seconds();
-    std::cout << "\r" << describe(clock) << "\x1b[K" << std::flush;
+    std::cout << "\r" << describe(run) << "\x1b[K" << std::flush;
   }
 }
 

@@ -13,17 +13,15 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
   ~Progress();
 
-  void after_step(const detail::Clock& clock);
+  void after_step(const detail::Run& run);
   /// Ends the line of the bar, so that other text can follow.
   void end_line();
 
  private:
-  [[nodiscard]] std::string describe(const detail::Clock& clock) const;
+  [[nodiscard]] std::string describe(const detail::Run& run) const;
 
   detail::ProgressStyle style_;
-  std::int64_t line_interval_;
-  std::int64_t first_step_;
-  std::int64_t last_step_;
+
   detail::Stopwatch running_;
   double last_drawn_ = -1;
 };

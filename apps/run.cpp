@@ -18,7 +18,7 @@ void run_to_the_end(const std::function<Simulation(const SimulationOptions&)>& m
   };
   Simulation simulation = make({.on_warning = [&](const std::string& line) { print(std::cerr, "warning: " + line); },
                                 .on_message = [&](const std::string& line) { print(std::cout, line); },
-                                .after_step = [&](const Simulation& own) { progress->after_step(own.run().clock()); },
+                                .after_step = [&](const Simulation& own) { progress->after_step(own.run()); },
                                 .stop_reason = StopSignals::received,
                                 .always_writes = true,
                                 .seconds_before = StopSignals::seconds()});

@@ -13,6 +13,7 @@ Simulation trial_of(const std::function<Request()>& make_request, const Simulati
   return Simulation(std::make_unique<Run>(make_request, options, [&](Request& request) {
     RunSettings settings = read_settings(request, options.ranks);
     settings.matter->diffusion.reset();
+    settings.regrids.clear();
     change(request, settings);
     const Footprint footprint = settings.matter->plan_footprint(options.ranks, request.parameters.origin_of("N"));
     return Plan{settings, footprint, false};

@@ -54,16 +54,18 @@ struct Failure {
 
 /// One call of `advance`.
 struct Advance {
-  void look(const Clock& clock) {
+  void look(const Run& run) {
     last_look = running.seconds();
-    const std::int64_t done = clock.step - first_step;
-    const std::string line = done > 0 ? progress_line(done, std::max(done, steps), clock.time(), last_look) : "";
+    const Clock& clock = run.clock();
+    const std::int64_t done = run.steps_taken() - first_step;
+    const std::int64_t left = end > clock.time() ? std::llround((end - clock.time()) / clock.dt) : 0;
+    const std::string line = done > 0 ? progress_line(done, done + left, clock.time(), last_look) : "";
     if (!failure.exception) failure.catch_from([&] { hooks.look(line); });
   }
 
   const AdvanceHooks& hooks;
   std::int64_t first_step;
-  std::int64_t steps;
+  double end;
   Stopwatch running;
   double last_look = 0;
   Failure failure;
@@ -93,8 +95,7 @@ struct Session::Parts {
   }
 
   std::string stop_reason() {
-    if (advance->running.seconds() > advance->last_look + seconds_between_looks)
-      advance->look(simulation->run().clock());
+    if (advance->running.seconds() > advance->last_look + seconds_between_looks) advance->look(simulation->run());
     return advance->failure.line;
   }
 
@@ -182,8 +183,7 @@ std::vector<std::string> Session::take_warnings() { return std::exchange(parts_-
 
 bool Session::advance(std::optional<double> t, const AdvanceHooks& hooks) {
   Simulation& simulation = parts_->for_call(concat("advance(", t ? format_exactly(*t) : "", ")"));
-  const double span = std::min(t.value_or(HUGE_VAL), simulation.t_max()) - simulation.t();
-  Advance own{hooks, simulation.run().clock().step, span > 0 ? std::llround(span / simulation.dt()) : 0};
+  Advance own{hooks, simulation.run().steps_taken(), std::min(t.value_or(HUGE_VAL), simulation.t_max())};
   Advance* const outer = std::exchange(parts_->advance, &own);
   const std::shared_ptr<void> at_the_end(nullptr, [&](void* /*nothing*/) {
     parts_->advance = outer;
@@ -192,7 +192,7 @@ bool Session::advance(std::optional<double> t, const AdvanceHooks& hooks) {
   });
 
   const bool has_arrived = t ? simulation.advance(*t) : simulation.finish();
-  own.look(simulation.run().clock());
+  own.look(simulation.run());
   parts_->rendezvous.meet("the end of advance", own.failure.line);
   own.failure.pass_on();
   return has_arrived;

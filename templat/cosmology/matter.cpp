@@ -8,6 +8,7 @@
 #include "templat/cosmology/measure/energy.hpp"
 #include "templat/cosmology/random_modes.hpp"
 #include "templat/io/text.hpp"
+#include "templat/spectral/resample.hpp"
 
 namespace templat::detail {
 namespace {
@@ -109,17 +110,18 @@ double Matter::bytes_needed(const Decomposition& cut, double array_bytes) const 
   const State::Counts arrays = state.counts();
   // The energy density of a field expression passes through an array of its own.
   const bool has_energies = *std::max_element(state.owners_of_energies.begin(), state.owners_of_energies.end()) >= 0;
-  double needed =
-      (arrays.state + arrays.registers + arrays.scratch + state.passing_arrays + (has_energies ? 1 : 0)) * array_bytes +
-      cut.ranks.max(Transform::bytes_needed(cut, bytes_of(universe.precision))) +
-      (arrays.state + arrays.scratch) *
-          cut.ranks.max(Halo::bytes_needed(cut, bytes_of(universe.precision), universe.geometry.radius)) +
-      SpectrumMeter::bytes_needed(universe.geometry, universe.spectra);
+  double needed = (arrays.state + arrays.registers + arrays.scratch + arrays.memos + state.passing_arrays +
+                   (has_energies ? 1 : 0)) *
+                      array_bytes +
+                  cut.ranks.max(Transform::bytes_needed(cut, bytes_of(universe.precision))) +
+                  (arrays.state + arrays.scratch) *
+                      cut.ranks.max(Halo::bytes_needed(cut, bytes_of(universe.precision), universe.geometry.radius)) +
+                  SpectrumMeter::bytes_needed(universe.geometry, universe.spectra);
   for (const auto& bytes_for : state.passing_bytes) needed += bytes_for(array_bytes);
   return needed;
 }
 
-Footprint Matter::plan_footprint(const Communicator& ranks, const std::string& size_origin) const {
+Footprint Matter::plan_footprint(const Communicator& ranks, const std::string& size_origin, double held_bytes) const {
   const Lattice<3> lattice = lattice_for(universe.geometry, ranks, size_origin);
   const Decomposition& cut = *lattice.decomposition();
   const State::Counts arrays = state.counts();
@@ -129,11 +131,12 @@ Footprint Matter::plan_footprint(const Communicator& ranks, const std::string& s
   const double array = array_with(universe.geometry.radius);
   const double needed = bytes_needed(cut, array);
 
-  const double available = free_bytes_per_rank(ranks);
+  const double available = std::max(free_bytes_per_rank(ranks) - held_bytes, 0.0);
   if (needed > available)
     throw TooLarge(size_origin, ": N = ", universe.geometry.side, " needs ", format_bytes(needed), " of ",
                    runs_on_gpu() ? "GPU " : "", "memory", ranks.size() > 1 ? " on each rank" : "", ", and ",
-                   format_bytes(available), " is free. Lower N, or run on more ", runs_on_gpu() ? "GPUs" : "nodes",
+                   format_bytes(available), held_bytes > 0 ? " is free beside the lattice before it" : " is free",
+                   ". Lower N, or run on more ", runs_on_gpu() ? "GPUs" : "nodes",
                    universe.precision == Precision::single ? "." : ", or use precision = float.");
 
   // Whatever only makes the run faster is taken if it leaves some memory free.
@@ -159,6 +162,35 @@ void Matter::allocate(const Footprint& footprint) {
 void Matter::take_over(Matter& other) {
   state.take_over(other.state);
   prepare();
+}
+
+void Matter::prepare_regridding() {
+  state.finish_sending();
+  for (const auto& sector : sectors) sector->prepare_regridding();
+  fence();
+  bench().lent.clear();
+  for (ArrayGroup& group : state.groups)
+    group.field_changes = group.momentum_changes = group.spare_fields = group.spare_momenta = {};
+}
+
+void Matter::take_regridded(Matter& other, const Instant& now, bool adds_vacuum) {
+  const auto move = [&](const Block& old_sites, const Block& new_sites, int link_axis) {
+    copy_block(other.bench().transform.sites(), old_sites);
+    resample(other.bench().transform, bench().transform, link_axis);
+    copy_block(new_sites, bench().transform.sites());
+  };
+  for (std::size_t i = 0; i < state.places.size(); ++i) {
+    const State::Place& place = state.places[i];
+    if (place.is_scratch()) continue;
+    place.array()->begin_writing();
+    move(other.state.places[i].array()->owned(), place.array()->owned(), place.link_axis);
+  }
+  state.take_numbers(other.state.numbers, other.state.lists);
+  engine().set_time(now);
+  const Regridding regridding{other.state, now, adds_vacuum,
+                              [&](const Block& from, const Block& to) { move(from, to, -1); }};
+  for (const auto& sector : sectors) sector->finish_regridding(regridding);
+  fence();
 }
 
 void Matter::prepare() {
@@ -187,8 +219,11 @@ void Matter::start(const Instant& now) {
 }
 
 void Matter::load(const SavedRun& saved) {
+  state.take_numbers(saved.numbers, saved.lists);
+  for (const State::Memo& memo : state.memos)
+    if (const std::string name = memo.name + "(x)"; saved.has(name))
+      read_arrays(saved.path, state.decomposition(), {{name, memo.array->owned()}});
   for (const auto& sector : sectors) sector->load(saved);
-  for (auto& [name, value] : state.numbers) value = saved.numbers.contains(name) ? saved.numbers.at(name) : 0;
 }
 
 Measured Matter::measure(const Moment& moment, const std::function<double(const Sums&)>& a_dot_for) {
@@ -224,6 +259,20 @@ Spectra Matter::spectra(const Measured& now) {
   Spectra spectra;
   for (const auto& sector : sectors) sector->add_spectra(now, spectra);
   return spectra;
+}
+
+Due Matter::due_at(const Tick& tick) const {
+  Due most = Due::nothing;
+  for (const auto& sector : sectors) most = std::max(most, sector->due_at(tick));
+  return most;
+}
+
+Records Matter::record(const Tick& tick, const Moment& moment) {
+  engine().require_readable(moment);
+  Records records;
+  for (const auto& sector : sectors)
+    if (sector->due_at(tick) != Due::nothing) sector->record(tick, moment, records);
+  return records;
 }
 
 void Matter::snapshot(const std::string& label, const Moment& moment, const TakeArray& take) {

@@ -17,6 +17,7 @@ struct SnapshotKind {
 struct OutputNames {
   std::vector<std::string> series;
   std::vector<std::string> spectra;
+  std::vector<std::string> listings;
   std::vector<std::string> binned_spectra;  ///< Those that keep their bins under saveUnbinnedSpectra.
   std::vector<std::string> snapshots;       ///< The labels that a key may list.
   std::vector<std::string> own_snapshots;   ///< Labels that a sector's own keys have asked for.
@@ -84,12 +85,19 @@ class Matter {
   /// The highest of all sectors'.
   [[nodiscard]] Frequencies frequencies(const Probe& probe) const;
   /// Throws a TooLarge that starts with `size_origin` if the run does not fit.
-  [[nodiscard]] Footprint plan_footprint(const Communicator& ranks, const std::string& size_origin) const;
+  /// `held_bytes` are free now, but will not be when it is allocated.
+  [[nodiscard]] Footprint plan_footprint(const Communicator& ranks, const std::string& size_origin,
+                                         double held_bytes = 0) const;
 
   /// The arrays start at zero.
   void allocate(const Footprint& footprint);
   /// In its place: goes on with the arrays of other matter, whose state is laid out alike.
   void take_over(Matter& other);
+  /// Gives up the arrays that only steps and measurements need, and readies the fields for `take_regridded`.
+  void prepare_regridding();
+  /// Once allocated: takes the state of the same sectors on another lattice, whose momenta are at the time of the
+  /// fields.
+  void take_regridded(Matter& other, const Instant& now, bool adds_vacuum);
   Engine& engine() { return engine_.value(); }
   Workbench& bench() { return bench_.value(); }
   /// These two are null if no sector is one.
@@ -106,6 +114,10 @@ class Matter {
   /// Adds the rows that the user asked for beyond the usual ones.
   void add_diagnostics(Measured& now);
   Spectra spectra(const Measured& now);
+  /// The most that any sector needs for a record of its own.
+  [[nodiscard]] Due due_at(const Tick& tick) const;
+  /// Of the sectors that are due.
+  Records record(const Tick& tick, const Moment& moment);
   /// Of any sector's label, or of the total energy.
   void snapshot(const std::string& label, const Moment& moment, const TakeArray& take);
 

@@ -22,6 +22,7 @@ struct ModelFacts {
   std::map<std::string, double> declared_defaults;
   bool uses_time = false;
   bool uses_hubble = false;
+  bool uses_core_factor = false;                  ///< Its potential holds the factor of doResolutionPreserving.
   bool has_table_of_two = false;                  ///< A table of two variables.
   bool counts_from_big_bang = false;              ///< A fixed background then needs no H0.
   std::string directory;                          ///< Of the model's file, if it has one.

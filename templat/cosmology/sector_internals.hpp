@@ -90,6 +90,8 @@ struct SavedRun {
   KeyValues parameters;
   std::vector<std::string> arrays;
   std::map<std::string, double> numbers;
+  std::map<std::string, std::vector<double>> lists;
+  double t = 0;
   double a = 1;
   double dt = 0;
   double lag = 0;           ///< How far the momenta are behind the fields.
@@ -101,6 +103,30 @@ struct SavedRun {
 
 /// Whether two lists of numbers differ by more than the six digits to which CosmoLattice saves some.
 bool differs_from_saved(const std::string& ours, const std::string& saved);
+
+/// A whole step of a run.
+struct Tick {
+  std::int64_t step;  ///< From the start of the outputs.
+  double t;
+  double dt;
+  bool is_last;
+
+  [[nodiscard]] bool is_multiple(std::int64_t interval) const { return step % interval == 0; }
+  /// Whether this is the step nearest to that time, or a later one.
+  [[nodiscard]] bool has_reached(double time) const { return time < t + dt / 2; }
+};
+
+/// What a sector needs at a step for a record of its own.
+enum class Due { nothing, state, averages };
+
+/// A run that moves to another lattice, whose arrays have been filled from the old ones.
+struct Regridding {
+  const State& before;
+  Instant now;
+  bool adds_vacuum;
+  /// Fills an array of the new lattice from one of the old, as those were filled.
+  std::function<void(const Block& old_sites, const Block& new_sites)> resample;
+};
 
 using TakeArray = std::function<void(const NamedBlock&)>;
 
@@ -152,6 +178,21 @@ class SectorInternals {
   virtual Block level_momentum(const State::Place& momentum, const Moment& /*moment*/) {
     return momentum.array()->owned();
   }
+
+  // Records. Unlike the measurements above, they are made once, and may change the memos and lists of the state.
+  [[nodiscard]] virtual Due due_at(const Tick& /*tick*/) const { return Due::nothing; }
+  /// Before the run records its averages and spectra of that step.
+  virtual void record(const Tick& /*tick*/, const Moment& /*moment*/, Records& /*records*/) {}
+  /// Is given the spectra that the run has recorded.
+  virtual void remember(const Spectra& /*spectra*/, const Moment& /*moment*/) {}
+
+  // Regridding.
+  /// If not empty, why its fields cannot move to another lattice. It follows "because" in the message.
+  [[nodiscard]] virtual std::string against_regridding() const { return ""; }
+  /// On the old lattice, with the momenta at the time of the fields.
+  virtual void prepare_regridding() {}
+  /// On the new one. Its memos are still 0.
+  virtual void finish_regridding(const Regridding& /*regridding*/) {}
 
   // Saved states.
   /// Throws an InputError if the saved state would mean something else in this run.

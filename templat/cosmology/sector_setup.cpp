@@ -61,6 +61,18 @@ void SectorSetup::set_label(const std::string& name, const std::string& label, c
   if (!unit.empty()) outputs.units[name] = unit;
 }
 
+void SectorSetup::add_output(std::vector<std::string>& names, const std::string& name, const std::string& key) {
+  if (std::count(names.begin(), names.end(), name) > 0)
+    input.reject(key, concat("would write the output ", name, ", which the run has already. Rename one of the two."));
+  names.push_back(name);
+}
+
+bool SectorSetup::continues(const std::vector<std::string>& keys) const {
+  return saved != nullptr && std::all_of(keys.begin(), keys.end(), [&](const std::string& key) {
+           return input.parameters().resolved(key) == saved->parameter(key);
+         });
+}
+
 std::vector<std::string> SectorSetup::read_snapshot_labels(const std::string& key) {
   Parameters& parameters = input.parameters();
   std::vector<std::string> of_other_fields;

@@ -42,6 +42,15 @@ struct SectorSetup {
     in_precision(universe.precision, [&]<typename T>(T /*type*/) { add<Kind<T>>(arguments...); });
   }
 
+  /// Declares a series or a spectrum that the key asks for, in that list of `outputs`. Refuses the key if the name is
+  /// taken.
+  void add_output(std::vector<std::string>& names, const std::string& name, const std::string& key);
+  /// Whether the run is from a saved state in which these keys had the values that they have been read with now. What
+  /// a measurement has remembered holds only then.
+  [[nodiscard]] bool continues(const std::vector<std::string>& keys) const;
+  /// The time of the first step.
+  [[nodiscard]] double first_time() const { return saved == nullptr ? universe.t0 : saved->t; }
+
   /// The labels that the key lists, of the snapshots that the sectors so far can take.
   std::vector<std::string> read_snapshot_labels(const std::string& key);
 };
@@ -58,6 +67,8 @@ struct SectorKind {
   void (*add_sectors)(SectorSetup& setup) = nullptr;
   /// Those of its snapshots that are not in the file snapshot_LABEL.h5.
   std::vector<SnapshotKind> snapshots;
+  /// If set, it adds to the facts of the model what its keys imply, before the expansion is read.
+  void (*add_facts)(Input& input, ModelFacts& model) = nullptr;
 };
 
 /// Those that every run is offered. Filled before `main` starts.

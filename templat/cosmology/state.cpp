@@ -20,7 +20,8 @@ void State::require_free_name(const std::string& name) const {
   if (!is_name(name))
     throw InputError("a sector declares the variable ", quote(name), ". Name it with letters, digits and _ only.");
   const FormulaNames& names = universe_.names;
-  if (find(name) != nullptr || names.variables.contains(name) || names.constants.contains(name) ||
+  const bool is_variable = names.variables.contains(name) && !names.variables.at(name).gives_way;
+  if (find(name) != nullptr || is_variable || names.constants.contains(name) ||
       std::count(names.special.begin(), names.special.end(), name) > 0)
     throw InputError("a sector declares the variable ", name, ", but the run has that name already. Choose another.");
 }
@@ -122,6 +123,11 @@ const State::Place* State::find(const std::string& name) const {
   return found == places.end() ? nullptr : &*found;
 }
 
+bool State::saves(const std::string& name) const {
+  return find(name) != nullptr ||
+         std::any_of(memos.begin(), memos.end(), [&](const Memo& memo) { return memo.name == name; });
+}
+
 const State::Place& State::place_of(const std::string& name) const {
   if (const Place* const place = find(name)) return *place;
   std::vector<std::string> names;
@@ -179,6 +185,7 @@ State::Counts State::counts() const {
     counts.scratch += group.scratch_count;
     counts.spare += group.wants_spare ? fields + (is_staged && !group.reads_momenta ? 0 : momenta) : 0;
   }
+  for (const Memo& memo : memos) counts.memos += memo.element_bytes / bytes_of(universe_.precision);
   return counts;
 }
 
@@ -203,6 +210,7 @@ void State::allocate(const Lattice<3>& lattice, bool with_spares, int ghost_widt
     for (const Storages* list : {&group.fields, &group.momenta, &group.spare_fields, &group.spare_momenta})
       for (const SharedStorage& array : *list) array->promise_changes_together();
   }
+  for (Memo& memo : memos) memo.array = std::make_shared<FieldStorage>(lattice.decomposition(), memo.element_bytes, 0);
   settle_on(lattice);
 }
 
@@ -212,7 +220,7 @@ bool State::is_laid_out_as(const State& other) const {
                       [](const auto& first, const auto& second) { return first.name == second.name; });
   };
   return have_same_names(places, other.places) && have_same_names(sums, other.sums) &&
-         groups.size() == other.groups.size() && counts() == other.counts() &&
+         have_same_names(memos, other.memos) && groups.size() == other.groups.size() && counts() == other.counts() &&
          universe_.geometry.radius == other.universe_.geometry.radius;
 }
 
@@ -222,8 +230,15 @@ void State::take_over(State& other) {
     for (const auto list : {&ArrayGroup::fields, &ArrayGroup::momenta, &ArrayGroup::scratch, &ArrayGroup::field_changes,
                             &ArrayGroup::momentum_changes, &ArrayGroup::spare_fields, &ArrayGroup::spare_momenta})
       groups[i].*list = other.groups[i].*list;
-  for (auto& [name, value] : numbers) value = other.numbers[name];
+  for (std::size_t i = 0; i < memos.size(); ++i) memos[i].array = other.memos[i].array;
+  take_numbers(other.numbers, other.lists);
   settle_on(other.lattice());
+}
+
+void State::take_numbers(const std::map<std::string, double>& others,
+                         const std::map<std::string, std::vector<double>>& other_lists) {
+  for (auto& [name, value] : numbers) value = others.contains(name) ? others.at(name) : 0;
+  for (auto& [name, list] : lists) list = other_lists.contains(name) ? other_lists.at(name) : std::vector<double>();
 }
 
 void State::settle_on(const Lattice<3>& lattice) {
@@ -254,6 +269,8 @@ std::vector<NamedBlock> State::saved_arrays(std::optional<int> owner) {
     place.array()->begin_writing();
     arrays.push_back({place.name + "(x)", place.array()->owned()});
   }
+  if (!owner)
+    for (const Memo& memo : memos) arrays.push_back({memo.name + "(x)", memo.array->owned()});
   return arrays;
 }
 

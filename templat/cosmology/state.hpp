@@ -99,12 +99,20 @@ class State {
     bool has_outputs = false;
     bool is_acted_on = false;
     bool is_users = false;  ///< One of the public functions has declared it.
+    int link_axis = -1;     ///< If not negative, its values lie halfway to the next site along that axis.
 
     [[nodiscard]] const SharedStorage& array() const { return (group->*list)[index]; }
     [[nodiscard]] bool is_momentum() const { return list == &ArrayGroup::momenta; }
     [[nodiscard]] bool is_scratch() const { return list == &ArrayGroup::scratch; }
     /// Whether Sector::rates may add to its rate.
     [[nodiscard]] bool takes_rates() const { return is_momentum() && (is_acted_on || group->has_rates); }
+  };
+
+  /// An array that a measurement remembers from one time to the next. It is saved with the state, and has no ghosts.
+  struct Memo {
+    std::string name;
+    int element_bytes;
+    SharedStorage array;
   };
 
   explicit State(const Universe& universe) : universe_(universe) {}
@@ -120,6 +128,18 @@ class State {
   /// Returns the position of the term among the sums.
   int add_sum(const SumTerm& term);
 
+  /// Its name should hold a point, so that it is none of a user's.
+  const Memo& add_memo(const std::string& name, int element_bytes) {
+    return memos.emplace_back(Memo{name, element_bytes});
+  }
+  [[nodiscard]] const Memo& memo(const std::string& name) const {
+    return *std::find_if(memos.begin(), memos.end(), [&](const Memo& each) { return each.name == name; });
+  }
+  /// For work that borrows so many arrays of the Workbench at once.
+  void need_passing_arrays(int count) { passing_arrays = std::max(passing_arrays, count); }
+
+  /// Whether a checkpoint has an array of that name.
+  [[nodiscard]] bool saves(const std::string& name) const;
   /// Null if there is no such array.
   [[nodiscard]] const Place* find(const std::string& name) const;
   /// Throws an InputError that lists the names.
@@ -135,6 +155,7 @@ class State {
     int registers = 0;
     int scratch = 0;
     int spare = 0;
+    int memos = 0;  ///< In arrays of the run's precision.
 
     bool operator==(const Counts&) const = default;
   };
@@ -145,7 +166,11 @@ class State {
   [[nodiscard]] bool is_laid_out_as(const State& other) const;
   /// In place of `allocate`: shares the arrays of such a state, and copies its numbers.
   void take_over(State& other);
-  /// The arrays of a checkpoint, under their names there: those of one sector, or of all. They count as changed.
+  /// Copies the numbers and lists that it has declared from another run's.
+  void take_numbers(const std::map<std::string, double>& others,
+                    const std::map<std::string, std::vector<double>>& other_lists);
+  /// The arrays of a checkpoint, under their names there: those of one sector, or all with the memos. They count as
+  /// changed.
   std::vector<NamedBlock> saved_arrays(std::optional<int> owner = std::nullopt);
 
   /// Fills the work space of users' sectors with NaN, so that no stale value in it can pass for a result.
@@ -183,10 +208,13 @@ class State {
   std::vector<SumTerm> sums;
   std::vector<int> owners_of_energies;  ///< For each sum, the sector whose add_energy gives it, or -1.
   std::map<std::string, double> numbers;
+  std::deque<Memo> memos;
+  /// What measurements remember beside the memos. These are saved too. A list is empty until its sector fills it.
+  std::map<std::string, std::vector<double>> lists;
   Tally tally;                       ///< All sums of a step go through it.
   const Storages* stress = nullptr;  ///< Where a follower takes the stress from, if there is one.
   int declaring_sector = 0;
-  /// Memory that some measurement or start takes for a while: the most arrays at once, and bytes beside them as a
+  /// Memory that measurements and starts take: the most arrays that they borrow at once, and bytes beside those as a
   /// function of the bytes of one array.
   int passing_arrays = 0;
   std::vector<std::function<double(double array_bytes)>> passing_bytes;

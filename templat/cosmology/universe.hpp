@@ -42,6 +42,7 @@ struct Character {
   bool is_predictable = true;     ///< Linear theory around the homogeneous fields tells which modes will grow.
   bool depends_on_time = false;   ///< Its equations hold the time, other than through the expansion.
   bool has_moving_table = false;  ///< That time changes a table, of which a pass cannot keep a copy.
+  bool is_regridded = false;      ///< It moves to another lattice at some time.
   bool has_constraint = true;     ///< The Friedmann equation holds, or in flat space the energy stays constant.
 
   /// Whether a new run has modes other than the homogeneous one.
@@ -58,6 +59,9 @@ struct Universe {
   std::string seed;
 
   // The rest is for the library's own use.
+  /// The keys N and dt. Regridding changes the geometry and the step, and not these.
+  std::int64_t given_side = 0;
+  double given_dt = 0;
   Precision precision = Precision::twice;
   Scheme scheme;
   Expansion expansion;

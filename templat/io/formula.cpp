@@ -187,7 +187,7 @@ class Parser {
   void require_function(const Formula& call) const {
     if (call.text == "not")
       throw FormulaError(call.column, "`not` binds more loosely than arithmetic. Put brackets around it: (not x)");
-    std::vector<std::string> names{"max", "min"};
+    std::vector<std::string> names{"atan2", "max", "min"};
     for (const auto& [name, step] : functions_of_one()) names.push_back(name);
     names.insert(names.end(), more_functions_.begin(), more_functions_.end());
     if (std::count(names.begin(), names.end(), call.text) == 0)
@@ -208,6 +208,8 @@ class Parser {
     if (functions_of_one().contains(call.text)) {
       if (count > 1)
         throw FormulaError(call.column, concat(call.text, " takes one argument. Write decimals with a point"));
+    } else if (call.text == "atan2") {
+      if (count != 2) throw FormulaError(call.column, "atan2 takes two arguments. Write it like atan2(y, x)");
     } else if (count < 2 || count > Formula::most_arguments) {
       throw FormulaError(call.column, concat(call.text, " takes from 2 to ", Formula::most_arguments,
                                              " arguments. Write it like ", call.text, "(x, 0)"));
@@ -284,10 +286,10 @@ BinaryStep binary_step_of(const Formula& formula, std::size_t operand) {
   if (formula.kind == Kind::power) return BinaryStep::power;
   if (formula.kind == Kind::sum) return formula.text[operand] == '+' ? BinaryStep::add : BinaryStep::subtract;
   if (formula.kind == Kind::product) return formula.text[operand] == '*' ? BinaryStep::multiply : BinaryStep::divide;
-  static const std::map<std::string, BinaryStep> steps{{"<", BinaryStep::less},          {">", BinaryStep::greater},
-                                                       {"<=", BinaryStep::at_most},      {">=", BinaryStep::at_least},
-                                                       {"and", BinaryStep::logical_and}, {"or", BinaryStep::logical_or},
-                                                       {"min", BinaryStep::min},         {"max", BinaryStep::max}};
+  static const std::map<std::string, BinaryStep> steps{
+      {"<", BinaryStep::less},      {">", BinaryStep::greater},       {"<=", BinaryStep::at_most},
+      {">=", BinaryStep::at_least}, {"and", BinaryStep::logical_and}, {"or", BinaryStep::logical_or},
+      {"min", BinaryStep::min},     {"max", BinaryStep::max},         {"atan2", BinaryStep::atan2}};
   return steps.at(formula.text);
 }
 
@@ -303,6 +305,40 @@ bool is_condition(const Formula& product, std::size_t operand) {
 void for_each_part(const Formula& formula, const std::function<void(const Formula&)>& visit) {
   visit(formula);
   for (const Formula& operand : formula.operands) for_each_part(operand, visit);
+}
+
+int pending_values(const Formula& formula) {
+  int most = 1;
+  for (std::size_t i = 0; i < formula.operands.size(); ++i)
+    most =
+        std::max(most, pending_values(formula.operands[i]) + (i > 0 || formula.kind == Formula::Kind::product ? 1 : 0));
+  // A derivative is a sum over the axes.
+  return formula.kind == Formula::Kind::special_call ? std::max(most, 3) : most;
+}
+
+Formula substituted(Formula formula, const std::map<std::string, Formula>& names) {
+  if (formula.kind == Kind::name && names.contains(formula.text)) return names.at(formula.text);
+  for (Formula& operand : formula.operands) operand = substituted(std::move(operand), names);
+  return formula;
+}
+
+std::vector<std::pair<std::size_t, std::size_t>> items_of_list(std::string_view text) {
+  std::vector<std::pair<std::size_t, std::size_t>> items{{0, text.size()}};
+  int depth = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    depth += text[at] == '(' ? 1 : text[at] == ')' ? -1 : 0;
+    if (text[at] != ',' || depth > 0) continue;
+    std::size_t digits = at;
+    while (digits > 0 && is_digit(text[digits - 1])) --digits;
+    const bool ends_whole_number =
+        digits < at && (digits == 0 || (!is_letter(text[digits - 1]) && text[digits - 1] != '.'));
+    if (ends_whole_number && at + 1 < text.size() && is_digit(text[at + 1]))
+      throw FormulaError(at,
+                         "a comma between two digits is ambiguous. Write a decimal point, or a blank after the comma");
+    items.back().second = at;
+    items.emplace_back(at + 1, text.size());
+  }
+  return items;
 }
 
 bool holds_name(const Formula& formula, const std::string& name) {

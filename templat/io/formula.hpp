@@ -47,6 +47,18 @@ Formula parse_formula(std::string_view text, const std::vector<std::string>& mor
 /// whatever the rest.
 bool is_condition(const Formula& product, std::size_t operand);
 bool holds_name(const Formula& formula, const std::string& name);
+/// How many values wait at most while the formula is worked out. A product starts from a 1.
+int pending_values(const Formula& formula);
+
+/// With these formulas in place of the names.
+Formula substituted(Formula formula, const std::map<std::string, Formula>& names);
+inline Formula number_formula(double value) { return {Formula::Kind::number, 0, value}; }
+inline Formula name_formula(const std::string& name) { return {Formula::Kind::name, 0, 0, name}; }
+
+/// Where each item of a list begins and ends. Commas outside brackets part them. Throws a FormulaError for a comma that
+/// may be a decimal one.
+std::vector<std::pair<std::size_t, std::size_t>> items_of_list(std::string_view text);
+
 /// Calls `visit` for the formula, and then for each part of it.
 void for_each_part(const Formula& formula, const std::function<void(const Formula&)>& visit);
 /// Throws a FormulaError with the nearest name, unless each is `pi` or one of `known`. `refused` gives the reason

@@ -48,6 +48,7 @@ enum class BinaryStep {
   logical_or,
   min,
   max,
+  atan2,
   mask  ///< The product, which is 0 if the second factor is, whatever the first.
 };
 
@@ -133,6 +134,8 @@ KOKKOS_INLINE_FUNCTION double value_after(BinaryStep step, double x, double y) {
       return logic::least(x, y);
     case BinaryStep::max:
       return logic::greatest(x, y);
+    case BinaryStep::atan2:
+      return x == 0 && y == 0 ? 0 : std::atan2(x, y);
     default:
       return y == 0 ? 0 : x * y;
   }

@@ -148,6 +148,14 @@ std::vector<std::string> Parameters::keys_starting_with(const std::string& stem,
   return {keys.begin(), keys.end()};
 }
 
+std::vector<std::string> Parameters::keys_as_written() const {
+  std::vector<std::string> keys;
+  for (const Source source : {Source::model, Source::saved, Source::example, Source::file, Source::command_line})
+    for (const Entry& entry : entries_)
+      if (entry.source == source) keys.push_back(entry.key);
+  return keys;
+}
+
 std::set<std::string> Parameters::keys_set_by_model() const {
   std::set<std::string> keys;
   for (const Entry& entry : entries_)

@@ -49,6 +49,8 @@ class Parameters {
   void reserve(const std::string& key) { reserved_.push_back(key); }
   /// Up to `most` of the keys that start with `stem`, each once, in the order of the alphabet.
   [[nodiscard]] std::vector<std::string> keys_starting_with(const std::string& stem, std::size_t most) const;
+  /// All keys as a reader meets them: the model's, then those of the parameter file, then those of the command.
+  [[nodiscard]] std::vector<std::string> keys_as_written() const;
   /// Those to which the model has given a default of its own.
   [[nodiscard]] std::set<std::string> keys_set_by_model() const;
 

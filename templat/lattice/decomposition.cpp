@@ -90,6 +90,12 @@ Shape Decomposition::largest_local() const {
   return largest;
 }
 
+std::int64_t Decomposition::place_of(int axis, std::int64_t position) const {
+  std::int64_t found = position / divide_up(extents[axis], grid[axis]);
+  while (share_begin(extents[axis], grid[axis], found + 1) <= position) ++found;
+  return found;
+}
+
 int Decomposition::neighbour(const Shape& steps) const {
   std::int64_t rank = 0;
   for (int d = 0; d < axes(); ++d) rank = rank * grid[d] + ((place[d] + steps[d]) % grid[d] + grid[d]) % grid[d];

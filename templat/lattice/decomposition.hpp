@@ -24,6 +24,8 @@ struct Decomposition {
   [[nodiscard]] bool is_worth_tuning() const { return product(largest_local()) >= 32768; }
   /// The rank `steps` places away in the periodic grid.
   [[nodiscard]] int neighbour(const Shape& steps) const;
+  /// The index in the grid, along `axis`, of the ranks that own that position.
+  [[nodiscard]] std::int64_t place_of(int axis, std::int64_t position) const;
 
   Shape extents;
   Shape grid;

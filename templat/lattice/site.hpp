@@ -86,6 +86,28 @@ struct ArraySet {
   }
 };
 
+/// A few arrays with the same strides, wherever they lie.
+template <typename T, int Count>
+struct ArrayList {
+  Array<T*, Count> firsts{};
+
+  /// Of the arrays from `first` on, as far as there are any.
+  static ArrayList of(const std::vector<SharedStorage>& arrays, int first = 0) {
+    ArrayList list;
+    for (int c = 0; c < Count && first + c < std::ssize(arrays); ++c)
+      list.firsts[c] = reinterpret_cast<T*>(arrays[first + c]->owned().data);
+    return list;
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Lanes<T> operator()(int array, std::int64_t offset) const {
+    return load_lanes<T>(firsts[array] + offset);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void store(int array, const Site& site, Lanes<T> value) const {
+    store_lanes<T>(firsts[array] + site.offset, value, site.count);
+  }
+};
+
 template <typename Kernel>
 concept Prefetches = requires(const Kernel& kernel) {
   kernel.prefetch(0, 0);

@@ -12,6 +12,7 @@ void state_content(const GaugeContent& content, bool reads_start, ModelSetup& se
   auto& scalars = setup.facts().part<ScalarFacts>();
   scalars.content = static_cast<const ScalarContent&>(content);
   scalars.is_alone = content.only_singlets();
+  for (int k = 0; k < content.has_parts * content.complex_scalars; ++k) scalars.with_parts.push_back(k);
   if (reads_start) read_homogeneous_start(setup.parameters(), scalars);
 }
 

@@ -2,6 +2,8 @@
 
 #include "templat/cosmology/model_setup.hpp"
 #include "templat/cosmology/ready_made_model.hpp"
+#include "templat/physics/defects/defect_facts.hpp"
+#include "templat/physics/defects/fused_moments.hpp"
 #include "templat/physics/gauge/gauge_kick.hpp"
 #include "templat/physics/gauge/gauge_moments.hpp"
 #include "templat/physics/scalars/compiled_site_kernels.hpp"
@@ -18,6 +20,11 @@ concept TakesHubble = requires(Model& model) {
   model.at_time(0.0, 1.0, 0.0);
 };
 
+template <typename Model>
+concept TakesCoreFactor = requires(Model& model) {
+  model.at_core_factor(1.0);
+};
+
 /// States which fields a model has. With `reads_start`, it also reads their homogeneous values.
 void state_content(const GaugeContent& content, bool reads_start, ModelSetup& setup);
 
@@ -32,6 +39,17 @@ auto as_compiled(Precision precision, const Use& use) {
 #else
   return precision == Precision::single ? use(0.0F) : use(0.0);
 #endif
+}
+
+/// With the one pass that takes all averages and the measures of a declaration of all the model's fields.
+template <typename Model>
+void offer_fused_cores(const std::shared_ptr<const Model>& model, ModelFacts& facts) {
+  facts.part<DefectFacts>().fused_moments = [model](const GaugeFields& fields, const ScalarFields& scalars,
+                                                    double vacuum) {
+    return as_compiled(fields.universe().precision, [&]<typename T>(T /*type*/) {
+      return moments_with_plain_cores<T>(*model, fields, scalars, vacuum);
+    });
+  };
 }
 
 /// Compiles the kernels for one model. Tests set `Marches` to run the GPU's fused kernels on a CPU.
@@ -56,6 +74,8 @@ class CompiledModel final : public ScalarModel {
   static void state(const Model& model, ModelFacts& facts) {
     const auto compiled = std::make_shared<CompiledModel>(model, facts.uses_time);
     facts.part<ScalarFacts>().model = compiled;
+    if (facts.uses_core_factor) compiled->set_core_factor(1);
+    if constexpr (std::is_base_of_v<MeasuresCores, Model>) offer_fused_cores<Model>(compiled->model_, facts);
     if constexpr (!content.only_singlets()) {
       auto& gauge = facts.part<GaugeFacts>();
       gauge.can_stage = is_worth_staging<Model>;
@@ -81,11 +101,15 @@ class CompiledModel final : public ScalarModel {
     }
   }
 
+  void set_core_factor([[maybe_unused]] double factor) const override {
+    if constexpr (TakesCoreFactor<Model>) model_->at_core_factor(factor);
+  }
+
   [[nodiscard]] int terms() const override { return term_count<Model>; }
 
-  [[nodiscard]] HomogeneousPotential at(const std::vector<double>& variables) const override {
+  [[nodiscard]] HomogeneousPotential at(const std::vector<double>& arguments) const override {
     Array<double, variable_count<Model>> values{};
-    std::copy_n(variables.begin(), values.size(), values.values);
+    std::copy_n(arguments.begin(), values.size(), values.values);
     const auto potential = potential_at(*model_, values);
     const auto curvatures = curvatures_at(*model_, values);
     HomogeneousPotential result{potential.value,
@@ -150,6 +174,7 @@ void make_model(Parameters& parameters, ModelFacts& facts, const Communicator& r
   constexpr bool is_ready_made = std::is_base_of_v<ReadyMadeModel, Model>;
   facts.uses_hubble = TakesHubble<Model>;
   facts.uses_time = facts.uses_hubble || TakesTime<Model>;
+  facts.uses_core_factor = TakesCoreFactor<Model>;
   ModelSetup setup(parameters, facts, ranks);
   state_content(content_of<Model>(), !is_ready_made, setup);
   const Model model(setup);

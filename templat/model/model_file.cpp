@@ -46,7 +46,8 @@ const std::pair<std::string, ModelEntry>& model_in(const std::string& library, c
 
 }  // namespace
 
-std::pair<std::string, ModelEntry> load_model_file(const std::string& path, bool single_precision, const Keys& run_keys,
+std::pair<std::string, ModelEntry> load_model_file(const std::string& path, bool single_precision,
+                                                   bool declares_defects, const Keys& run_keys,
                                                    const Communicator& ranks) {
   if (path.ends_with(".in"))
     throw InputError(path, " looks like a parameter file. Name the model first: templat run MODEL ", path);
@@ -54,7 +55,7 @@ std::pair<std::string, ModelEntry> load_model_file(const std::string& path, bool
   const std::string ending = fs::path(path).extension();
   std::shared_ptr<const TextModel> model;
   if (ending != ".cpp" && ending != ".cc" && ending != ".cxx")
-    model = std::make_shared<TextModel>(text, path, run_keys);
+    model = std::make_shared<TextModel>(text, path, run_keys, declares_defects);
   const CompiledLibrary library =
       compile_model({path, model ? model->code() : text, model != nullptr}, single_precision, ranks);
   auto [name, entry] = model_in(library.path, path, ranks);

@@ -43,6 +43,13 @@ struct YieldingFunctions {
   KOKKOS_FORCEINLINE_FUNCTION friend Number asinh(const Argument& x) { return x.number.area_sine(); }
   KOKKOS_FORCEINLINE_FUNCTION friend Number atanh(const Argument& x) { return x.number.area_tangent(); }
   KOKKOS_FORCEINLINE_FUNCTION friend Number erf(const Argument& x) { return x.number.error_function(); }
+  // At the origin these two are 0, and so are their derivatives.
+  KOKKOS_FORCEINLINE_FUNCTION friend Number atan2(const Argument& y, const Argument& x) {
+    return y.number.angle_over(x.number);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION friend Number hypot(const Argument& x, const Argument& y) {
+    return x.number.length_with(y.number);
+  }
   // These two have no derivative where they jump, and count as constant everywhere.
   KOKKOS_FORCEINLINE_FUNCTION friend Number floor(const Argument& x) { return std::floor(x.number.plain()); }
   KOKKOS_FORCEINLINE_FUNCTION friend Number sign(const Argument& x) { return logic::sign(x.number.plain()); }
@@ -126,6 +133,8 @@ struct Dual : YieldingFunctions<Dual<T, Count>> {
   KOKKOS_FORCEINLINE_FUNCTION Dual area_sine() const;
   KOKKOS_FORCEINLINE_FUNCTION Dual area_tangent() const;
   KOKKOS_FORCEINLINE_FUNCTION Dual error_function() const;
+  KOKKOS_FORCEINLINE_FUNCTION Dual angle_over(const Dual& x) const;
+  KOKKOS_FORCEINLINE_FUNCTION Dual length_with(const Dual& y) const;
 
   // Plain numbers convert to constants, so these serve mixed arithmetic too.
   KOKKOS_FORCEINLINE_FUNCTION friend Dual operator+(const Dual& x) { return x; }
@@ -319,6 +328,23 @@ KOKKOS_FORCEINLINE_FUNCTION Dual<T, Count> only_where(bool holds, const Dual<T, 
 template <typename T, int Count>
 KOKKOS_FORCEINLINE_FUNCTION Dual<T, Count> Dual<T, Count>::replaced_if(bool holds, const Dual& other) const {
   return only_where(!holds, *this) + only_where(holds, other);
+}
+
+template <typename T, int Count>
+KOKKOS_FORCEINLINE_FUNCTION Dual<T, Count> Dual<T, Count>::angle_over(const Dual& x) const {
+  using maths::atan2;
+  // Moving the origin to (1, 0) needs no branch around the call, which a CPU could not vectorise.
+  const T at_origin = T(x.plain() * x.plain() + plain() * plain() == 0 ? 1 : 0);
+  const T angle = atan2(value, x.value + at_origin);
+  const T inverse = T(1) / (x.value * x.value + value * value + at_origin);
+  return chain(angle, x.value * inverse).plus_slopes(x.chain(angle, -value * inverse));
+}
+
+template <typename T, int Count>
+KOKKOS_FORCEINLINE_FUNCTION Dual<T, Count> Dual<T, Count>::length_with(const Dual& y) const {
+  const Dual squared = *this * *this + y * y;
+  const Base at_origin = squared.plain() == 0 ? 1 : 0;
+  return sqrt(squared + at_origin) * (1 - at_origin);
 }
 
 /// x to a whole power, by multiplication.

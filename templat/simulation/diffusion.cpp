@@ -31,8 +31,9 @@ void require_stable_diffusion(const Diffusion& diffusion, const Geometry& geomet
                      diffusion.scheme.name, " needs dtdiff < ", limit, ". Lower it, or use a coarser lattice.");
 }
 
-void diffuse(const Diffusion& settings, Matter& matter, const DiffusionObserver& observe) {
+void diffuse(const Diffusion& settings, Matter& matter, const DiffusionObserver& observe, const Instant& start) {
   matter.state.is_diffusing = true;
+  matter.engine().set_time({start.t, 1, start.hubble});
   for (std::int64_t step = 0;; ++step) {
     const bool last = step == settings.steps;
     const bool averages = observe && (last || step % settings.averages == 0);
@@ -46,6 +47,7 @@ void diffuse(const Diffusion& settings, Matter& matter, const DiffusionObserver&
       matter.engine().diffuse({.keep = stage.keep, .dt = settings.dt, .advance = stage.advance});
   }
   matter.state.is_diffusing = false;
+  matter.engine().set_time(start);
 }
 
 }  // namespace templat::detail

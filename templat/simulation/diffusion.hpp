@@ -14,7 +14,7 @@ using DiffusionObserver = std::function<void(double s, const std::vector<Row>& r
 /// Throws an InputError that starts with `origin` if the step is unstable.
 void require_stable_diffusion(const Diffusion& diffusion, const Geometry& geometry, const std::string& origin);
 
-/// Leaves the momenta at 0. `observe` may be empty. Collective.
-void diffuse(const Diffusion& settings, Matter& matter, const DiffusionObserver& observe);
+/// With the forces of the run's `start`, but at a = 1. Leaves the momenta at 0. `observe` may be empty. Collective.
+void diffuse(const Diffusion& settings, Matter& matter, const DiffusionObserver& observe, const Instant& start = {});
 
 }  // namespace templat::detail

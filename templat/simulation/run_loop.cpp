@@ -7,6 +7,7 @@
 #include "templat/io/files.hpp"
 #include "templat/io/text.hpp"
 #include "templat/simulation/advice/failure_cause.hpp"
+#include "templat/simulation/input/regrid_keys.hpp"
 #include "templat/simulation/output/unfinished_step.hpp"
 
 namespace templat::detail {
@@ -120,17 +121,23 @@ bool Run::step(bool to_be_read) {
   const std::string reason =
       next == last_step_ ? "" : stop_requests_.before_step(settings().most_seconds, matter().state.tally);
   guard([&] {
-    const bool backup = outputs_ && is_multiple(settings().schedule.backups, next);
-    const bool final_save = outputs_ && next == last_step_ && !settings().output.save_prefix.empty();
-    needs_opening_ = backup || final_save || !reason.empty();
+    const auto is_backup_due = [&](std::int64_t step) {
+      return outputs_ && is_multiple(settings().schedule.backups, step);
+    };
+    const auto is_final_save_due = [&](std::int64_t step) {
+      return outputs_ && step == last_step_ && !settings().output.save_prefix.empty();
+    };
+    needs_opening_ = is_backup_due(next) || is_final_save_due(next) || is_regrid_due(next) || !reason.empty();
     is_readable_ = needs_opening_ || to_be_read || is_anything_due(next);
     advance_evolver(needs_opening_ ? Then::save : is_readable_ ? Then::measure : Then::go_on);
     state_.is_recorded = false;
 
+    regrid_if_due();
+    record_regrids();
     // Saving comes first: a resumed run measures this step again.
     if (!reason.empty()) return stop(reason);
-    if (backup) write_state(settings().output.backup_file, next == last_step_);
-    if (final_save) save_final();
+    if (is_backup_due(clock().step)) write_state(settings().output.backup_file, clock().step == last_step_);
+    if (is_final_save_due(clock().step)) save_final();
     record();
   });
   return reason.empty();
@@ -144,7 +151,7 @@ void Run::stop(const std::string& reason) {
 
 void Run::end(const std::string& stopped_by) {
   const Shape& grid = matter().state.decomposition().grid;
-  const std::string summary = concat(clock().step - first_own_step_, " steps in ", format_duration(time_.seconds()));
+  const std::string summary = concat(steps_taken(), " steps in ", format_duration(time_.seconds()));
   if (outputs_)
     outputs_->end(
         stopped_by.empty() ? "finished" : "stopped",
@@ -159,9 +166,14 @@ void Run::end(const std::string& stopped_by) {
   if (outputs_ && !settings().output.save_prefix.empty()) say("Final state: " + last_save_);
 }
 
-bool Run::is_anything_due(std::int64_t step) const {
+bool Run::is_measurement_due(std::int64_t step) const {
   const Schedule& schedule = settings().schedule;
-  return is_due(schedule.averages, step) || is_due(schedule.spectra, step) || is_due(schedule.snapshots, step);
+  return is_due(schedule.averages, step) || is_due(schedule.spectra, step) || is_due(schedule.snapshots, step) ||
+         matter().due_at(tick_at(step)) == Due::averages;
+}
+
+bool Run::is_anything_due(std::int64_t step) const {
+  return is_measurement_due(step) || matter().due_at(tick_at(step)) != Due::nothing;
 }
 
 Moment Run::readable_moment() {
@@ -180,6 +192,7 @@ Measured Run::measure() {
 void Run::record() {
   const std::int64_t step = clock().step;
   if (std::exchange(state_.is_recorded, true) || !is_anything_due(step)) return;
+  if (!is_measurement_due(step)) return record_own(readable_moment());
   const Schedule& schedule = settings().schedule;
   Measured now = measure();
   if (!std::isfinite(now.energy)) throw NotFinite("the energy is not finite at t = ", now.moment.t, ".");
@@ -187,6 +200,8 @@ void Run::record() {
     next_look_ = step + steps_between_looks;
     report(watches_->step.look(now));
   }
+  time_.book(TimeLedger::averages);
+  record_own(now.moment);
   const bool triggered = is_due(schedule.averages, step) && record_averages(now);
   time_.book(TimeLedger::averages);
   if (is_due(schedule.spectra, step)) record_spectra(now);
@@ -195,6 +210,19 @@ void Run::record() {
   if (!outputs_ || labels.empty() || !(triggered || is_due(schedule.snapshots, step))) return;
   outputs_->snapshots().write(labels, "", matter(), now.moment, now.moment.t, clock().dt);
   time_.book(written_last_ = TimeLedger::snapshots);
+}
+
+void Run::record_own(const Moment& moment) {
+  const Tick tick = tick_at(clock().step);
+  if (matter().due_at(tick) == Due::nothing) return;
+  const Records records = matter().record(tick, moment);
+  if (outputs_) {
+    // A reader takes a listing for whole once its row is there.
+    for (const Listing& listing : records.listings)
+      outputs_->record(moment.t, listing, matter().state.decomposition().ranks);
+    if (!records.rows.empty()) outputs_->record(moment.t, records.rows);
+  }
+  time_.book(TimeLedger::records);
 }
 
 bool Run::record_averages(Measured& now) {
@@ -214,6 +242,7 @@ bool Run::record_averages(Measured& now) {
 
 void Run::record_spectra(const Measured& now) {
   const Spectra spectra = matter().spectra(now);
+  for (const auto& sector : matter().sectors) sector->remember(spectra, now.moment);
   if (outputs_) outputs_->record(now.moment.t, spectra.sets);
   if (outputs_ && !spectra.rows.empty()) outputs_->record(now.moment.t, spectra.rows);
   // Another lattice would not mend power that the step has made.
@@ -243,6 +272,8 @@ RunState Run::state_to_save() {
   RunState state = state_;
   state.evolver = evolver_->state();
   state.numbers = matter().state.numbers;
+  state.lists = matter().state.lists;
+  state.regrids = settings().regrids_done;
   state.unfinished_step = unfinished_step_of(*evolver_, matter());
   if (!state.unfinished_step.empty()) {
     const Measured now = measure();
@@ -259,7 +290,7 @@ void Run::write_state(const std::string& path, bool at_once) {
   finish_writing();
   RunState state = state_to_save();
   state.ledger = outputs_ ? outputs_->ledger() : "";
-  write_checkpoint(path, settings().model, settings().resolved, state, matter(), writer_, at_once);
+  write_checkpoint(path, settings().model, keys_to_save(settings()), state, matter(), writer_, at_once);
   time_.book(written_last_ = TimeLedger::checkpoints);
   if (at_once) finish_writing();
 }

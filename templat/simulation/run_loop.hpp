@@ -70,6 +70,8 @@ class Run {
   [[nodiscard]] Evolver& evolver() const { return *evolver_; }
   [[nodiscard]] const Clock& clock() const { return evolver_->clock(); }
   [[nodiscard]] std::int64_t last_step() const { return last_step_; }
+  /// Since this object was made, on any lattice.
+  [[nodiscard]] std::int64_t steps_taken() const { return clock().step - first_own_step_; }
   [[nodiscard]] bool is_ended_by_condition() const { return state_.stop_step > 0; }
   [[nodiscard]] double first_energy() const { return state_.first_energy; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
@@ -105,13 +107,26 @@ class Run {
   void adopt(RunSettings changed, bool has_new_equations);
   void record_changes(const std::vector<Change>& changes);
 
+  // In run_regridding.cpp.
+  [[nodiscard]] bool is_regrid_due(std::int64_t step) const;
+  /// Makes all the moves to other lattices that are due.
+  void regrid_if_due();
+  void regrid();
+  void record_regrids();
+
   /// Records a RunError in the files, with its likely cause, and refuses any work after one.
   void guard(const std::function<void()>& work);
   void advance_evolver(Then then);
   [[nodiscard]] bool is_due(std::int64_t interval, std::int64_t step) const {
     return is_multiple(interval, step) || step == last_step_;
   }
+  [[nodiscard]] Tick tick_at(std::int64_t step) const {
+    return {step - state_.first_step, clock().time_at(step), clock().dt, step == last_step_};
+  }
+  /// Whether the averages must be measured at that step, and whether the state must be readable.
+  [[nodiscard]] bool is_measurement_due(std::int64_t step) const;
   [[nodiscard]] bool is_anything_due(std::int64_t step) const;
+  void record_own(const Moment& moment);
   /// Makes the measurements that are due, once for each step.
   void record();
   /// Returns whether snapshotWhen holds.
@@ -151,6 +166,7 @@ class Run {
   /// The step has ended cleanly for a checkpoint. It is measured once the next one has begun, as any other is.
   bool needs_opening_ = false;
   std::string last_save_;
+  std::vector<Row> regrid_rows_;  ///< Those that the outputs do not hold yet.
 };
 
 }  // namespace templat::detail

@@ -66,6 +66,7 @@ Run::Run(const std::function<Request()>& make_request, SimulationOptions options
   if (!plan_trial && matter().engine().has_expressions()) try_sectors();
   if (!plan_trial && !settings().pins.empty()) check_pins();
   if (!unfinished.empty()) take_up_step(unfinished, state_.evolver, *evolver_, matter());
+  if (!plan_trial && phase_ == Phase::new_run) regrid_if_due();
 }
 
 std::unique_ptr<Evolver> Run::make_evolver(Matter& matter, const EvolverState& state) {
@@ -206,6 +207,7 @@ void Run::begin_outputs() {
   if (outputs_) outputs_->begin();
   phase_ = Phase::running;
   if (outputs_) reserve_copy_of_state();
+  record_regrids();
   const Universe& universe = matter().universe;
   const int ranks = options_.ranks.size();
   say(concat(settings().model, ": ", universe.geometry.side, "^", universe.geometry.dimensions, " sites, ",

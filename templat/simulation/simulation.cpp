@@ -78,7 +78,12 @@ double Simulation::a() const { return run_->evolver().state().a; }
 const Lattice<3>& Simulation::lattice() const { return run_->matter().state.lattice(); }
 const std::vector<std::string>& Simulation::warnings() const { return run_->warnings(); }
 
-bool Simulation::step(std::int64_t count) { return advance(run_->clock().time() + static_cast<double>(count) * dt()); }
+bool Simulation::step(std::int64_t count) {
+  // Regridding may change the step on the way, so only then is it not known where so many end.
+  if (run_->settings().next_regrid() == nullptr || count <= 0) return advance(t() + static_cast<double>(count) * dt());
+  const std::int64_t wanted = run_->steps_taken() + count;
+  return advance_until(HUGE_VAL, count) && run_->steps_taken() == wanted;
+}
 
 void Simulation::require_outside_observer() const {
   if (is_advancing_ || is_editing_)
@@ -90,40 +95,42 @@ void Simulation::set(const std::vector<std::string>& arguments) {
   run_->change_keys(arguments);
 }
 
-bool Simulation::advance(double t) {
-  require_outside_observer();
-  const Clock clock = run_->clock();
-  const double target = std::ceil((t - clock.origin) / clock.dt - 0.5);
-  if (!(target >= static_cast<double>(clock.step)))
-    throw InputError("cannot advance to t = ", t, ", since the run is at t = ", clock.time(),
-                     " already. Give a later time.");
-  if (target > static_cast<double>(run_->last_step()) && !run_->is_ended_by_condition())
-    throw InputError("cannot advance to t = ", t, ", past tMax = ", t_max(),
-                     ", up to which the input was checked. Give a later tMax, at the start or with `set`.");
-  const auto step = static_cast<std::int64_t>(std::min(target, 0x1p62));
-  return advance_to_step(step) && run_->clock().step == step;
+std::int64_t Simulation::step_at(double t) const {
+  const Clock& clock = run_->clock();
+  return static_cast<std::int64_t>(std::clamp(std::ceil((t - clock.origin) / clock.dt - 0.5), -0x1p62, 0x1p62));
 }
 
-bool Simulation::finish() { return advance_to_step(std::numeric_limits<std::int64_t>::max()); }
+bool Simulation::advance(double t) {
+  require_outside_observer();
+  if (std::isnan(t) || step_at(t) < run_->clock().step)
+    throw InputError("cannot advance to t = ", t, ", since the run is at t = ", this->t(),
+                     " already. Give a later time.");
+  if (step_at(t) > run_->last_step() && !run_->is_ended_by_condition())
+    throw InputError("cannot advance to t = ", t, ", past tMax = ", t_max(),
+                     ", up to which the input was checked. Give a later tMax, at the start or with `set`.");
+  return advance_until(t) && run_->clock().step >= step_at(t);
+}
 
-bool Simulation::advance_to_step(std::int64_t target) {
+bool Simulation::finish() { return advance_until(HUGE_VAL); }
+
+bool Simulation::advance_until(double t, std::int64_t count) {
   require_outside_observer();
   const Raised advancing(is_advancing_);
   const auto is_due = [&](const Observer& observer, std::int64_t step) {
-    return run_->is_multiple(observer.interval, step);
+    return run_->is_multiple(std::llround(std::clamp(observer.every / dt(), 1.0, 1e18)), step);
   };
-
   run_->begin_stepping();
   bool goes_on = true;
-  while (goes_on && run_->clock().step < std::min(target, run_->last_step())) {
+  for (; goes_on && count > 0 && run_->clock().step < std::min(step_at(t), run_->last_step()); --count) {
     const std::int64_t next = run_->clock().step + 1;
-    goes_on = run_->step(next == target || std::any_of(observers_.begin(), observers_.end(),
-                                                       [&](const Observer& each) { return is_due(each, next); }));
+    goes_on = run_->step(
+        next == step_at(t) || count == 1 ||
+        std::any_of(observers_.begin(), observers_.end(), [&](const Observer& each) { return is_due(each, next); }));
     if (goes_on && run_->options().after_step) run_->options().after_step(*this);
     try {
       // An observer may add another.
       for (const Observer& observer : std::vector(observers_))
-        if (is_due(observer, next)) observer.call(*this);
+        if (is_due(observer, run_->clock().step)) observer.call(*this);
     } catch (...) {
       run_->matter().state.finish_sending();
       run_->wait_for_files();
@@ -138,7 +145,7 @@ void Simulation::observe(const std::function<void(Simulation&)>& observer, doubl
   if (!(every > dt() * (1 - 1e-9)))
     throw InputError("an observer cannot be called every ", every, ", which is shorter than dt = ", dt(),
                      ". Make it at least that.");
-  observers_.push_back({observer, std::llround(std::min(every / dt(), 1e18))});
+  observers_.push_back({observer, std::round(every / dt()) * dt()});
 }
 
 void Simulation::copy_field(const std::string& name, SharedStorage& copy) {
@@ -172,6 +179,8 @@ const Field<T, 3>& Simulation::field(const std::string& name) {
   if (!is_computed(place) && stored.ghost_width() == state.universe().geometry.radius) return stored;
 
   std::shared_ptr<void>& kept = copies_[name];
+  if (kept && static_cast<Field<T, 3>*>(kept.get())->lattice().decomposition() != lattice().decomposition())
+    kept.reset();
   SharedStorage array = kept ? static_cast<Field<T, 3>*>(kept.get())->storage() : nullptr;
   copy_field(name, array);
   if (!kept) kept = std::make_shared<Field<T, 3>>(lattice(), array);

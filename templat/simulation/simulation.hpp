@@ -68,7 +68,8 @@ class Simulation {
   [[nodiscard]] double dt() const;
   [[nodiscard]] double t_max() const;
   [[nodiscard]] double a() const;
-  /// It has three axes. A plane uses the first and the last, and a line the first.
+  /// It has three axes. A plane uses the first and the last, and a line the first. Regridding replaces it, and may
+  /// change `dt`.
   [[nodiscard]] const Lattice<3>& lattice() const;
   /// All that the run has given so far.
   [[nodiscard]] const std::vector<std::string>& warnings() const;
@@ -116,14 +117,16 @@ class Simulation {
  private:
   struct Observer {
     std::function<void(Simulation&)> call;
-    std::int64_t interval;
+    double every;
   };
 
   void require_outside_observer() const;
   /// Fills `copy`, which it makes if need be, with the values of the field or momentum at the present time.
   void copy_field(const std::string& name, detail::SharedStorage& copy);
   void make_edit(const std::string& name, const detail::SharedStorage& values);
-  bool advance_to_step(std::int64_t target);
+  [[nodiscard]] std::int64_t step_at(double t) const;
+  /// Until `t`, or for `count` steps.
+  bool advance_until(double t, std::int64_t count = INT64_MAX);
 
   std::unique_ptr<detail::Run> run_;
   std::vector<Observer> observers_;

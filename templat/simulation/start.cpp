@@ -7,7 +7,9 @@
 #include "templat/cosmology/random_modes.hpp"
 #include "templat/io/text.hpp"
 #include "templat/simulation/advice/stability.hpp"
+#include "templat/simulation/input/changed_keys.hpp"
 #include "templat/simulation/input/continuation.hpp"
+#include "templat/simulation/input/regrid_keys.hpp"
 #include "templat/simulation/output/ledger.hpp"
 #include "templat/simulation/output/run_record.hpp"
 
@@ -49,8 +51,9 @@ RunState new_state(Matter& matter, const DiffusionObserver& during_diffusion) {
   const Expansion& expansion = universe.expansion;
   const double a = universe.a0;
   double a_dot = rate_for_start(matter);
-  matter.start({universe.t0, a, expansion.hubble(a, a_dot)});
-  if (matter.diffusion) diffuse(*matter.diffusion, matter, during_diffusion);
+  const Instant start{universe.t0, a, expansion.hubble(a, a_dot)};
+  matter.start(start);
+  if (matter.diffusion) diffuse(*matter.diffusion, matter, during_diffusion, start);
   if (!expansion.is_prescribed()) a_dot = constrained_a_dot(expansion, matter.mean_matter({a, 0}), a);
   return {{{universe.t0, universe.dt, 0}, a, a_dot, 0}};
 }
@@ -118,6 +121,55 @@ bool keep_stop(Request& request, RunSettings& settings, const Communicator& rank
   return state.stop_step > 0;
 }
 
+/// The scale factor at a later time. Fields that drive the expansion are taken for dust.
+double expected_a(const Matter& matter, const EvolverState& now, double t) {
+  Expansion expansion = matter.universe.expansion;
+  if (expansion.is_prescribed()) return expansion.prescribed_a(t);
+  expansion.kind = Expansion::Kind::fixed;
+  expansion.equation_of_state = 0;
+  expansion.start = now.clock.time();
+  expansion.initial_rate = now.a_dot / now.a;
+  const double a = now.a * expansion.prescribed_a(t);
+  return std::isnormal(a) ? a : now.a;
+}
+
+/// Refuses a later lattice that does not fit, or whose step is unstable. The masses are not known ahead, so they count
+/// as at the start, and the run watches the step when it gets there.
+std::vector<double> plan_regridding(Request& request, const RunSettings& first, const Footprint& footprint,
+                                    const Communicator& ranks) {
+  if (first.next_regrid() == nullptr) return {};
+  const Universe& universe = first.universe();
+  const EvolverState now = request.saved
+                               ? request.saved->state.evolver
+                               : EvolverState{{universe.t0, universe.dt},
+                                              universe.a0,
+                                              universe.expansion.constrained_a_dot(
+                                                  first.matter->homogeneous_matter(universe.a0), universe.a0)};
+  std::vector<double> peaks;
+  double held = footprint.needed_bytes;
+  for (RunSettings settings = first; settings.next_regrid() != nullptr;) {
+    const Regrid regrid = *settings.next_regrid();
+    settings = settings_after_regrid(request, settings, now, ranks);
+    const Matter& matter = *settings.matter;
+    const double needed =
+        matter.plan_footprint(ranks, origin_of_regrid(request.parameters, "regridN"), held).needed_bytes;
+    peaks.push_back(std::exchange(held, needed) + needed);
+    const double k_squared =
+        request.saved || matter.universe.character.is_inhomogeneous() ? matter.universe.largest_k_squared() : 0;
+    const Frequencies later = matter.frequencies({expected_a(*first.matter, now, regrid.t), k_squared});
+    const Frequencies present = matter.frequencies({now.a, k_squared});
+    const Frequencies& lower = later.fastest < present.fastest ? later : present;
+    // The masses of a saved state are no longer those of its start.
+    require_stable(
+        matter.universe,
+        request.saved
+            ? Frequencies{.fastest = std::sqrt(std::max(std::pow(lower.fastest, 2) - std::pow(lower.of_mass, 2), 0.0))}
+            : lower,
+        concat(origin_of_regrid(request.parameters, "regridDt"), ", at N = ", regrid.side));
+  }
+  return peaks;
+}
+
 }  // namespace
 
 Plan plan_run(Request& request, const Communicator& ranks) {
@@ -143,7 +195,8 @@ Plan plan_run(Request& request, const Communicator& ranks) {
     require_stable_diffusion(*diffusion, settings.universe().geometry, parameters.origin_of("dtdiff"));
   if (!request.saved)
     require_stable(settings.universe(), frequencies_at_start(*settings.matter), parameters.origin_of("dt"));
-  return {std::move(settings), std::move(footprint), at_the_end};
+  std::vector<double> regridding_bytes = plan_regridding(request, settings, footprint, ranks);
+  return {std::move(settings), std::move(footprint), at_the_end, std::move(regridding_bytes)};
 }
 
 RunState start_state(Request& request, const RunSettings& settings, const DiffusionObserver& during_diffusion) {

@@ -11,6 +11,8 @@ struct Plan {
   RunSettings settings;
   Footprint footprint;
   bool at_the_end;  ///< The saved state is at tMax already.
+  /// For each move to another lattice that is still ahead: the memory of a rank while it holds both.
+  std::vector<double> regridding_bytes;
 };
 
 /// Throws an InputError for bad values, an unstable step or a lattice that does not fit. Collective.

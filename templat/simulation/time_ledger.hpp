@@ -11,7 +11,7 @@ namespace templat::detail {
 /// Where the time of a run goes.
 class TimeLedger {
  public:
-  enum Part { start, steps, averages, spectra, snapshots, checkpoints, caller };
+  enum Part { start, steps, averages, spectra, records, snapshots, checkpoints, regridding, caller };
 
   /// Books the time since the last call.
   void book(Part part) {
@@ -22,7 +22,8 @@ class TimeLedger {
   [[nodiscard]] double seconds() const { return running_.seconds(); }
 
   [[nodiscard]] std::string shares() const {
-    constexpr std::array names{"start", "steps", "averages", "spectra", "snapshots", "checkpoints", "the caller"};
+    constexpr std::array names{"start",     "steps",       "averages",   "spectra",   "other measurements",
+                               "snapshots", "checkpoints", "regridding", "the caller"};
     std::vector<std::string> parts;
     for (std::size_t part = 0; part < names.size(); ++part)
       if (seconds_[part] > 0)
@@ -33,7 +34,7 @@ class TimeLedger {
  private:
   Stopwatch running_;
   double booked_ = 0;
-  std::array<double, 7> seconds_{};
+  std::array<double, caller + 1> seconds_{};
 };
 
 }  // namespace templat::detail

@@ -27,14 +27,8 @@ std::map<std::string, std::string> refused_names(const FormulaNames& known, cons
   return refused;
 }
 
-/// How many values wait at most while the formula is worked out. A product starts from a 1.
-int pending_values(const Formula& formula) {
-  int most = 1;
-  for (std::size_t i = 0; i < formula.operands.size(); ++i)
-    most =
-        std::max(most, pending_values(formula.operands[i]) + (i > 0 || formula.kind == Formula::Kind::product ? 1 : 0));
-  // A derivative is a sum over the axes.
-  return formula.kind == Formula::Kind::special_call ? std::max(most, 3) : most;
+void reject_formula(Parameters& parameters, const std::string& key, std::size_t column, const FormulaError& error) {
+  parameters.reject(key, concat("cannot be read at its character ", column + 1, ": ", error.what(), "."));
 }
 
 /// Checks the formula of one key, and writes out the definitions in it.
@@ -78,7 +72,8 @@ class KeyFormula {
       for (Formula& operand : formula.operands) write_out(operand, in_definition);
     else if (is_definition(formula.text, in_definition))
       write_out_definition(formula, in_definition);
-    else if (in_definition && !over_lattice_ && names_.variables.contains(formula.text))
+    else if (in_definition && names_.variables.contains(formula.text) &&
+             std::count(allowed_.begin(), allowed_.end(), formula.text) == 0)
       throw FormulaError(0, concat(formula.text, " is a field, which has no single value. Use it in an observable"));
     else
       require_known_names(formula, known_, refused_);
@@ -121,6 +116,8 @@ class KeyFormula {
     if (of.kind == Formula::Kind::name && names_.variables.contains(of.text) && names_.variables.at(of.text).is_norm)
       fail(concat(" of a charged field would depend on the gauge. Write ", call.text, "(|", of.text,
                   "|) for that of its norm, or ", of.text, "_gradient for its covariant gradient energy"));
+    if (of.kind == Formula::Kind::name && names_.variables.contains(of.text) && names_.variables.at(of.text).is_angle)
+      fail(" of an angle would jump where the angle wraps around. Write it with the derivatives of the two parts");
   }
 
   const FormulaNames& names_;
@@ -144,9 +141,42 @@ Formula FormulaNames::read(Parameters& parameters, const std::string& key, const
   try {
     return KeyFormula(*this, allowed, over_lattice).read(parameters.text(key));
   } catch (const FormulaError& error) {
-    parameters.reject(key, concat("cannot be read at its character ", error.column + 1, ": ", error.what(), "."));
+    reject_formula(parameters, key, error.column, error);
     return {};
   }
+}
+
+std::vector<Formula> FormulaNames::read_list(Parameters& parameters, const std::string& key, const Names& allowed,
+                                             bool over_lattice) const {
+  const std::string text = parameters.text(key);
+  std::vector<Formula> formulas;
+  std::size_t first_column = 0;
+  try {
+    for (const auto& [begin, end] : items_of_list(text)) {
+      first_column = begin;
+      formulas.push_back(KeyFormula(*this, allowed, over_lattice).read(text.substr(begin, end - begin)));
+    }
+  } catch (const FormulaError& error) {
+    reject_formula(parameters, key, first_column + error.column, error);
+    formulas.emplace_back();
+  }
+  return formulas;
+}
+
+Names FormulaNames::at_sites(const Geometry& geometry) const {
+  Names names = coordinate_names(geometry);
+  names.insert(names.end(), {"t", "a", "H"});
+  for (const auto& [name, variable] : variables) names.push_back(name);
+  return names;
+}
+
+bool FormulaNames::is_taken(const std::string& name) const {
+  return constants.contains(name) || variables.contains(name) || definitions.contains(name);
+}
+
+void FormulaNames::offer(const std::string& name, SiteVariable variable) {
+  variable.gives_way = true;
+  if (!is_taken(name)) variables[name] = std::move(variable);
 }
 
 double FormulaNames::value_of(const Formula& formula, const Numbers& more) const {
@@ -159,8 +189,11 @@ double FormulaNames::value_of(const Formula& formula, const Numbers& more) const
 
 void FormulaNames::add_with_slopes(const std::string& name, const SiteVariable& variable, const Geometry& geometry) {
   variables[name] = variable;
-  for (int d = 0; d < geometry.dimensions; ++d)
-    variables[concat(name, "_", coordinate_names(geometry)[d])] = {variable.label, variable.group, geometry.axis_of(d)};
+  for (int d = 0; d < geometry.dimensions; ++d) {
+    SiteVariable& slope = variables[concat(name, "_", coordinate_names(geometry)[d])] = variable;
+    slope.slope_axis = geometry.axis_of(d);
+    slope.is_value = false;
+  }
 }
 
 Names coordinate_names(const Geometry& geometry) {

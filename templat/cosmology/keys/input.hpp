@@ -45,6 +45,14 @@ class Input {
     const Key* const declared = keys_.find(key);
     return declared != nullptr && declared->gives_way;
   }
+  /// Whether such a key is kept, and given.
+  bool has(const std::string& key) { return is_kept(key) && given(key); }
+  /// Whether it is given, and true.
+  bool is_on(const std::string& key) { return has(key) && boolean(key); }
+  /// The NAME of each such key STEM.NAME that is given, in the order of the alphabet. Refuses those past `most`.
+  std::vector<std::string> names_after(const std::string& stem, std::size_t most);
+  /// Refuses each such key STEM.NAME that nothing has read, since it lacks the key OWNER.NAME that it belongs to.
+  void refuse_unowned(const std::string& stem, const std::string& owner);
 
  private:
   [[nodiscard]] std::optional<double> number_for(const std::string& key) const;

@@ -20,12 +20,19 @@ std::optional<std::size_t> place_of(const std::string& name, const Key& key) {
   return std::nullopt;
 }
 
+/// Whether a key that gives way would take that name, or names of the same family.
+bool would_take(const Key& key, const std::string& name) {
+  const std::size_t stem = key.name.find('<');
+  return lower_case(key.name) == lower_case(name) ||
+         (stem != std::string::npos && name.starts_with(key.name.substr(0, stem)));
+}
+
 }  // namespace
 
 void Keys::add(const Key& key) {
   if (key.gives_way)
     for (const std::string& name : names())
-      if (lower_case(name) == lower_case(key.name)) return;
+      if (would_take(key, name)) return;
   for (const std::string& name : split(key.name, " ")) {
     make_way_for(name);
     if (find(name) != nullptr) throw InputError("the key ", name, " is declared twice. Give yours another name.");
@@ -41,10 +48,14 @@ void Keys::add(const std::string& title, const std::vector<Key>& keys) {
   for (const Key& key : keys) add(key);
 }
 
+void Keys::add_giving_way(const std::string& title, std::vector<Key> keys) {
+  for (Key& key : keys) key.gives_way = true;
+  add(title, keys);
+}
+
 void Keys::make_way_for(const std::string& name) {
   for (Group& group : groups_)
-    std::erase_if(group.keys,
-                  [&](const Key& key) { return key.gives_way && lower_case(key.name) == lower_case(name); });
+    std::erase_if(group.keys, [&](const Key& key) { return key.gives_way && would_take(key, name); });
 }
 
 const Key* Keys::find(const std::string& name) const {

@@ -53,6 +53,8 @@ class Keys {
   /// Under `title` in the list of all keys.
   void add(const std::string& title, const std::vector<Key>& keys);
 
+  /// For the library's own use. The same for keys that all give way.
+  void add_giving_way(const std::string& title, std::vector<Key> keys);
   /// For the library's own use. Removes a key that gives way to this name, whose letter case does not count.
   void make_way_for(const std::string& name);
 

@@ -21,4 +21,13 @@ std::int64_t read_interval(Input& input, const std::string& key, double dt) {
   return static_cast<std::int64_t>(std::clamp(std::round(steps), 1.0, 1e18));
 }
 
+std::int64_t read_interval(Input& input, const std::string& key, const Universe& universe) {
+  return in_present_steps(read_interval(input, key, universe.given_dt), universe);
+}
+
+std::int64_t in_present_steps(std::int64_t steps, const Universe& universe) {
+  const double present = static_cast<double>(steps) * (universe.given_dt / universe.dt);
+  return static_cast<std::int64_t>(std::clamp(std::round(present), 1.0, 1e18));
+}
+
 }  // namespace templat::detail

@@ -14,6 +14,25 @@ void add_extreme(Row& row, const std::string& name, const std::string& unit, dou
 
 }  // namespace
 
+double mean_of_sites(Workbench& bench) {
+  const Block sites = bench.transform.sites();
+  ExactSums& sums = ExactSums::reusable(1);
+  in_precision(bench.universe.precision, [&]<typename T>(T /*type*/) {
+    add_over_sites<1>("observable.mean", Box<3>{{}, to_index<3>(sites.extents)},
+                      AsTerm<ArrayReader<T, 3>>{{reinterpret_cast<const T*>(sites.data), to_index<3>(sites.strides)}},
+                      sums.sink());
+  });
+  return sums.collect(bench.lattice->ranks)[0] / bench.universe.geometry.sites();
+}
+
+Extremes<3> extremes_of_sites(const Workbench& bench) {
+  const Block sites = bench.transform.sites();
+  return in_precision(bench.universe.precision, [&]<typename T>(T /*type*/) {
+    return extremes_of<3>(*bench.lattice,
+                          ArrayReader<T, 3>{reinterpret_cast<const T*>(sites.data), to_index<3>(sites.strides)});
+  });
+}
+
 void add_distribution(const std::string& name, const std::string& unit, const Block& sites, bool extremes, int bins,
                       const Workbench& bench, std::vector<Row>& rows) {
   const Decomposition& lattice = *bench.lattice;

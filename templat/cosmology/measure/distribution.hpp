@@ -1,8 +1,13 @@
 #pragma once
 
 #include "templat/cosmology/measure/workbench.hpp"
+#include "templat/lattice/reductions.hpp"
 
 namespace templat::detail {
+
+/// Of the sites of the transform, with the same bits on any ranks. Collective, as is the next.
+double mean_of_sites(Workbench& bench);
+Extremes<3> extremes_of_sites(const Workbench& bench);
 
 /// The row extremes_NAME of an array if `extremes` is set, and the row histogram_NAME if there are `bins`. Collective.
 void add_distribution(const std::string& name, const std::string& unit, const Block& sites, bool extremes, int bins,

@@ -33,6 +33,23 @@ Spectrum scaled(Spectrum spectrum, double factor) {
   return spectrum;
 }
 
+SpectrumSet padded(SpectrumSet set, const Bins& bins) {
+  std::vector<std::size_t> places;
+  for (const double k : set.bins.k_centre) {
+    const auto found = std::lower_bound(bins.k_centre.begin(), bins.k_centre.end() - 1, k * (1 - 1e-12));
+    places.push_back(found - bins.k_centre.begin());
+  }
+  for (Spectrum& spectrum : set.spectra)
+    for (auto* values : {&spectrum.value, &spectrum.variance, &spectrum.least, &spectrum.greatest}) {
+      if (values->empty()) continue;
+      std::vector<double> all(bins.k_centre.size(), NAN);
+      for (std::size_t bin = 0; bin < places.size(); ++bin) all[places[bin]] = (*values)[bin];
+      *values = std::move(all);
+    }
+  set.bins = bins;
+  return set;
+}
+
 void add_values(Spectrum& sum, const Spectrum& term) {
   if (sum.value.empty())
     sum = term;

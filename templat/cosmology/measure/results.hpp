@@ -90,6 +90,9 @@ struct SpectrumSet {
   std::vector<Spectrum> spectra;
 };
 
+/// On the bins of a finer lattice in the same box, with NaN in those that it lacks.
+SpectrumSet padded(SpectrumSet set, const Bins& bins);
+
 /// What the sectors measure at every tOutputFreq.
 struct Averages {
   std::vector<Row> rows;
@@ -107,6 +110,19 @@ struct Averages {
 struct Spectra {
   std::vector<SpectrumSet> sets;
   std::vector<Row> rows;  ///< Series that are taken with the spectra.
+};
+
+/// A list of things at one time, such as objects. Each rank has some rows, which follow those of the rank before it.
+struct Listing {
+  std::string name;
+  std::vector<std::string> columns;
+  std::vector<double> values;  ///< Row by row.
+};
+
+/// What the sectors measure at times of their own.
+struct Records {
+  std::vector<Row> rows;
+  std::vector<Listing> listings;
 };
 
 /// The averages of one moment, and what follows from them.

@@ -22,6 +22,24 @@ double variance_of(const ShellStatistics& statistics, std::int64_t shell, double
   return std::max(statistics.sum_of_squares[shell] / modes - std::pow(statistics.sum[shell] / modes, 2), 0.0);
 }
 
+/// Of the shells that hold modes.
+Bins bins_from(const std::vector<double>& multiplicity, const ShellStatistics& radius, double k_ir,
+               const SpectrumSettings& settings) {
+  Bins bins;
+  for (std::int64_t shell = 0; shell < std::ssize(multiplicity); ++shell) {
+    const double modes = multiplicity[shell];
+    if (modes == 0) continue;
+    const double mean = settings.unbinned ? radius.least[shell] : radius.sum[shell] / modes;
+    bins.k_centre.push_back(k_ir * (settings.unbinned ? mean : even_shell_centre(shell, settings.bin_width)));
+    bins.k_mean.push_back(k_ir * mean);
+    bins.k_variance.push_back(k_ir * k_ir * variance_of(radius, shell, modes));
+    bins.k_least.push_back(k_ir * radius.least[shell]);
+    bins.k_greatest.push_back(k_ir * radius.greatest[shell]);
+    bins.multiplicity.push_back(modes);
+  }
+  return bins;
+}
+
 }  // namespace
 
 SpectrumMeter::SpectrumMeter(const Transform& transform, const Geometry& geometry, const SpectrumSettings& settings)
@@ -29,22 +47,11 @@ SpectrumMeter::SpectrumMeter(const Transform& transform, const Geometry& geometr
       shells_(transform, settings.unbinned ? distinct_shells(transform.extents())
                                            : even_shells(transform.extents(), settings.bin_width)) {
   const ShellStatistics& radius = shells_.radius();
-  const double k_ir = geometry.k_ir;
-  std::vector<double> radii;
-  for (std::int64_t shell = 0; shell < std::ssize(radius.sum); ++shell) {
-    const double modes = shells_.multiplicity()[shell];
-    if (modes == 0) continue;
-    const double mean = settings.unbinned ? radius.least[shell] : radius.sum[shell] / modes;
-    const double centre = settings.unbinned ? mean : even_shell_centre(shell, settings.bin_width);
-    filled_.push_back(shell);
-    radii.push_back(settings.version == 1 ? centre : mean);
-    bins_.k_centre.push_back(k_ir * centre);
-    bins_.k_mean.push_back(k_ir * mean);
-    bins_.k_variance.push_back(k_ir * k_ir * variance_of(radius, shell, modes));
-    bins_.k_least.push_back(k_ir * radius.least[shell]);
-    bins_.k_greatest.push_back(k_ir * radius.greatest[shell]);
-    bins_.multiplicity.push_back(modes);
-  }
+  bins_ = bins_from(shells_.multiplicity(), radius, geometry.k_ir, settings);
+  const Bins in_modes = bins_from(shells_.multiplicity(), radius, 1, settings);
+  const std::vector<double>& radii = settings.version == 1 ? in_modes.k_centre : in_modes.k_mean;
+  for (std::int64_t shell = 0; shell < std::ssize(radius.sum); ++shell)
+    if (shells_.multiplicity()[shell] > 0) filled_.push_back(shell);
 
   const int exponent = settings.type == 1 ? 1 : geometry.dimensions;
   if (settings.version == 3 && !settings.unbinned) radial_exponent_ = exponent;
@@ -84,6 +91,33 @@ Spectrum SpectrumMeter::weighted(const ShellStatistics& power, const std::vector
     spectrum.greatest.push_back(weights[bin] * power.greatest[shell]);
   }
   return spectrum;
+}
+
+Bins SpectrumMeter::bins_of(const Geometry& geometry, const SpectrumSettings& settings) {
+  Shape extents{1, 1, 1};
+  for (int d = 0; d < geometry.dimensions; ++d) extents[2 - d] = geometry.side;
+  const ShellEdges edges = settings.unbinned ? distinct_shells(extents) : even_shells(extents, settings.bin_width);
+  const std::vector<double> zeros(edges.size());
+  std::vector<double> modes = zeros;
+  ShellStatistics radius{zeros, zeros, std::vector(edges.size(), HUGE_VAL), zeros};
+  const auto images = [&](int axis, std::int64_t n) { return n == 0 || 2 * n == extents[axis] ? 1 : 2; };
+  for (std::int64_t i = 0; 2 * i <= extents[0]; ++i)
+    for (std::int64_t j = 0; 2 * j <= extents[1]; ++j) {
+      auto next = edges.begin();
+      for (std::int64_t k = i + j == 0 ? 1 : 0; 2 * k <= extents[2]; ++k) {
+        const std::int64_t squared = i * i + j * j + k * k;
+        if (next != edges.end() && *next <= squared) next = std::upper_bound(next, edges.end(), squared);
+        const auto shell = next - edges.begin() - 1;
+        const double count = images(0, i) * images(1, j) * images(2, k);
+        const double r = std::sqrt(static_cast<double>(squared));
+        modes[shell] += count;
+        radius.sum[shell] += count * r;
+        radius.sum_of_squares[shell] += count * r * r;
+        radius.least[shell] = std::min(radius.least[shell], r);
+        radius.greatest[shell] = std::max(radius.greatest[shell], r);
+      }
+    }
+  return bins_from(modes, radius, geometry.k_ir, settings);
 }
 
 double SpectrumMeter::bins_expected(const Geometry& geometry, const SpectrumSettings& settings) {

@@ -19,6 +19,8 @@ class SpectrumMeter {
   /// weights[bin] times the mean of |mode|^2 in each bin.
   Spectrum weighted_power(const Transform& transform, const std::vector<double>& weights);
 
+  /// Those of a lattice that need not exist. It takes a moment for each mode of one octant.
+  static Bins bins_of(const Geometry& geometry, const SpectrumSettings& settings);
   static double bins_expected(const Geometry& geometry, const SpectrumSettings& settings);
   static double bytes_needed(const Geometry& geometry, const SpectrumSettings& settings);
 

@@ -26,9 +26,11 @@ class VariableOutputs final : public Sector {
     setup.add_series(name_);
     setup.outputs.spectra.push_back(name_);
     setup.outputs.snapshots.push_back(name_);
-    setup.universe.names.add_with_slopes(name_, {name_, name_}, setup.universe.geometry);
-    if (has_momentum_)
-      setup.universe.names.variables.try_emplace(name_ + "_dot", SiteVariable{name_ + "_dot", name_ + "_dot"});
+    FormulaNames& names = setup.universe.names;
+    names.add_with_slopes(name_, {.label = name_, .group = name_, .array = name_}, setup.universe.geometry);
+    if (const std::string dot = name_ + "_dot";
+        has_momentum_ && (!names.variables.contains(dot) || names.variables.at(dot).gives_way))
+      names.variables[dot] = {dot, dot};
   }
 
   [[nodiscard]] Needs needs() const override { return {.follows_stencil_order = true}; }

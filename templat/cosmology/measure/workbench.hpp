@@ -11,7 +11,25 @@ struct Workbench {
       : universe(state.universe()),
         lattice(state.lattice().decomposition()),
         transform(lattice, bytes_of(universe.precision)),
-        meter(transform, universe.geometry, universe.spectra) {}
+        meter(transform, universe.geometry, universe.spectra),
+        ghost_width(state.places.at(0).array()->ghost_width()) {}
+
+  /// An array with the strides of the state's, to be written. It comes back when its last copy goes, and is then lent
+  /// again. Whoever borrows says so with State::need_passing_arrays.
+  SharedStorage borrow() {
+    auto found =
+        std::find_if(lent.begin(), lent.end(), [](const SharedStorage& each) { return each.use_count() == 1; });
+    if (found == lent.end())
+      found = lent.insert(found, std::make_shared<FieldStorage>(lattice, bytes_of(universe.precision), ghost_width));
+    (*found)->begin_writing();
+    return *found;
+  }
+
+  Storages borrow(int count) {
+    Storages arrays(count);
+    for (SharedStorage& array : arrays) array = borrow();
+    return arrays;
+  }
 
   /// Of `count` quantities, which share the pipeline of the transform. write(i) puts one in its sites.
   std::vector<Spectrum> spectra_of(int count, const std::function<void(int)>& write) {
@@ -42,6 +60,8 @@ struct Workbench {
   std::shared_ptr<const Decomposition> lattice;
   Transform transform;  ///< Its sites are the work space for any quantity on its way out.
   SpectrumMeter meter;
+  int ghost_width;
+  Storages lent;
 };
 
 }  // namespace templat::detail

@@ -3,6 +3,7 @@
 #include "templat/core/errors.hpp"
 #include "templat/io/parameters.hpp"
 #include "templat/model/text/text_model.hpp"
+#include "templat/physics/scalars/scalar_physics.hpp"
 
 namespace templat::detail {
 
@@ -47,15 +48,17 @@ const TextModelRun* TextModelRun::begin(ModelSetup& setup, PotentialTable* table
     tables[i] = setup.table(model.tables[i], std::isnan(first.table_positions[i]) ? 1 : 2);
   facts.uses_time = first.uses_time;
   facts.uses_hubble = first.uses_hubble;
+  facts.uses_core_factor = first.uses_core_factor;
+  facts.part<ScalarFacts>().with_parts = model.with_parts;
   return run.get();
 }
 
-void TextModelRun::fill(double* coefficients, PotentialTable* tables, double t, double a, double hubble) const {
+void TextModelRun::fill(double* coefficients, PotentialTable* tables, const Instant& now, double core_factor) const {
   std::map<std::string, double> values = values_;
-  values.insert({{"t", t}, {"a", a}, {"H", hubble}});
-  const Translation now = translate(*model_, values);
-  std::copy(now.coefficients.begin(), now.coefficients.end(), coefficients);
-  for (std::size_t i = 0; i < now.table_positions.size(); ++i) tables[i].move_to(now.table_positions[i]);
+  values.insert({{"t", now.t}, {"a", now.a}, {"H", now.hubble}, {TextModel::core_factor, core_factor}});
+  const Translation slots = translate(*model_, values);
+  std::copy(slots.coefficients.begin(), slots.coefficients.end(), coefficients);
+  for (std::size_t i = 0; i < slots.table_positions.size(); ++i) tables[i].move_to(slots.table_positions[i]);
 }
 
 }  // namespace templat::detail

@@ -5,6 +5,7 @@
 
 #include "templat/core/errors.hpp"
 #include "templat/io/text.hpp"
+#include "templat/physics/defects/defect_facts.hpp"
 
 namespace templat::detail {
 namespace {
@@ -50,6 +51,7 @@ class Reader {
       each(lines, [&](const Line& line) {
         if (line.keyword == kind) declare_fields(line);
       });
+    offer_newer_names(lines);
     each(lines, [&](const Line& line) { read_statement(line); });
     if (model_.fields.empty() && problems_.empty())
       problems_.push_back(model_.path + " has no field. Add a line like: real phi");
@@ -64,13 +66,30 @@ class Reader {
   }
 
  private:
+  static bool is_declared(const std::vector<Line>& lines, const std::string& name) {
+    return std::any_of(lines.begin(), lines.end(),
+                       [&](const Line& line) { return line.declares() && is_among(line.words, name); });
+  }
+
+  /// The factor of the cores, and the parts of the complex scalars. The model's own names come first.
+  void offer_newer_names(const std::vector<Line>& lines) {
+    using Which = TextModel::Part::Which;
+    model_.knows_core_factor = !is_declared(lines, TextModel::core_factor);
+    if (model_.knows_core_factor) varying_.emplace_back(TextModel::core_factor);
+    for (int k = 0; k < model_.content.complex_scalars; ++k)
+      for (const auto& [ending, which] :
+           {std::pair{"_re", Which::real}, {"_im", Which::imaginary}, {"_phase", Which::phase}})
+        if (const std::string name = model_.fields[model_.content.singlets + k] + ending; !is_declared(lines, name)) {
+          model_.parts[name] = {k, which};
+          varying_.push_back(name);
+        }
+  }
+
   /// A name that the model declares is its own, whichever key has it too.
   void offer_run_keys(const std::vector<Line>& lines) {
     for (const auto& entry : keys_for_models()) {
       const std::string& key = entry.first;
-      if (std::any_of(lines.begin(), lines.end(),
-                      [&](const Line& line) { return line.declares() && is_among(line.words, key); }))
-        continue;
+      if (is_declared(lines, key)) continue;
       constants_.push_back(key);
       if (std::any_of(lines.begin(), lines.end(), [&](const Line& line) {
             return line.keyword != "set" && line.keyword != "table" && is_among(line.used(), key);
@@ -165,6 +184,13 @@ class Reader {
         if (!is_among(known, each))
           refused.try_emplace(
               each, "belongs to the lattice, which a model cannot depend on. Declare a parameter of another name");
+      for (int k = model_.content.complex_scalars; k < model_.content.charged(); ++k)
+        for (const char* ending : {"_re1", "_im1", "_re2", "_im2"})
+          if (const std::string& doublet = model_.fields[model_.content.singlets + k];
+              !is_among(known, doublet + ending))
+            refused.try_emplace(
+                doublet + ending,
+                concat("is a part of a doublet, which enters only through its norm. Write |", doublet, "|"));
       require_known_names(formula, known, refused);
       require_norms(formula);
       return {name, formula, line.number, line.keyword == "physical_potential", constant};
@@ -187,7 +213,11 @@ class Reader {
     const Names charged(model_.fields.begin() + model_.content.singlets, model_.fields.end());
     if (formula.kind == Formula::Kind::name && is_among(charged, formula.text))
       throw FormulaError(formula.column,
-                         concat("a charged field enters only through its norm. Write |", formula.text, "|"));
+                         concat("a charged field enters only through its norm. Write |", formula.text, "|",
+                                model_.parts.contains(formula.text + "_re")
+                                    ? concat(", or if it has no charge ", formula.text, "_re, ", formula.text,
+                                             "_im or ", formula.text, "_phase")
+                                    : ""));
     const bool is_norm =
         formula.kind == Formula::Kind::call && formula.text == "abs" && formula.operands[0].kind == Formula::Kind::name;
     for (const Formula& operand : formula.operands)
@@ -288,8 +318,24 @@ const std::map<std::string, std::optional<double>>& keys_for_models() {
   return keys;
 }
 
-TextModel::TextModel(const std::string& text, std::string its_path, const Keys& keys_of_runs)
-    : path(std::move(its_path)) {
+std::set<std::string> TextModel::names_in_terms(bool physical) const {
+  std::set<std::string> used;
+  const auto add_names = [&](const Statement& statement) {
+    for_each_part(statement.formula.value_or(Formula()), [&](const Formula& part) {
+      if (part.kind == Formula::Kind::name) used.insert(part.text);
+    });
+  };
+  for (const Statement& term : terms)
+    if (term.physical == physical) add_names(term);
+  for (const auto& [field, factor] : metric)
+    if (!physical) add_names(factor);
+  for (auto definition = definitions.rbegin(); definition != definitions.rend(); ++definition)
+    if (used.contains(definition->name)) add_names(*definition);
+  return used;
+}
+
+TextModel::TextModel(const std::string& text, std::string its_path, const Keys& keys_of_runs, bool run_declares_defects)
+    : path(std::move(its_path)), declares_defects(run_declares_defects) {
   std::vector<Line> lines;
   int number = 0;
   for (const std::string& whole : split_lines(text)) {
@@ -314,6 +360,13 @@ TextModel::TextModel(const std::string& text, std::string its_path, const Keys& 
   Reader(*this, keys_of_runs).read(lines);
   if (content.has_metric > 0 && !content.only_singlets())
     throw InputError(path, ": a metric needs a model of real fields only. Remove it, or the others.");
+  std::set<int> with_own_parts;
+  for (const bool physical : {false, true})
+    for (const std::string& name : names_in_terms(physical))
+      if (parts.contains(name)) with_own_parts.insert(parts.at(name).field);
+  with_parts.assign(with_own_parts.begin(), with_own_parts.end());
+  content.has_parts = with_parts.empty() ? 0 : 1;
+  for (const Setting& setting : settings) declares_defects = declares_defects || is_declaration_of_defects(setting.key);
   code_ = translate(*this, {}).code;
 }
 

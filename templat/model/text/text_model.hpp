@@ -6,6 +6,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 
 #include "templat/cosmology/keys/formula_names.hpp"
 #include "templat/cosmology/keys/keys.hpp"
@@ -20,6 +21,15 @@ struct TextModel {
   static constexpr std::size_t most_fields = 16;
   static constexpr std::size_t most_statements = 500;
   static constexpr std::size_t most_nodes = 20000;
+  /// What a potential calls the factor of doResolutionPreserving.
+  static constexpr const char* core_factor = "fat";
+
+  /// A name such as psi_re, for complex scalar `field`.
+  struct Part {
+    enum class Which { real, imaginary, phase };
+    int field;
+    Which which;
+  };
 
   struct Statement {
     std::string name;
@@ -36,8 +46,12 @@ struct TextModel {
   };
 
   /// Throws an InputError with the line and column of every mistake. It may not declare a parameter among
-  /// `keys_of_runs`.
-  TextModel(const std::string& text, std::string its_path, const Keys& keys_of_runs = {});
+  /// `keys_of_runs`. `run_declares_defects` says whether the parameters do.
+  TextModel(const std::string& text, std::string its_path, const Keys& keys_of_runs = {},
+            bool run_declares_defects = false);
+
+  /// The names that the terms of one kind hold, directly or through definitions. The metric is in program units.
+  [[nodiscard]] std::set<std::string> names_in_terms(bool physical) const;
 
   /// The file without its comments and blank lines.
   [[nodiscard]] const std::string& meaning() const { return meaning_; }
@@ -53,6 +67,12 @@ struct TextModel {
   std::vector<Statement> terms;
   std::map<std::string, Statement> metric;
   std::vector<int> coupled_to_curvature;
+  /// The parts of its complex scalars, but for names that it has declared itself, and the scalars whose parts the
+  /// potential holds.
+  std::map<std::string, Part> parts;
+  std::vector<int> with_parts;
+  bool knows_core_factor = false;  ///< It has not declared that name.
+  bool declares_defects = false;
   std::vector<Setting> settings;
   std::vector<std::string> run_keys;  ///< The keys of the run that its formulas read.
 
@@ -79,6 +99,7 @@ struct Translation {
   std::vector<double> table_positions;
   bool uses_time = false;
   bool uses_hubble = false;
+  bool uses_core_factor = false;
 };
 
 /// `values` has the parameters, the units, t, a and H. The code does not depend on them.

@@ -9,21 +9,9 @@
 namespace templat::detail {
 namespace {
 
-/// The names that the terms of one kind hold, directly or through definitions. The metric is in program units.
-std::set<std::string> names_in_terms(const TextModel& model, bool physical) {
-  std::set<std::string> used;
-  const auto add_names = [&](const TextModel::Statement& statement) {
-    for_each_part(statement.formula.value_or(Formula()), [&](const Formula& part) {
-      if (part.kind == Formula::Kind::name) used.insert(part.text);
-    });
-  };
-  for (const TextModel::Statement& term : model.terms)
-    if (term.physical == physical) add_names(term);
-  for (const auto& [field, factor] : model.metric)
-    if (!physical) add_names(factor);
-  for (auto definition = model.definitions.rbegin(); definition != model.definitions.rend(); ++definition)
-    if (used.contains(definition->name)) add_names(*definition);
-  return used;
+bool has_unit_of_field(const TextModel& model, const std::string& name) {
+  return std::count(model.fields.begin(), model.fields.end(), name) > 0 ||
+         (model.parts.contains(name) && model.parts.at(name).which != TextModel::Part::Which::phase);
 }
 
 /// Puts numbers in place of the model's constants, and multiplies its fields by `field_unit`.
@@ -31,7 +19,7 @@ void bind_names(Formula& formula, const TextModel& model, const FormulaNames::Nu
   using Kind = Formula::Kind;
   for (Formula& operand : formula.operands) bind_names(operand, model, constants, field_unit);
   if (formula.kind != Kind::name) return;
-  if (std::count(model.fields.begin(), model.fields.end(), formula.text) > 0) {
+  if (has_unit_of_field(model, formula.text)) {
     if (field_unit != 1) formula = {Kind::product, 0, 0, "**", {formula, {Kind::number, 0, field_unit}}};
   } else if (constants.contains(formula.text)) {
     formula = {Kind::number, 0, constants.at(formula.text)};
@@ -42,8 +30,8 @@ void note_definitions(const TextFacts& text, FormulaNames& names) {
   const TextModel& model = *text.model;
   FormulaNames::Numbers constants = text.values;
   constants.insert({{"m_p", planck_mass}, {"pi", std::numbers::pi}});
-  const std::set<std::string> in_gev = names_in_terms(model, true);
-  const std::set<std::string> in_program_units = names_in_terms(model, false);
+  const std::set<std::string> in_gev = model.names_in_terms(true);
+  const std::set<std::string> in_program_units = model.names_in_terms(false);
   const double f_star = constants.at("f_star");
   for (const TextModel::Statement& each : model.definitions) {
     if (each.constant) {
@@ -51,8 +39,9 @@ void note_definitions(const TextFacts& text, FormulaNames& names) {
       continue;
     }
     VaryingDefinition& definition = names.definitions[each.name] = {each.formula.value_or(Formula())};
-    const bool holds_field = std::any_of(model.fields.begin(), model.fields.end(), [&](const std::string& field) {
-      return holds_name(definition.formula, field);
+    bool holds_field = false;
+    for_each_part(definition.formula, [&](const Formula& part) {
+      holds_field = holds_field || (part.kind == Formula::Kind::name && has_unit_of_field(model, part.text));
     });
     if (holds_field && f_star != 1 && in_gev.contains(each.name) && in_program_units.contains(each.name))
       definition.refusal =

@@ -9,6 +9,7 @@
 #include "templat/io/text.hpp"
 #include "templat/model/text/text_model.hpp"
 #include "templat/parallel/logic.hpp"
+#include "templat/physics/defects/defect_facts.hpp"
 
 namespace templat::detail {
 namespace {
@@ -73,12 +74,33 @@ class Translator {
     return part.code.empty() ? slot(part.scale) : concat("(", slot(part.scale), " * ", part.code, ")");
   }
 
+  [[nodiscard]] Part argument(int position) const { return {field_unit_, concat("v[", position, "]")}; }
+
+  [[nodiscard]] Part norm_of(int k) const {
+    const std::string first = argument(model_.content.argument_of(k)).code;
+    if (!model_.content.passes_parts(k)) return {std::abs(field_unit_), "sqrt(" + first + ")", first};
+    const std::string second = argument(model_.content.argument_of(k) + 1).code;
+    return {std::abs(field_unit_), concat("hypot(", first, ", ", second, ")"),
+            concat("(pow<2>(", first, ") + pow<2>(", second, "))")};
+  }
+
+  Part angle_of(const Part& y, const Part& x) {
+    const double scale = exact_scale(std::max(std::abs(y.scale), std::abs(x.scale)));
+    const std::string first = over(scale, y);
+    return {1, concat("atan2(", first, ", ", over(scale, x), ")")};
+  }
+
   Part named(const std::string& name) {
-    if (const std::ptrdiff_t f = position_in(model_.fields, name); f < std::ssize(model_.fields)) {
-      const std::string variable = concat("v[", f, "]");
-      return f < model_.content.singlets ? Part{field_unit_, variable}
-                                         : Part{std::abs(field_unit_), "sqrt(" + variable + ")", variable};
+    const GaugeContent& content = model_.content;
+    if (const auto f = static_cast<int>(position_in(model_.fields, name)); f < std::ssize(model_.fields))
+      return f < content.singlets ? argument(f) : norm_of(f - content.singlets);
+    if (const auto found = model_.parts.find(name); found != model_.parts.end()) {
+      using Which = TextModel::Part::Which;
+      const int real = content.argument_of(found->second.field);
+      if (found->second.which == Which::phase) return angle_of(argument(real + 1), argument(real));
+      return argument(found->second.which == Which::real ? real : real + 1);
     }
+    result.uses_core_factor = result.uses_core_factor || (model_.knows_core_factor && name == TextModel::core_factor);
     for (const TextModel::Statement& definition : model_.definitions)
       if (definition.name == name) return part_of(definition.formula.value_or(Formula()));
     result.uses_hubble = result.uses_hubble || name == "H";
@@ -111,6 +133,7 @@ class Translator {
     if (function == "abs") return {of_scales, x.square.empty() ? "abs(" + x.code + ")" : x.code, x.square};
     if (function == "sqrt") return power({}, x, {0.5}, true);
     if (function == "sign") return {1, concat("sign(", with_sign_only(x), ")")};
+    if (function == "atan2") return angle_of(x, arguments[1]);
     if (function == "min" || function == "max") return extreme(function, arguments);
     return {1, concat(function, "(", whole(x), ")")};
   }
@@ -237,8 +260,8 @@ Translation translate(const TextModel& model, const std::map<std::string, double
   for (int f = 0; f < content.singlets * content.has_metric; ++f)
     metric.push_back(model.metric.contains(model.fields[f]) ? translator.code_of(model.metric.at(model.fields[f]))
                                                             : "Real(1)");
-  if (translator.result.uses_time)
-    throw InputError(model.path, ": a metric cannot depend on t, a or H. Make it a function of the fields.");
+  if (translator.result.uses_time || translator.result.uses_core_factor)
+    throw InputError(model.path, ": a metric cannot depend on t, a or H, or on fat. Make it a function of the fields.");
   std::vector<std::string> terms;
   terms.reserve(model.terms.size());
   for (const TextModel::Statement& term : model.terms) terms.push_back(translator.code_of(term));
@@ -247,12 +270,13 @@ Translation translate(const TextModel& model, const std::map<std::string, double
   result.code = concat(
       "#include \"templat/simulation/model.hpp\"\n",  // First, since it may be precompiled.
       "#include \"templat/model/text/generated_model.hpp\"\n\nnamespace {\n\nusing namespace templat;\n\n",
-      "struct Generated : detail::GeneratedModel<", result.coefficients.size(), ", ", model.tables.size(), "> {\n",
+      "struct Generated : detail::GeneratedModel<", result.coefficients.size(), ", ", model.tables.size(), ">",
+      model.declares_defects && can_fuse_cores(content) ? ", detail::MeasuresCores" : "", " {\n",
       "  using GeneratedModel::GeneratedModel;\n  static constexpr int scalars = ", content.singlets,
       ", complex_scalars = ", content.complex_scalars, ", su2_doublets = ", content.doublets,
       ", u1_fields = ", content.u1_fields, ", su2_fields = ", content.su2_fields,
-      ";\n  static constexpr bool axion = ", content.axions, ";\n",
-      function_returning("potential", terms, content.variables()),
+      ";\n  static constexpr bool axion = ", content.axions, ", complex_parts = ", content.has_parts, ";\n",
+      function_returning("potential", terms, content.arguments()),
       metric.empty() ? "" : function_returning("metric", metric, content.variables()),
       "};\n\nconst RegisterModel<Generated> registration(\"generated\", \"a text model\");\n\n}  // namespace\n");
   return result;

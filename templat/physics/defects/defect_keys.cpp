@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "templat/core/errors.hpp"
+#include "templat/core/log.hpp"
 #include "templat/cosmology/keys/step_keys.hpp"
 
 namespace templat::detail {
@@ -14,15 +15,15 @@ void ignore_keys(Input& input, std::initializer_list<const char*> keys, const st
   }
 }
 
-namespace {
-
-void read_diffusion(SectorSetup& setup, const ScalarPhysics& scalars, bool local) {
+bool read_diffusion(SectorSetup& setup, const std::vector<std::string>& series, double mass_squared) {
   Input& input = setup.input;
-  if (!input.boolean("doDiffusion"))
-    return ignore_keys(
+  if (!input.boolean("doDiffusion")) {
+    ignore_keys(
         input,
         {"tmaxdiff", "dtdiff", "diffusionevolver", "tOutputFreqDiff", "tOutputRareFreqDiff", "snapshots_diffusion"},
         "doDiffusion = true");
+    return false;
+  }
   Diffusion diffusion{.dt = input.positive("dtdiff")};
   const double steps = std::round(input.real("tmaxdiff", Sign::not_negative) / diffusion.dt);
   if (steps > most_steps)
@@ -33,12 +34,10 @@ void read_diffusion(SectorSetup& setup, const ScalarPhysics& scalars, bool local
   diffusion.averages = read_interval(input, "tOutputFreqDiff", diffusion.dt);
   diffusion.snapshots = read_interval(input, "tOutputRareFreqDiff", diffusion.dt);
   diffusion.snapshot_labels = setup.read_snapshot_labels("snapshots_diffusion");
-  diffusion.series = {"energies", "norm"};
-  if (local)
-    diffusion.series = {"energies", "Re_cmplx_scalar_0", "Im_cmplx_scalar_0", "norm_cmplx_scalar_0", "norm_U1_0"};
-  diffusion.fastest_decay =
-      setup.universe.largest_k_squared() + scalars.model->largest_mass_squared(scalars.initial_masses_squared());
+  diffusion.series = series;
+  diffusion.fastest_decay = setup.universe.largest_k_squared() + std::max(mass_squared, 0.0);
   if (setup.saved == nullptr) setup.matter.diffusion = diffusion;
+  return true;
 }
 
 Stretch read_stretch(Input& input, Universe& universe) {
@@ -65,11 +64,10 @@ Stretch read_stretch(Input& input, Universe& universe) {
   if (!std::isnormal(first_a))
     input.reject("tRP0", "is a time at which the background does not exist. Give a later one.");
   const double last_a = endless ? (expansion.initial_rate < 0 ? 0 : HUGE_VAL) : expansion.prescribed_a(last);
-  expansion.kinks = {first, last};
+  expansion.kinks.insert(expansion.kinks.end(), {first, last});
+  std::sort(expansion.kinks.begin(), expansion.kinks.end());
   return {first_a, std::isnan(last_a) ? HUGE_VAL : last_a, 2 * (s - 1)};
 }
-
-}  // namespace
 
 void declare_defect_keys(Keys& keys) {
   keys.add(
@@ -106,7 +104,7 @@ void declare_defect_keys(Keys& keys) {
        {"doResolutionPreserving", "false",
         "The core of a defect has a fixed physical width, so the expansion shrinks it on the lattice. If true, the "
         "couplings are scaled with time so that its comoving width goes as a^−s instead. This needs "
-        "`fixedBackground`."},
+        "`fixedBackground`. A model of your own chooses the terms that scale, with the factor `fat` in its potential."},
        {"sRP", "required",
         "This is that exponent s, a pure number below 1, which would be the physical evolution. With 0 the cores keep "
         "their comoving width (fat cores), and with −1 they grow."},
@@ -117,41 +115,33 @@ void declare_defect_keys(Keys& keys) {
         "must give the time."},
        {"measureDefectsEnergies", "false",
         "If true, the averages include the energies of the defects. These are sums over the box with a weight W, which "
-        "is 1 at the centre of a core and 0 in the vacuum.",
+        "is 1 at the centre of a core and 0 in the vacuum. Declared defects always have them.",
         KeyRole::measurement},
        {"measureDefectsStructure", "false",
         "If true, the averages include the comoving area of the walls, the comoving length of the strings or the "
-        "number of monopoles, in program units. This needs three dimensions and at most three real fields.",
+        "number of monopoles, in program units. This needs three dimensions and at most three real fields. Declared "
+        "defects always have their size.",
         KeyRole::measurement},
        {"maskDefectCores", "false",
         "If true, the spectra include those of the fields times 1 − W, which leaves out the cores.",
         KeyRole::measurement}});
 }
 
-DefectSettings read_defect_keys(SectorSetup& setup, const ScalarPhysics& scalars, bool local) {
-  Input& input = setup.input;
-  if (const Expansion& expansion = setup.universe.expansion; expansion.given)
-    input.reject(expansion.given_by,
-                 "cannot be combined with the models of defects, which need a power law. Use fixedBackground with a "
-                 "constant omegaEoS.");
-  read_diffusion(setup, scalars, local);
-  DefectSettings defects{.stretch = read_stretch(input, setup.universe),
-                         .energies = input.boolean("measureDefectsEnergies"),
-                         .structure = input.boolean("measureDefectsStructure"),
-                         .masked_spectra = input.boolean("maskDefectCores")};
-  if (defects.structure && (scalars.content.singlets > 3 || setup.universe.geometry.dimensions != 3)) {
-    defects.structure = false;
-    input.warn_if_given("measureDefectsStructure",
-                        "has no effect: it needs three dimensions, and at most three fields.");
-  }
-  return defects;
+void warn_of_other_stretch(const SavedRun& saved, const KeyValues& ours) {
+  const auto differs = [&](const char* key) { return differs_from_saved(value_of(ours, key), saved.parameter(key)); };
+  const std::string end = value_of(ours, "tRPMax");
+  if (differs("sRP") || differs("tRP0") ||
+      (saved.is_ours && value_of(ours, "sRP").empty() != saved.parameter("sRP").empty()))
+    warn(concat("the resolution-preserving evolution differs from that of ", saved.path, ", so the couplings may jump.",
+                end.empty() ? "" : concat(" It ends at tRPMax = ", end, ".")));
 }
 
 void refuse_defect_keys(Input& input) {
   for (const char* key : {"doDiffusion", "doResolutionPreserving", "measureDefectsEnergies", "measureDefectsStructure",
                           "maskDefectCores"})
     if (!input.parameters().was_read(key) && input.boolean(key))
-      input.reject(key, "is for the models defects_ONGlobal and defects_U1LocalStrings. Set it to false.");
+      input.reject(key,
+                   "needs defects. Declare them with walls.NAME, strings.NAME or monopoles.NAME, or set it to false.");
 }
 
 }  // namespace templat::detail

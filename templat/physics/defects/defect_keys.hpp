@@ -5,16 +5,10 @@
 #include <algorithm>
 
 #include "templat/cosmology/sector_setup.hpp"
+#include "templat/physics/defects/defect_facts.hpp"
 #include "templat/physics/scalars/scalar_physics.hpp"
 
 namespace templat::detail {
-
-/// What a model has stated about its defects.
-struct DefectFacts {
-  enum class Kind { none, global, local_strings };
-  Kind kind = Kind::none;
-  double bias = 0;  ///< Of the walls' potential.
-};
 
 /// The factor of the couplings that keeps the cores of defects resolved: a power of a, between two values of a.
 struct Stretch {
@@ -35,19 +29,28 @@ struct Stretch {
   }
 };
 
-struct DefectSettings {
+/// That factor during a run. It is 1 while the fields diffuse.
+struct RunningStretch {
   Stretch stretch;
-  bool energies = false;
-  bool structure = false;
-  bool masked_spectra = false;
+  const State& state;
+  std::optional<double> branch_a;  ///< See Dynamics::continue_from.
+
+  double operator()(double a) const { return state.is_diffusing ? 1 : stretch(a, branch_a.value_or(a)); }
 };
 
 void declare_defect_keys(Keys& keys);
 
-/// For a model of defects. It also sets the diffusion of the run.
-DefectSettings read_defect_keys(SectorSetup& setup, const ScalarPhysics& scalars, bool local);
+/// Sets the diffusion of a new run, if doDiffusion asks for one. It records those `series`, and no mass squared in it
+/// exceeds `mass_squared`. Returns whether it was asked for.
+bool read_diffusion(SectorSetup& setup, const std::vector<std::string>& series, double mass_squared);
 
-/// For any other model.
+/// What doResolutionPreserving asks for. Its exponent is 0 if that is nothing.
+Stretch read_stretch(Input& input, Universe& universe);
+
+/// For a run from a saved state whose couplings may jump.
+void warn_of_other_stretch(const SavedRun& saved, const KeyValues& ours);
+
+/// For a model that has no defects.
 void refuse_defect_keys(Input& input);
 
 /// Warns if one of the keys is given, and leaves it out of the run's record.

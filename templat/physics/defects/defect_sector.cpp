@@ -1,238 +1,258 @@
-// A network of defects: its stretched couplings, and what is measured of it beyond its fields.
+// The built-in models of defects: their stretched couplings, and what is measured of them beyond their fields.
 
 #include "templat/core/log.hpp"
+
+#include <numeric>
 #include "templat/io/text.hpp"
+#include "templat/physics/defects/core_measures.hpp"
 #include "templat/physics/defects/defect_keys.hpp"
 #include "templat/physics/defects/defect_models.hpp"
-#include "templat/physics/defects/defect_quantities.hpp"
+#include "templat/physics/defects/fused_moments.hpp"
+#include "templat/physics/defects/global_potential.hpp"
 #include "templat/physics/defects/network_start.hpp"
-#include "templat/physics/defects/structure.hpp"
-#include "templat/physics/gauge/gauge_quantities.hpp"
-#include "templat/physics/gauge/gauge_sector.hpp"
 #include "templat/physics/scalars/scalar_sector.hpp"
-#include "templat/physics/scalars/singlet_quantities.hpp"
 
 namespace templat::detail {
 namespace {
 
-/// The largest mass of the vacuum, times the physical spacing of the lattice.
-constexpr double narrowest_core = 2;
+/// Their weight is 4 V over the factor of the couplings, wherever the field is inside its vacuum.
+template <typename T>
+struct BuiltInCore {
+  using V = Lanes<T>;
+  GlobalPotential<T> global;
+  T per_potential;
+
+  /// The weight, the potential and the squared norm.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Array<V, 3> all(const ArraySet<T>& fields, const GaugeContent& content,
+                                                            const Site& site) const {
+    if (content.u1_fields > 0) {
+      const V squared = norm_squared(fields.template multiplet<Algebra::complex>(0, site.offset));
+      const V excess = squared - T(0.5);
+      const V potential = global.stretch * excess * excess;
+      return {excess <= 0 ? per_potential * potential : V{}, potential, squared};
+    }
+    GlobalPotential<T> counted = global;
+    counted.count = content.singlets;
+    const auto local = counted.at([&](int f) { return fields(f, site.offset); });
+    return {local.norm_squared - 1 <= 0 ? per_potential * local.value() : V{}, local.value(), local.norm_squared};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Array<V, 2> operator()(const ArraySet<T>& fields, const GaugeContent& content,
+                                                     const Site& site) const {
+    const Array<V, 3> found = all(fields, content, site);
+    return {found[0], found[1]};
+  }
+};
+
+template <typename T>
+struct NormQuantities {
+  enum { norm, potential, weight };
+  static constexpr int averaged = weight;
+  static constexpr int count = weight + 1;
+  static constexpr int spread = 1;
+  BuiltInCore<T> core;
+  ArraySet<T> fields;
+  GaugeContent content;
+
+  KOKKOS_FORCEINLINE_FUNCTION Array<Lanes<T>, count> operator()(const Site& site) const {
+    const Array<Lanes<T>, 3> found = core.all(fields, content, site);
+    return {square_root(found[2]), found[1], found[0]};
+  }
+};
+
+template <int Fields>
+struct GlobalContent {
+  static constexpr int scalars = Fields;
+};
 
 template <typename T>
 class DefectSector final : public LibrarySector {
-  using Q = DefectQuantities<T>;
+  using Norm = NormQuantities<T>;
+  using Cores = CoreQuantities<T, BuiltInCore<T>>;
 
  public:
   explicit DefectSector(SectorSetup& setup)
       : LibrarySector(setup),
         scalars_(scalars_of(setup.matter)),
-        facts_(setup.model.part<DefectFacts>()),
-        local_(facts_.kind == DefectFacts::Kind::local_strings),
+        fields_(setup.matter),
+        bias_(setup.model.part<DefectFacts>().bias),
+        local_(setup.model.part<DefectFacts>().kind == DefectFacts::Kind::local_strings),
         components_(local_ ? 2 : scalars_.physics.content.singlets),
-        ungauged_{{{scalars_.physics.content}}, scalars_.physics, setup.state, scalars_.fields.group},
-        fields_(local_ ? setup.matter.find<GaugeSector>()->fields : ungauged_) {
+        stretch_{{}, setup.state} {
     OutputNames& names = setup.outputs;
     if (!local_) names.snapshots.emplace_back("Snorm");
-    asked_ = read_defect_keys(setup, scalars_.physics, local_);
-    scalars_.physics.stretch = [this](double a) { return stretch(a); };
+    read_keys(setup);
+    scalars_.physics.stretch = std::ref(stretch_);
     scalars_.fields.measure = [this](double a) { return measure(a); };
     setup.universe.character.has_all_scales = true;
     setup.universe.character.is_predictable = false;
 
     if (!local_) names.series.emplace_back("norm");
-    if (asked_.energies || asked_.structure) names.series.emplace_back("defects");
+    if (wants_energies_ || wants_structure_) names.series.emplace_back("defects");
     if (!local_) names.spectra.emplace_back("norm");
-    if (asked_.masked_spectra) names.spectra.emplace_back("masked");
-    if (asked_.masked_spectra && local_) names.spectra.emplace_back("masked_U1");
+    if (wants_masks_) names.spectra.emplace_back("masked");
+    if (wants_masks_ && local_) names.spectra.emplace_back("masked_U1");
   }
 
   [[nodiscard]] Needs needs() const override { return {.follows_stencil_order = true}; }
-  void continue_from(double a) override { branch_a_ = a; }
-
+  void continue_from(double a) override { stretch_.branch_a = a; }
   void warn_of_changes(const SavedRun& saved, const KeyValues& ours) const override {
-    const auto differs = [&](const char* key) { return differs_from_saved(value_of(ours, key), saved.parameter(key)); };
-    const std::string end = value_of(ours, "tRPMax");
-    if (differs("sRP") || differs("tRP0") ||
-        (saved.is_ours && value_of(ours, "sRP").empty() != saved.parameter("sRP").empty()))
-      warn(concat("the resolution-preserving evolution differs from that of ", saved.path,
-                  ", so the couplings may jump.", end.empty() ? "" : concat(" It ends at tRPMax = ", end, ".")));
+    warn_of_other_stretch(saved, ours);
   }
 
   void watch_averages(const Measured& now, Advice& advice) override {
-    const ScalarPhysics& physics = scalars_.physics;
-    const double mass = std::sqrt(physics.model->largest_mass_squared(physics.initial_masses_squared()));
     const auto narrowness = [&](double a) {
-      return mass * std::sqrt(asked_.stretch(a, a)) * a * universe().geometry.dx;
+      return std::sqrt(vacuum_mass_squared()) * std::sqrt(stretch_.stretch(a, a)) * a * universe().geometry.dx;
     };
-    const double at_present = narrowness(now.moment.a);
-    if (!(at_present > narrowest_core)) return;
     const Expansion& expansion = universe().expansion;
-    const double worst =
-        std::max(at_present, expansion.is_prescribed() ? narrowness(expansion.prescribed_a(universe().t_max)) : 0);
     const bool can_keep_width = expansion.kind == Expansion::Kind::fixed && narrowness(universe().a0) <= narrowest_core;
-    advice.report(
-        "cores",
-        concat("at t = ", now.moment.t,
-               " the cores of the defects are too narrow for the lattice: their mass times a dx is ",
-               format_number(at_present, 2), ". ", raise_n(universe().geometry, worst / (0.75 * narrowest_core)),
-               can_keep_width
-                   ? ", or keep their width with doResolutionPreserving = true and sRP = 0, without tRP0 or tRPMax."
-                   : "."));
+    watch_width_of_cores(
+        universe(), now.moment.t, narrowness(now.moment.a),
+        expansion.is_prescribed() ? narrowness(expansion.prescribed_a(universe().t_max)) : 0,
+        can_keep_width ? ", or keep their width with doResolutionPreserving = true and sRP = 0, without tRP0 or tRPMax."
+                       : ".",
+        advice);
   }
 
   void add_averages(const Moment& moment, Averages& averages) override {
-    const double a = moment.a;
-    averages.beside_scale_factor.push_back({"resolutionPreservingFactor", "1", stretch(a)});
-    const std::vector<Moments>& measured = measured_[0];
+    averages.beside_scale_factor.push_back({"resolutionPreservingFactor", "1", stretch_(moment.a)});
     if (!local_)
       averages.rows.push_back({"norm",
-                               {{"norm(phi)", "f_star", measured[Q::norm].mean},
-                                {"norm(phi)^2", "f_star^2", measured[Q::norm].mean_square()},
-                                {"var(norm(phi))", "f_star^2", measured[Q::norm].variance}}});
-    if (state().is_diffusing || !(asked_.energies || asked_.structure)) return;
+                               {{"norm(phi)", "f_star", norm_.mean},
+                                {"norm(phi)^2", "f_star^2", norm_.mean_square()},
+                                {"var(norm(phi))", "f_star^2", norm_.variance}}});
+    if (state().is_diffusing || !(wants_energies_ || wants_structure_)) return;
     Row& row = averages.rows.emplace_back(Row{"defects"});
-    if (asked_.energies) row.quantities = weighted_energies(measured, a);
-    if (asked_.structure)
-      row.quantities.push_back(structure_from(measured_.back()[0].mean, components_, universe().geometry));
+    if (wants_energies_) row.quantities = energies_and_totals(moment.a);
+    if (!wants_structure_) return;
+    row.quantities.push_back(size_from(measured_.back()[0].mean, components_, universe().geometry));
+    // The spellings are CosmoLattice's.
+    row.quantities.back().name = std::array{"areaDW", "winfindLengthStrings", "monopoles"}.at(components_ - 1);
   }
 
   void add_spectra(const Measured& now, Spectra& spectra) override {
-    fields_.observe(local_);
     const double a = now.moment.a;
-    const double alpha = universe().units.alpha;
-    const auto sum = [&](const std::vector<SharedStorage>& arrays, int first, int count, double factor, bool masked) {
-      if (!masked) return bench().spectrum_of(arrays, first, count, factor);
-      return bench().summed_spectra_of(count,
-                                       [&](int c) { write_masked(a, arrays[first + c], Q::masked_array, factor); });
-    };
-    for (const bool masked : {false, true})
-      if (masked ? asked_.masked_spectra : !local_)
-        spectra.sets.push_back(bench().set_of(
-            masked ? "masked" : "norm",
-            {named(sum(fields_.fields(), 0, components_, 1, masked), "phi", "f_star^2"),
-             named(sum(fields_.momenta(), 0, components_, std::pow(a, alpha - 3), masked), "pi", energy_unit)}));
-    if (!asked_.masked_spectra || !local_) return;
-    const Spectrum magnetic = bench().summed_spectra_of(
-        3, [&](int i) { write_masked(a, fields_.fields()[0], Q::masked_magnetic + i, 1 / universe().geometry.dx); });
-    spectra.sets.push_back(bench().set_of(
-        "masked_U1", {named(sum(fields_.momenta(), 2, 3, std::pow(a, alpha - 1), true), "E", "omega_star^4"),
-                      named(magnetic, "B", "omega_star^4")}));
+    if (!local_)
+      spectra.sets.push_back(bench().set_of(
+          "norm", {named(bench().spectrum_of(fields_->fields(), 0, components_, 1), "phi", "f_star^2"),
+                   named(bench().spectrum_of(fields_->momenta(), 0, components_, scalar_velocity(universe())(a)), "pi",
+                         energy_unit)}));
+    if (!wants_masks_) return;
+    std::vector<int> arrays(components_);
+    std::iota(arrays.begin(), arrays.end(), 0);
+    add_masked_spectra(
+        bench(), *fields_, arrays, local_, a, "", [&] { write(Norm::weight, a); }, spectra);
   }
 
   void snapshot(const std::string& label, const Moment& moment, const TakeArray& take) override {
     if (label != "Snorm") return;
-    fields_.observe(local_);
-    write_quantities<T>(state(), quantities(moment.a), {{Q::norm, 1}}, bench().transform.sites());
+    write(Norm::norm, moment.a);
     take({"S_norm", bench().transform.sites()});
   }
 
  private:
-  [[nodiscard]] double stretch(double a) const {
-    return state().is_diffusing ? 1 : asked_.stretch(a, branch_a_.value_or(a));
+  void read_keys(SectorSetup& setup) {
+    Input& input = setup.input;
+    if (const Expansion& expansion = universe().expansion; expansion.given)
+      input.reject(expansion.given_by,
+                   "cannot be combined with the models of defects, which need a power law. Use fixedBackground with a "
+                   "constant omegaEoS.");
+    std::vector<std::string> diffusing{"energies", "norm"};
+    if (local_) diffusing = {"energies", "Re_cmplx_scalar_0", "Im_cmplx_scalar_0", "norm_cmplx_scalar_0", "norm_U1_0"};
+    read_diffusion(setup, diffusing, vacuum_mass_squared());
+    stretch_.stretch = read_stretch(input, setup.universe);
+    wants_energies_ = input.boolean("measureDefectsEnergies");
+    wants_structure_ = input.boolean("measureDefectsStructure");
+    wants_masks_ = input.boolean("maskDefectCores");
+    if (wants_structure_ && (components_ > 3 || universe().geometry.dimensions != 3)) {
+      wants_structure_ = false;
+      input.warn_if_given("measureDefectsStructure",
+                          "has no effect: it needs three dimensions, and at most three fields.");
+    }
   }
 
-  [[nodiscard]] Q quantities(double a) const {
-    const auto potential = GlobalPotential<T>{components_, 1, static_cast<T>(facts_.bias)}.at_time(scalars_.fields, a);
-    return {GaugeState<T>(fields_),
-            fields_.content,
-            Stencil<T>(state().grid(), universe().geometry.radius),
-            potential,
-            ArraySet<T>::of(fields_.fields()),
-            4 / potential.stretch};
+  [[nodiscard]] double vacuum_mass_squared() const {
+    return scalars_.physics.model->largest_mass_squared(scalars_.physics.initial_masses_squared());
   }
 
-  /// In one pass, the moments of the fields, of Q and of the structure.
+  [[nodiscard]] Norm norm_quantities(double a) const {
+    const auto potential = GlobalPotential<T>{components_, 1, static_cast<T>(bias_)}.at_time(scalars_.fields, a);
+    return {{potential, 4 / potential.stretch}, ArraySet<T>::of(fields_->fields()), fields_->content};
+  }
+
+  void write(int quantity, double a) {
+    write_quantities<T>(state(), norm_quantities(a), {{quantity, 1}}, bench().transform.sites());
+  }
+
+  /// In one pass, and in the order of moments_with_cores.
   SetMoments all_moments(double a) {
-    const bool counts = asked_.structure && !state().is_diffusing;
-    const auto structure = [&]<typename Structure>(std::type_identity<Structure> /*kind*/) {
-      return Several<Structure>{{{}, GaugeState<T>(fields_)}, counts ? 1 : 0};
+    const bool counts = wants_structure_ && !state().is_diffusing;
+    const Norm norm = norm_quantities(a);
+    const Cores cores = Cores::of(norm.core, *fields_, a);
+    const auto of_known = [&]<typename Model>(std::type_identity<Model> /*content*/) {
+      return moments_with_cores<T, Model>(*fields_, scalars_.fields, OfKnownModel<Model, Norm>{norm}, cores, counts);
     };
-    const auto of_global = [&]<int Fields>(std::integral_constant<int, Fields> /*count*/, const auto& counted) {
-      const KnownDefects<T, Fields> own{quantities(a)};
-      return moments_together<T>(
-          state(), joined(std::tuple_cat(nearest_singlets<T, Fields>(scalars_.fields), std::tuple(own))), counted);
+    if (local_) return of_known(std::type_identity<LocalStringModel>());
+    if (universe().geometry.radius == 1 && components_ == 1) return of_known(std::type_identity<GlobalContent<1>>());
+    if (universe().geometry.radius == 1 && components_ == 2) return of_known(std::type_identity<GlobalContent<2>>());
+    const DefectParts<T> parts = DefectParts<T>::of(*fields_, fields_->fields());
+    const auto only_for = [&]<typename Set>(const Set& set, int components) {
+      return Several<Set>{set, counts && components_ == components ? 1 : 0};
     };
-    const auto walls = structure(std::type_identity<WallLinks<T>>());
-    const auto strings = structure(std::type_identity<Windings<T, false>>());
-    const auto monopoles = structure(std::type_identity<Degrees<T>>());
-    if (local_)
-      return moments_together<T>(
-          state(),
-          joined(std::tuple_cat(known_sets<LocalStringModel, ChargedQuantities<T, Algebra::complex>, 1>(fields_),
-                                known_sets<LocalStringModel, U1Quantities<T>, 1>(fields_),
-                                std::tuple(KnownDefects<T, 0>{quantities(a)}))),
-          structure(std::type_identity<Windings<T, true>>()));
-    if (universe().geometry.radius == 1 && components_ == 1) return of_global(std::integral_constant<int, 1>(), walls);
-    if (universe().geometry.radius == 1 && components_ == 2)
-      return of_global(std::integral_constant<int, 2>(), strings);
-    const auto only_for = [&](auto counted, int components) {
-      counted.count *= components_ == components ? 1 : 0;
-      return counted;
-    };
-    return moments_together<T>(state(), all_singlets<T>(scalars_.fields), Several<Q>{quantities(a)}, only_for(walls, 1),
-                               only_for(strings, 2), only_for(monopoles, 3));
+    return moments_together<T>(state(), all_singlets<T>(scalars_.fields), Several<Norm>{norm}, Several<Cores>{cores},
+                               only_for(WallLinks<T>{{}, parts}, 1), only_for(Windings<T, false>{{}, parts}, 2),
+                               only_for(Degrees<T>{{}, parts}, 3));
   }
 
   /// It keeps the moments of the defects, and hands on those of the fields.
   SingletMoments measure(double a) {
-    fields_.observe(local_);
+    fields_->observe(local_);
     SetMoments all = all_moments(a);
-    const int singlets = fields_.content.singlets;
-    const int of_fields = local_ ? 2 : singlets;
+    const int singlets = fields_->content.singlets;
+    const int of_fields = 1 + (local_ ? 2 : singlets);
     measured_.assign(all.begin() + of_fields, all.end());
     all.resize(of_fields);
-    all.insert(all.begin() + singlets, {measured_[0][Q::plain_potential]});
-    fields_.measured = all;
+    norm_ = all[singlets][Norm::norm];
+    all[singlets] = {all[singlets][Norm::potential]};
+    fields_->measured = all;
     return singlet_moments(all, singlets, 1);
   }
 
-  void write_masked(double a, const SharedStorage& array, int quantity, double factor) {
-    Q terms = quantities(a);
-    terms.array = ArraySet<T>::of({array});
-    write_quantities<T>(state(), terms, {{quantity, factor}}, bench().transform.sites());
-  }
-
-  [[nodiscard]] std::vector<Quantity> weighted_energies(const std::vector<Moments>& measured, double a) const {
-    const Geometry& geometry = universe().geometry;
-    const double volume = std::pow(a * geometry.dx, geometry.dimensions) * geometry.sites();
-    const double gauge = 0.5 / (universe().beta() * std::pow(a, 4));
-    const double per_area = 1 / (geometry.dx * geometry.dx);
-    const std::string unit = concat("f_star^2 omega_star^", 2 - geometry.dimensions);
-    std::vector<Quantity> energies;
-    double total = 0;
-    double lagrangian = 0;
-    const auto add = [&](const char* name, int quantity, double factor, double sign) {
-      energies.push_back({name, unit, volume * factor * measured[quantity].mean});
-      total += energies.back().value;
-      lagrangian += sign * energies.back().value;
-    };
-    add("Ekin", Q::kinetic, std::pow(a, -6), 1);
-    add("Egrad", Q::gradient, per_area / (a * a), -1);
-    add("Epot", Q::potential, 1, -1);
-    if (local_) {
-      add("EE", Q::electric, gauge * stretch(a), 1);
-      add("EB", Q::magnetic, gauge * per_area / stretch(a), -1);
+  [[nodiscard]] std::vector<Quantity> energies_and_totals(double a) const {
+    constexpr std::array signs_in_lagrangian{1, -1, -1, 1, -1};
+    std::vector<Quantity> energies = weighted_energies(*fields_, measured_[0], a);
+    if (!local_) energies.resize(core_electric);
+    Quantity total{"Etot", energies[0].unit, 0};
+    Quantity lagrangian{"Elag", energies[0].unit, 0};
+    for (std::size_t i = 0; i < energies.size(); ++i) {
+      total.value += energies[i].value;
+      lagrangian.value += signs_in_lagrangian.at(i) * energies[i].value;
     }
-    energies.push_back({"Etot", unit, total});
-    energies.push_back({"Elag", unit, lagrangian});
+    energies.insert(energies.end(), {total, lagrangian});
     return energies;
   }
 
   ScalarSector& scalars_;
-  DefectFacts facts_;
+  FieldsOfDefects fields_;
+  double bias_;
   bool local_;
   int components_;
-  GaugeFields ungauged_;  ///< The measures see global defects as fields with no gauge field.
-  GaugeFields& fields_;
-  DefectSettings asked_;
-  SetMoments measured_;  ///< For the averages that are being taken: of Q, and of the structure if it was asked for.
-  std::optional<double> branch_a_;
+  RunningStretch stretch_;
+  bool wants_energies_ = false;
+  bool wants_structure_ = false;
+  bool wants_masks_ = false;
+  // For the averages that are being taken.
+  Moments norm_;
+  SetMoments measured_;  ///< Of the cores, and of the structure if it was asked for.
 };
 
 void add_defect_sector(SectorSetup& setup) {
-  const bool has_defects = setup.model.part<DefectFacts>().kind != DefectFacts::Kind::none;
-  read_network_start(setup, has_defects);
-  has_defects ? setup.add_in_precision<DefectSector>() : refuse_defect_keys(setup.input);
+  const bool is_built_in = setup.model.part<DefectFacts>().kind != DefectFacts::Kind::none;
+  read_network_start(setup, is_built_in);
+  if (is_built_in)
+    setup.add_in_precision<DefectSector>();
+  else if (!scalars_of(setup.matter).physics.declares_defects)
+    refuse_defect_keys(setup.input);
 }
 
 const RegisterKind defect_kind(

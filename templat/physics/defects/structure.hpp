@@ -1,6 +1,6 @@
 #pragma once
 
-// Sets of one quantity, whose sums over the lattice count the walls, strings or monopoles of the first arrays.
+// Sets of one quantity, whose sums over the lattice count the walls, strings or monopoles of some arrays.
 
 #include "templat/physics/gauge/gauge_site.hpp"
 
@@ -44,27 +44,90 @@ struct OneMean {
   static constexpr int spread = 0;
 };
 
-/// Links that a wall crosses, weighted for its slant (Press, Ryden and Spergel, 1989).
+template <typename V>
+KOKKOS_FORCEINLINE_FUNCTION V whole_below(V x) {
+  const V nearest = nearest_whole(x);
+  return nearest > x ? nearest - 1 : nearest;
+}
+
+/// The components of the field that forms the defects, and the U(1) fields that it is charged under.
+template <typename T>
+struct DefectParts {
+  ArrayList<T, 3> components;
+  bool has_rows;  ///< The last axis has more than one site.
+  ArraySet<T> potentials;
+  const T* phases = nullptr;  ///< e dx for each of them.
+  int u1_fields = 0;
+
+  /// `charged` is the position of that field among the charged ones, if it is a whole complex scalar.
+  static DefectParts of(const GaugeFields& fields, const Storages& arrays, std::optional<int> charged = std::nullopt) {
+    DefectParts parts{ArrayList<T, 3>::of(arrays), fields.state.grid().extents[2] > 1};
+    if (!charged || fields.content.u1_fields == 0) return parts;
+    parts.potentials = ArraySet<T>::of({fields.fields().begin() + fields.content.u1_array(0), fields.fields().end()});
+    parts.phases = fields.phases.data<T>() + *charged * fields.content.u1_fields;
+    parts.u1_fields = fields.content.u1_fields;
+    return parts;
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Lanes<T> next(const Site& site, int axis) const {
+    return components(0, site.offset + (axis == 2 && !has_rows ? 0 : site.up[axis]));
+  }
+};
+
+/// The crossings of the three links at a site, weighted for the slant of the wall (Press, Ryden and Spergel, 1989).
+template <typename V>
+struct Crossings {
+  V crossed{};
+  V squares{};
+  V sizes{};
+
+  KOKKOS_FORCEINLINE_FUNCTION void add(V walls, V difference) {
+    crossed += magnitude(walls);
+    squares += difference * difference;
+    sizes += magnitude(difference);
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION V weighted() const {
+    return crossed == 0 ? V{} : crossed * square_root(squares) / sizes;
+  }
+};
+
+/// Links on which the field changes its sign.
 template <typename T>
 struct WallLinks : OneMean {
   using V = Lanes<T>;
-
-  GaugeState<T> state;
+  DefectParts<T> parts;
 
   KOKKOS_FORCEINLINE_FUNCTION Array<V, 1> operator()(const Site& site) const {
     const auto side = [](V value) { return value < 0 ? in_all_lanes<V>(1) : V{}; };
-    const V here = state.fields(0, site.offset);
-    V crossed{};
-    V squares{};
-    V sizes{};
+    const V here = parts.components(0, site.offset);
+    Crossings<V> crossings;
+    TEMPLAT_UNROLL
+    for (int axis = 0; axis < 3; ++axis)
+      crossings.add(side(parts.next(site, axis)) - side(here), parts.next(site, axis) - here);
+    return {crossings.weighted()};
+  }
+};
+
+/// Links on which an angle passes from one of its vacua to another, the shorter way round.
+template <typename T>
+struct AngleWallLinks : OneMean {
+  using V = Lanes<T>;
+  DefectParts<T> parts;
+  T vacua;
+
+  KOKKOS_FORCEINLINE_FUNCTION Array<V, 1> operator()(const Site& site) const {
+    constexpr T per_turn = 0.15915494309189535;
+    const auto vacuum_of = [&](V turns) { return whole_below(vacua * turns + T(0.5)); };
+    const V here = per_turn * parts.components(0, site.offset);
+    Crossings<V> crossings;
     TEMPLAT_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      const V next = state.fields(0, site.offset + site.up[axis]);
-      crossed += magnitude(side(next) - side(here));
-      squares += (next - here) * (next - here);
-      sizes += magnitude(next - here);
+      const V next = per_turn * parts.next(site, axis);
+      const V added_turns = whole_below(T(0.5) - (next - here));
+      crossings.add(vacuum_of(next) + vacua * added_turns - vacuum_of(here), next - here + added_turns);
     }
-    return {crossed == 0 ? V{} : crossed * square_root(squares) / sizes};
+    return {crossings.weighted()};
   }
 };
 
@@ -72,27 +135,34 @@ struct WallLinks : OneMean {
 template <typename T, bool Gauged>
 struct Windings : OneMean {
   using V = Lanes<T>;
-
-  GaugeState<T> state;
+  DefectParts<T> parts;
 
   KOKKOS_FORCEINLINE_FUNCTION Array<V, 1> operator()(const Site& site) const {
+    const Array<V, 3> each = sizes(site);
+    return {each[0] + each[1] + each[2]};
+  }
+
+  /// Of the winding of the plaquette that faces each axis.
+  KOKKOS_FORCEINLINE_FUNCTION Array<V, 3> sizes(const Site& site) const {
     if constexpr (!Gauged) {
-      return {windings(site, [&](int axis, std::int64_t from) { return turns_to(axis, site, from, field(from)); })};
+      return windings(site, [&](int axis, std::int64_t from) { return turns_to(axis, site, from, field(from)); });
     } else {
       // The link's own angle only decides which way round the field turns. A rough sum tells that, unless it is close
       // to half a turn, or the field may be 0.
       decltype(V{} > V{}) is_close{};
-      const V quick = windings(site, [&](int axis, std::int64_t from) {
+      Array<V, 3> quick = windings(site, [&](int axis, std::int64_t from) {
         const V plain = turns_to(axis, site, from, field(from));
         const V gauged = add_scaled(per_turn, angle(axis, from), plain);
         is_close |= (magnitude(gauged - nearest_whole(gauged)) > T(0.47)) | (plain == 0);
         return plain - nearest_whole(gauged);
       });
-      if (!any_lane(is_close)) return {quick};
-      const V careful = windings(site, [&](int axis, std::int64_t from) {
+      if (!any_lane(is_close)) return quick;
+      const Array<V, 3> careful = windings(site, [&](int axis, std::int64_t from) {
         return turns_to(axis, site, from, unit_phase(angle(axis, from)) * field(from)) - per_turn * angle(axis, from);
       });
-      return {is_close ? careful : quick};
+      TEMPLAT_UNROLL
+      for (int k = 0; k < 3; ++k) quick[k] = is_close ? careful[k] : quick[k];
+      return quick;
     }
   }
 
@@ -100,11 +170,16 @@ struct Windings : OneMean {
   static constexpr T per_turn = 0.15915494309189535;
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Complex<V> field(std::int64_t offset) const {
-    return state.fields.template multiplet<Algebra::complex>(0, offset);
+    return {parts.components(0, offset), parts.components(1, offset)};
   }
+
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION V angle(int axis, std::int64_t from) const {
-    return state.phases[0] * state.fields(2 + axis, from);
+    V sum = parts.phases[0] * parts.potentials(axis, from);
+    for (int g = 1; g < parts.u1_fields; ++g)
+      sum = add_scaled(parts.phases[g], parts.potentials(3 * g + axis, from), sum);
+    return sum;
   }
+
   /// From the field at the far end of a link to `value`.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION V turns_to(int axis, const Site& site, std::int64_t from,
                                                        const Complex<V>& value) const {
@@ -113,15 +188,25 @@ struct Windings : OneMean {
   }
 
   template <typename Along>
-  KOKKOS_FORCEINLINE_FUNCTION static V windings(const Site& site, const Along& turns_along) {
-    V total{};
+  KOKKOS_FORCEINLINE_FUNCTION static Array<V, 3> windings(const Site& site, const Along& turns_along) {
+    Array<V, 3> each;
     TEMPLAT_UNROLL
     for (int i = 0; i < 3; ++i) {
       const int j = (i + 1) % 3;
-      total += whole_size((turns_along(i, site.offset) - turns_along(i, site.offset + site.up[j])) +
-                          (turns_along(j, site.offset + site.up[i]) - turns_along(j, site.offset)));
+      each[(i + 2) % 3] = whole_size((turns_along(i, site.offset) - turns_along(i, site.offset + site.up[j])) +
+                                     (turns_along(j, site.offset + site.up[i]) - turns_along(j, site.offset)));
     }
-    return total;
+    return each;
+  }
+};
+
+/// The same for a field that is charged under one U(1) field. It has no loop.
+template <typename T>
+struct WindingsOfOneCharge : Windings<T, true> {
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(const Site& site) const {
+    Windings<T, true> known = *this;
+    known.parts.u1_fields = 1;
+    return known(site);
   }
 };
 
@@ -131,10 +216,10 @@ struct Degrees : OneMean {
   using V = Lanes<T>;
   using Direction = Su2<V>;
 
-  GaugeState<T> state;
+  DefectParts<T> parts;
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Direction direction(std::int64_t offset) const {
-    const Direction phi{V{}, state.fields(0, offset), state.fields(1, offset), state.fields(2, offset)};
+    const Direction phi = colour_at(parts.components, 0, offset);
     const V norm = square_root(norm_squared(phi));
     return (norm == 0 ? V{} : 1 / norm) * phi;
   }
@@ -163,13 +248,15 @@ struct Degrees : OneMean {
 };
 
 /// The comoving area of the walls, length of the strings or number of monopoles, for 1, 2 or 3 real components, from
-/// the mean of that quantity.
-inline Quantity structure_from(double mean, int components, const Geometry& geometry) {
+/// the mean of that quantity. On a plane, strings are points and are counted.
+inline Quantity size_from(double mean, int components, const Geometry& geometry) {
   const double total = mean * geometry.sites();
-  if (components == 1) return {"areaDW", "1/omega_star^2", geometry.dx * geometry.dx * total};
-  if (components == 3) return {"monopoles", "1", std::round(total)};
-  // The 2/3 corrects the staircase of an isotropic network. The spelling is CosmoLattice's.
-  return {"winfindLengthStrings", "1/omega_star", 2.0 / 3 * geometry.dx * std::round(total)};
+  const int extent = geometry.dimensions - components;
+  const std::string unit = extent == 0 ? "1" : extent == 1 ? "1/omega_star" : "1/omega_star^2";
+  if (components == 1)
+    return {"size", unit, (extent == 2 ? geometry.dx * geometry.dx : std::pow(geometry.dx, extent)) * total};
+  // The 2/3 corrects the staircase of an isotropic network.
+  return {"size", unit, extent == 0 ? std::round(total) : 2.0 / 3 * geometry.dx * std::round(total)};
 }
 
 }  // namespace templat::detail

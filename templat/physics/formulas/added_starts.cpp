@@ -1,4 +1,4 @@
-// What the keys start.<field>, startSpectrum.<field> and their like add to the start of the real scalars.
+// What the keys start.<field>, startSpectrum.<field> and their like add to the start of the scalars and gauge fields.
 
 #include "templat/core/log.hpp"
 #include "templat/cosmology/measure/distribution.hpp"
@@ -6,6 +6,8 @@
 #include "templat/io/text.hpp"
 #include "templat/physics/formulas/site_formula.hpp"
 #include "templat/physics/formulas/start_keys.hpp"
+#include "templat/physics/gauge/gauge_sector.hpp"
+#include "templat/physics/gauge/gauss_laws.hpp"
 #include "templat/physics/scalars/scalar_sector.hpp"
 
 namespace templat::detail {
@@ -57,9 +59,14 @@ void draw_spectrum(Workbench& bench, const std::string& name, const std::functio
 std::function<double(double)> thermal_spectrum(const ScalarPhysics& physics, const AddedStart& added, double a,
                                                bool derivative) {
   const Universe& universe = physics.universe;
-  const double mass_squared = std::max(physics.initial_masses_squared()[added.field], 0.0);
+  const int f = added.part.scalar;
+  const int k = f - physics.content.singlets;
+  const double mass_squared =
+      std::max(k < 0 ? physics.initial_masses_squared()[f]
+                     : physics.initial_mass_squared(k, added.part.array - physics.content.charged_array(k)),
+               0.0);
   const double scale = std::pow(a, derivative ? 2 * universe.units.alpha - 4 : -2) /
-                       (2 * std::pow(std::numbers::pi, 2) * universe.beta() * physics.initial_metric(added.field));
+                       (2 * std::pow(std::numbers::pi, 2) * universe.beta() * (k < 0 ? physics.initial_metric(f) : 2));
   return [=, temperature = added.temperature.value_or(0)](double k) {
     const double omega = std::sqrt(k * k + a * a * mass_squared);
     return scale * k * k * k * (derivative ? omega : 1 / omega) / std::expm1(omega / (a * temperature));
@@ -95,7 +102,7 @@ std::vector<double> bubble_centres(const Universe& universe, const AddedStart& a
   const Geometry& geometry = universe.geometry;
   const auto count = static_cast<int>(added.bubbles[0]);
   const double length = geometry.dx * static_cast<double>(geometry.side);
-  const RandomStream random(universe.seed, concat("bubbles_", added.field));
+  const RandomStream random(universe.seed, concat("bubbles_", added.part.momentum));
   std::vector<double> centres(3 * count);
   for (int at = 0; at < count * geometry.dimensions; ++at)
     centres[3 * (at / geometry.dimensions) + geometry.axis_of(at % geometry.dimensions)] =
@@ -107,7 +114,10 @@ void write_bubbles(Workbench& bench, const AddedStart& added) {
   const Geometry& geometry = bench.universe.geometry;
   const auto count = static_cast<int>(added.bubbles[0]);
   const double length = geometry.dx * static_cast<double>(geometry.side);
-  const Buffer listed = Buffer::from_host("start.bubbles", bubble_centres(bench.universe, added));
+  std::vector<double> centres = bubble_centres(bench.universe, added);
+  for (int bubble = 0; bubble < count && added.part.link_axis >= 0; ++bubble)
+    centres[3 * bubble + added.part.link_axis] -= geometry.dx / 2;
+  const Buffer listed = Buffer::from_host("start.bubbles", centres);
   const Bubbles bubbles{listed.data<double>(), count,
                         added.bubbles[1],      added.bubbles[2],
                         added.bubbles[3],      to_index<3>(bench.lattice->origin),
@@ -135,7 +145,7 @@ std::optional<std::string> overlap_of_bubbles(const ScalarPhysics& physics, cons
         squared += std::pow(apart - length * std::rint(apart / length), 2);
       }
       if (squared >= diameter * diameter) continue;
-      return concat("bubbles ", j / 3 + 1, " and ", i / 3 + 1, " of startBubbles.", physics.names[added.field],
+      return concat("bubbles ", j / 3 + 1, " and ", i / 3 + 1, " of startBubbles.", added.part.name,
                     " overlap, since their centres are ", rounded(std::sqrt(squared), 3),
                     " apart. Their profiles add up there, to as much as twice the height. Give centres at least ",
                     diameter, " apart after the height", added.bubbles.size() > 4 ? "." : ", or try another baseSeed.");
@@ -146,7 +156,12 @@ std::optional<std::string> overlap_of_bubbles(const ScalarPhysics& physics, cons
 class AddedStarts final : public UndemandingSector {
  public:
   AddedStarts(SectorSetup& setup, std::vector<AddedStart> starts)
-      : UndemandingSector(setup), scalars_(scalars_of(setup.matter)), starts_(std::move(starts)) {
+      : UndemandingSector(setup),
+        scalars_(scalars_of(setup.matter)),
+        gauge_(setup.matter.find<GaugeSector>()),
+        starts_(std::move(starts)) {
+    if (disturbs_gauss_laws()) setup.state.need_passing_arrays(arrays_for_gauss_laws(gauge_->fields.content));
+
     setup.universe.character.has_shaped_start = true;
     bool lists_amplitudes = false;
     for (const AddedStart& added : starts_) {
@@ -163,6 +178,12 @@ class AddedStarts final : public UndemandingSector {
 
   void start(const Instant& now) override {
     for (const AddedStart& added : starts_) added.temperature ? add_thermal(added, now.a) : add_profile(added, now.a);
+    const bool turns_links = std::any_of(starts_.begin(), starts_.end(), [](const AddedStart& added) {
+      return added.part.is_colour && !added.derivative;
+    });
+    if (turns_links) make_links_from_potentials(gauge_->fields);
+    // Diffusion ends with all momenta at 0, which obey the laws.
+    if (disturbs_gauss_laws() && !matter().diffusion) solve_gauss_laws(bench(), gauge_->fields, !turns_links);
   }
 
   void add_outlook(Outlook& outlook) const override {
@@ -172,32 +193,50 @@ class AddedStarts final : public UndemandingSector {
   }
 
  private:
-  [[nodiscard]] std::string key_of(const char* stem, int field, bool derivative) const {
-    return concat(stem, scalars_.physics.names[field], derivative ? "_dot" : "");
+  [[nodiscard]] bool disturbs_gauss_laws() const {
+    return std::any_of(starts_.begin(), starts_.end(), [&](const AddedStart& added) {
+      const int f = added.part.scalar;
+      return f < 0 || scalars_.physics.is_charged[f] ||
+             (f == 0 && gauge_ != nullptr && gauge_->fields.content.axions > 0);
+    });
+  }
+
+  static std::string key_of(const char* stem, const FieldPart& part, bool derivative) {
+    return concat(stem, part.name, derivative ? "_dot" : "");
+  }
+
+  /// A gauge field lies halfway along its link.
+  [[nodiscard]] Formula at_midpoints(const Formula& formula, int axis) const {
+    const Geometry& geometry = universe().geometry;
+    if (axis < 0) return formula;
+    const std::string name = coordinate_names(geometry)[axis];
+    return substituted(
+        formula, {{name, {Formula::Kind::sum, 0, 0, "++", {name_formula(name), number_formula(geometry.dx / 2)}}}});
   }
 
   /// Adds the sites of the transform to a field, or to its time derivative.
-  void add_sites(int field, bool derivative, double a) {
-    FieldStorage& target = *(derivative ? scalars_.fields.momenta() : scalars_.fields.fields())[field];
+  void add_sites(const FieldPart& part, bool derivative, double a) {
+    FieldStorage& target =
+        derivative ? *scalars_.fields.momenta()[part.momentum] : *scalars_.fields.fields()[part.array];
+    const double to_momentum =
+        part.scalar >= 0 ? std::pow(a, 3 - universe().units.alpha) : 1 / velocity_of(gauge_->fields, part, a);
     target.begin_writing();
-    set_sites(
-        target.owned(), 0,
-        {{1, target.owned()}, {derivative ? std::pow(a, 3 - universe().units.alpha) : 1, bench().transform.sites()}});
+    set_sites(target.owned(), 0, {{1, target.owned()}, {derivative ? to_momentum : 1, bench().transform.sites()}});
   }
 
   void add_thermal(const AddedStart& added, double a) {
     for (const bool derivative : {false, true}) {
-      draw_spectrum(bench(), key_of("startTemperature.", added.field, derivative),
+      draw_spectrum(bench(), key_of("startTemperature.", added.part, derivative),
                     thermal_spectrum(scalars_.physics, added, a, derivative));
-      add_sites(added.field, derivative, a);
+      add_sites(added.part, derivative, a);
     }
   }
 
   void add_profile(const AddedStart& added, double a) {
     if (added.formula)
-      write_formula(matter(), *added.formula);
+      write_formula(matter(), at_midpoints(*added.formula, added.part.link_axis));
     else if (added.spectrum)
-      draw_spectrum(bench(), key_of("startSpectrum.", added.field, added.derivative), added.spectrum);
+      draw_spectrum(bench(), key_of("startSpectrum.", added.part, added.derivative), added.spectrum);
     else if (!added.bubbles.empty())
       write_bubbles(bench(), added);
     else
@@ -206,18 +245,18 @@ class AddedStarts final : public UndemandingSector {
     add_distribution("", "", bench().transform.sites(), true, 0, bench(), extremes);
     if (std::any_of(extremes[0].quantities.begin(), extremes[0].quantities.end(),
                     [](const Quantity& each) { return !std::isfinite(each.value); }))
-      throw InputError(key_of(added.formula ? "start." : "the start of ", added.field, added.derivative),
+      throw InputError(key_of(added.formula ? "start." : "the start of ", added.part, added.derivative),
                        " is not finite at some sites. Make it finite from x = 0 to L.");
-    add_sites(added.field, added.derivative, a);
+    add_sites(added.part, added.derivative, a);
   }
 
   ScalarSector& scalars_;
+  const GaugeSector* gauge_;  ///< Null if the model has only real scalars.
   std::vector<AddedStart> starts_;
 };
 
 const RegisterKind start_kind({SectorKind::starts, declare_start_keys, [](SectorSetup& setup) {
-                                 if (auto starts = read_added_starts(setup, scalars_of(setup.matter).physics);
-                                     !starts.empty())
+                                 if (auto starts = read_added_starts(setup); !starts.empty())
                                    setup.add<AddedStarts>(std::move(starts));
                                }});
 

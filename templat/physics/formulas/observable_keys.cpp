@@ -58,15 +58,21 @@ void declare_observable_keys(Keys& keys) {
        {"meanSeries.<name>", "computed",
         "The run sets this key itself. It names the series that holds a mean which `resume` added beside earlier ones.",
         KeyRole::schedule}});
+  keys.add_giving_way(
+      "Formulas",
+      {{.name = "maskCorrection.<name>",
+        .fallback = "false",
+        .help = "If true, the spectrum of that name is [corrected](formulas.md#removing-the-bias-of-a-mask) for the "
+                "power that its mask takes away or moves to other modes. Some bins may then be negative.",
+        .role = KeyRole::measurement,
+        .shapes = "spectrum.<name>"}});
 }
 
 std::vector<Observable> read_observables(SectorSetup& setup) {
   using Kind = Observable::Kind;
   Parameters& parameters = setup.input.parameters();
   const FormulaNames& names = setup.universe.names;
-  std::vector<std::string> at_sites = coordinate_names(setup.universe.geometry);
-  at_sites.insert(at_sites.end(), {"t", "a", "H"});
-  for (const auto& [name, variable] : names.variables) at_sites.push_back(name);
+  const std::vector<std::string> at_sites = names.at_sites(setup.universe.geometry);
 
   std::vector<Observable> observables;
   for (const auto& [stem, kind] : {std::pair{"mean.", Kind::mean},
@@ -85,6 +91,10 @@ std::vector<Observable> read_observables(SectorSetup& setup) {
       const bool takes_mask = kind != Kind::extremes && kind != Kind::histogram;
       if (takes_mask && parameters.given("mask." + each.name))
         each.mask = names.read(parameters, "mask." + each.name, at_sites, true);
+      each.corrects_mask = kind == Kind::spectrum && setup.input.is_on("maskCorrection." + each.name);
+      if (each.corrects_mask && !each.mask)
+        parameters.reject("maskCorrection." + each.name,
+                          concat("has no mask to correct for. Give mask.", each.name, ", or remove it."));
       if (const std::string series = kind == Kind::mean && setup.resumes ? series_of_mean(each.name, *setup.saved) : "";
           !series.empty())
         parameters.resolve(mean_series_key(each.name), each.mean_series = series);
@@ -93,6 +103,7 @@ std::vector<Observable> read_observables(SectorSetup& setup) {
   for (const std::string& key : parameters.keys_starting_with("mask.", most_observables))
     if (!parameters.was_read(key) && parameters.source_of(key) != Source::saved)
       parameters.reject(key, "has no mean, spectrum or snapshot of its name. Add one, or remove it.");
+  setup.input.refuse_unowned("maskCorrection", "spectrum");
   // A recorded key is no input, and is passed over.
   for (const std::string& key : parameters.keys_starting_with(mean_series_key(""), most_observables))
     parameters.given(key);

@@ -15,6 +15,7 @@ struct Observable {
   Formula formula;
   std::optional<Formula> mask;
   std::string mean_series = first_mean_series;
+  bool corrects_mask = false;
 };
 
 void declare_observable_keys(Keys& keys);

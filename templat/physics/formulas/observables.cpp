@@ -1,6 +1,7 @@
 // Measures the formulas of the keys mean.<name>, spectrum.<name> and their like.
 
 #include "templat/cosmology/measure/distribution.hpp"
+#include "templat/physics/formulas/mask_correction.hpp"
 #include "templat/physics/formulas/observable_keys.hpp"
 #include "templat/physics/formulas/site_formula.hpp"
 
@@ -27,9 +28,9 @@ class Observables final : public UndemandingSector {
       if (each.kind == Kind::mean) names.for_conditions.push_back(each.name);
       if (each.kind == Kind::extremes)
         names.for_conditions.insert(names.for_conditions.end(), {each.name + "_min", each.name + "_max"});
-      setup.state.passing_arrays =
-          std::max(setup.state.passing_arrays,
-                   arrays_for_formulas({each.formula, each.mask.value_or(Formula())}, universe().names));
+      setup.state.need_passing_arrays(
+          arrays_for_formulas({each.formula, each.mask.value_or(Formula())}, universe().names) +
+          (each.corrects_mask ? arrays_for_correction : 0));
     }
     offer_hubble_to_conditions(setup);
   }
@@ -60,11 +61,18 @@ class Observables final : public UndemandingSector {
   void add_spectra(const Measured& now, Spectra& spectra) override {
     std::vector<const Observable*> wanted;
     for (const Observable& each : observables_)
-      if (each.kind == Kind::spectrum) wanted.push_back(&each);
+      if (each.kind == Kind::spectrum && !each.corrects_mask) wanted.push_back(&each);
     const std::vector<Spectrum> found =
         bench().spectra_of(static_cast<int>(wanted.size()), [&](int i) { write(*wanted[i], now.moment); });
     for (std::size_t i = 0; i < wanted.size(); ++i)
       spectra.sets.push_back(bench().set_of(series_of(*wanted[i]), {named(found[i], "power", "")}));
+    for (const Observable& each : observables_) {
+      if (!each.corrects_mask) continue;
+      const Spectrum corrected = corrections_[each.name].spectrum(
+          bench(), [&] { write_formula(matter(), each.mask.value_or(Formula()), now.moment); },
+          [&] { write(each, now.moment); }, "spectrum." + each.name, now.moment.t);
+      spectra.sets.push_back(bench().set_of(series_of(each), {named(corrected, "power", "")}));
+    }
   }
 
   void snapshot(const std::string& label, const Moment& moment, const TakeArray& take) override {
@@ -125,6 +133,7 @@ class Observables final : public UndemandingSector {
   }
 
   std::vector<Observable> observables_;
+  std::map<std::string, MaskCorrection> corrections_;
   int histogram_bins_;
   bool conditions_know_hubble_ = false;
 };

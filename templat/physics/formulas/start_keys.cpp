@@ -5,6 +5,8 @@
 #include "templat/core/errors.hpp"
 #include "templat/cosmology/keys/tables.hpp"
 #include "templat/io/checksum.hpp"
+#include "templat/physics/gauge/gauge_sector.hpp"
+#include "templat/physics/scalars/scalar_sector.hpp"
 
 namespace templat::detail {
 namespace {
@@ -24,6 +26,36 @@ std::function<double(double)> read_spectrum_table(Parameters& parameters, const 
   };
 }
 
+/// The real scalars, and the parts of the other fields whose names no scalar has.
+std::vector<FieldPart> parts_with_starts(const Matter& matter) {
+  const ScalarPhysics& scalars = scalars_of(matter).physics;
+  std::vector<FieldPart> parts;
+  parts.reserve(scalars.content.singlets);
+  for (int f = 0; f < scalars.content.singlets; ++f) parts.push_back({scalars.names[f], f, f, f});
+  if (const GaugeSector* const gauge = matter.find<GaugeSector>())
+    for (const FieldPart& part : parts_of(gauge->fields))
+      if (std::count(scalars.names.begin(), scalars.names.end(), part.name) == 0) parts.push_back(part);
+  return parts;
+}
+
+/// A field with several parts has no start as a whole, and none for its phase.
+void refuse_starts_of_whole_fields(Parameters& parameters, const ScalarPhysics& scalars,
+                                   const std::vector<FieldPart>& parts, const std::string& stem) {
+  for (int f = scalars.content.singlets; f < scalars.content.variables(); ++f) {
+    std::vector<std::string> keys;
+    for (const FieldPart& part : parts)
+      if (part.scalar == f) keys.push_back(concat(stem, ".", part.name));
+    for (const char* ending : {"", "_dot", "_phase", "_phase_dot"})
+      if (const std::string key = concat(stem, ".", scalars.names[f], ending);
+          parameters.keys_starting_with(key, 1) == std::vector{key} && !parameters.was_read(key))
+        parameters.reject(
+            key,
+            concat("cannot be added to ", scalars.names[f], ", which starts by its parts. Give ", join(keys, " and "),
+                   stem == "startTemperature" || stem == "startBubbles" ? "."
+                                                                        : ", with _dot for their time derivatives."));
+  }
+}
+
 void read_bubbles(Parameters& parameters, const std::string& key, int dimensions, AddedStart& added) {
   added.bubbles = parameters.reals(key, std::max<std::size_t>(parameters.words(key).size(), 4));
   const double count = added.bubbles[0];
@@ -41,6 +73,8 @@ void declare_start_keys(Keys& keys) {
       "Formulas",
       {{"start.<field>", "",
         "Adds a [formula](formulas.md#the-start) in `x`, `y` and `z` to the start of that real scalar, in units of f⋆. "
+        "The field of this key and of the next five may also be a [part](formulas.md#charged-fields-and-gauge-fields) "
+        "such as `psi_re` or `U1_0_Ax`. "
         "With "
         "`_dot` after the field's name, it adds to the derivative by program time, in units of f⋆ω⋆.",
         KeyRole::start},
@@ -69,7 +103,11 @@ void declare_start_keys(Keys& keys) {
         KeyRole::start}});
 }
 
-std::vector<AddedStart> read_added_starts(SectorSetup& setup, const ScalarPhysics& scalars) {
+std::vector<AddedStart> read_added_starts(SectorSetup& setup) {
+  const ScalarPhysics& scalars = scalars_of(setup.matter).physics;
+  const std::vector<FieldPart> parts = parts_with_starts(setup.matter);
+  std::vector<std::string> part_names(parts.size());
+  std::transform(parts.begin(), parts.end(), part_names.begin(), std::mem_fn(&FieldPart::name));
   Parameters& parameters = setup.input.parameters();
   const Communicator& ranks = setup.ranks;
   const Geometry& geometry = setup.universe.geometry;
@@ -77,15 +115,15 @@ std::vector<AddedStart> read_added_starts(SectorSetup& setup, const ScalarPhysic
   std::vector<AddedStart> starts;
   const auto each = [&](const char* stem, bool derivatives,
                         const std::function<void(const std::string&, AddedStart&)>& read) {
-    for (const auto& [key, field, derivative] : keys_of_fields(parameters, scalars, stem, derivatives)) {
+    for (const auto& [key, field, derivative] : keys_of_fields(parameters, part_names, stem, derivatives)) {
       if (setup.saved != nullptr) {
         key.starts_with("startArray.") || key.starts_with("startSpectrumTable.") ? parameters.path(key)
                                                                                  : parameters.text(key);
         continue;
       }
-      if (!scalars.against_added_starts.empty()) parameters.reject(key, scalars.against_added_starts + ". Remove it.");
-      read(key, starts.emplace_back(AddedStart{field, derivative}));
+      read(key, starts.emplace_back(AddedStart{parts[field], derivative}));
     }
+    refuse_starts_of_whole_fields(parameters, scalars, parts, stem);
   };
   each("start", true, [&](const std::string& key, AddedStart& added) {
     added.formula = names.read(parameters, key, coordinate_names(geometry));
@@ -100,6 +138,10 @@ std::vector<AddedStart> read_added_starts(SectorSetup& setup, const ScalarPhysic
   });
   each("startTemperature", false, [&](const std::string& key, AddedStart& added) {
     added.temperature = parameters.real(key, std::nullopt, Sign::positive);
+    if (added.part.scalar < 0 || scalars.is_charged[added.part.scalar])
+      parameters.reject(key,
+                        "needs a scalar without a gauge charge, since free thermal modes depend on the gauge. Use "
+                        "startSpectrum instead.");
   });
   each("startBubbles", false,
        [&](const std::string& key, AddedStart& added) { read_bubbles(parameters, key, geometry.dimensions, added); });

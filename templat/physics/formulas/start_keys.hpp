@@ -1,13 +1,14 @@
 #pragma once
 
 #include "templat/cosmology/sector_setup.hpp"
+#include "templat/physics/gauge/field_parts.hpp"
 #include "templat/physics/scalars/scalar_physics.hpp"
 
 namespace templat::detail {
 
-/// Terms that add to a real scalar, or to its time derivative.
+/// Terms that add to a real scalar or a part of another field, or to its time derivative.
 struct AddedStart {
-  int field = 0;
+  FieldPart part;
   bool derivative = false;
   std::optional<Formula> formula;
   /// The variance per unit ln k.
@@ -22,6 +23,6 @@ struct AddedStart {
 void declare_start_keys(Keys& keys);
 
 /// None for a run from a saved state. Collective.
-std::vector<AddedStart> read_added_starts(SectorSetup& setup, const ScalarPhysics& scalars);
+std::vector<AddedStart> read_added_starts(SectorSetup& setup);
 
 }  // namespace templat::detail

@@ -1,9 +1,12 @@
-// Friction and thermal noise on real scalars, and a bath of radiation that takes up what the friction removes.
+// Friction and thermal noise on scalars without a charge, and a bath of radiation that takes up what the friction
+// removes.
 
 #include <algorithm>
 #include <cmath>
 
+#include "templat/io/text.hpp"
 #include "templat/parallel/site_sums.hpp"
+#include "templat/physics/formulas/site_formula.hpp"
 #include "templat/physics/scalars/scalar_sector.hpp"
 
 namespace templat::detail {
@@ -23,6 +26,41 @@ struct Damp : WritesSites {
   }
 };
 
+/// The same with a rate for each site. Its second term counts the sites whose rate is negative or not finite.
+template <typename T>
+struct DampAtRates : WritesSites {
+  T* pi;
+  Index<3> strides;
+  Index<3> origin;
+  ArrayReader<T, 3> rates;
+  double duration;  ///< In cosmic time.
+  double variance;  ///< Of the momentum in equilibrium.
+  RandomStream stream;
+
+  KOKKOS_INLINE_FUNCTION Array<double, 2> operator()(const Index<3>& site) const {
+    const double exponent = -duration * rates(site);
+    if (!(exponent <= 0 && exponent > -HUGE_VAL)) return {0, 1};
+    if (exponent == 0) return {};
+    const Damping damping{std::exp(exponent), variance == 0 ? 0 : std::sqrt(-variance * std::expm1(2 * exponent)),
+                          stream};
+    return {damping(pi[offset_of(site, strides)],
+                    damping.noise_at({origin[0] + site[0], origin[1] + site[1], origin[2] + site[2]})),
+            0};
+  }
+};
+
+/// The key friction.NAME.
+struct Rate {
+  std::string name;
+  Formula formula;
+  int first_array;
+  int parts;
+  bool varies_in_space;
+
+  /// The factor of each part's kinetic term.
+  [[nodiscard]] double metric() const { return parts == 1 ? 1 : 2; }
+};
+
 /// Every run has this sector, since a saved state may bring a bath along. Without a friction it does nothing.
 class Friction final : public UndemandingSector, public BetweenSteps {
  public:
@@ -30,9 +68,11 @@ class Friction final : public UndemandingSector, public BetweenSteps {
     keys.add(
         "Friction",
         {{"friction.<field>", "",
-          "The rate Γ of a friction on that real scalar, which adds Γφ̇ to its equation in cosmic time. It is in units "
+          "The rate Γ of a friction on that scalar, which must have no gauge charge. It adds Γφ̇ to its equation in "
+          "cosmic time. It is in units "
           "of "
-          "ω⋆, and may be a [formula](formulas.md#friction-and-noise) in `t`, `a`, `H` and `rho_bath`."},
+          "ω⋆, and may be a [formula](formulas.md#friction-and-noise) in `t`, `a`, `H`, `rho_bath`, the coordinates "
+          "and the values of the scalars."},
          {"bath", "false",
           "With `true`, the energy that friction takes becomes a bath of radiation, which counts in the expansion. "
           "Otherwise that energy is lost."},
@@ -47,17 +87,10 @@ class Friction final : public UndemandingSector, public BetweenSteps {
     const ScalarPhysics& physics = scalars_.physics;
     FormulaNames& names = setup.universe.names;
     names.special.emplace_back("rho_bath");
-    const auto read = [&](const std::string& key) {
-      return names.read(input.parameters(), key, {"t", "a", "H", "rho_bath"});
-    };
-    for (const KeyOfField& each : keys_of_fields(input.parameters(), physics, "friction", false)) {
-      frictions_[each.field] = read(each.key);
-      if (physics.content.has_metric > 0 || !physics.xis.empty())
-        input.reject(each.key,
-                     "cannot be combined with a field-space metric or a non-minimal coupling, whose energies it would "
-                     "misstate. Remove it.");
-    }
-    if (input.given("noiseTemperature")) temperature_ = read("noiseTemperature");
+    for (const KeyOfField& each : keys_of_fields(input.parameters(), physics.names, "friction", false))
+      read_rate(setup, each);
+    if (input.given("noiseTemperature"))
+      temperature_ = names.read(input.parameters(), "noiseTemperature", uniform_names());
     if (input.boolean("bath")) bath_ = &setup.state.numbers["bath"];
     if (frictions_.empty() && (bath_ != nullptr || temperature_))
       input.reject(bath_ != nullptr ? "bath" : "noiseTemperature",
@@ -68,7 +101,8 @@ class Friction final : public UndemandingSector, public BetweenSteps {
     if (temperature_) run.is_stirred = run.is_thermal = true;
 
     // The sweep leaves its further sums right after its own.
-    has_sums_ = !frictions_.empty() && Friction::is_known_ahead() && setup.state.sums.size() == scalar_sums;
+    has_sums_ = !frictions_.empty() && Friction::is_known_ahead() && setup.state.sums.size() == scalar_sums &&
+                std::none_of(frictions_.begin(), frictions_.end(), std::mem_fn(&Rate::varies_in_space));
     for (int k = 0; k < damped_sums && has_sums_; ++k) setup.state.add_sum({concat("damped ", k)});
   }
 
@@ -82,21 +116,17 @@ class Friction final : public UndemandingSector, public BetweenSteps {
 
   void act(const Instant& now, double duration, std::int64_t counter,
            const std::function<void(double)>& take_loss) override {
+    for (const Rate& rate : frictions_)
+      if (rate.varies_in_space || rate.parts > 1) act_alone(rate, now, duration, counter, take_loss);
+    // The others share their sum.
     ExactSums& sums = ExactSums::reusable(1);
-    for (const auto& [field, formula] : frictions_) {
-      const Damping damping = damping_of(field, now, duration, counter);
-      FieldStorage& pi = *scalars_.fields.momenta()[field];
-      pi.begin_writing();
-      in_precision(universe().precision, [&]<typename T>(T /*type*/) {
-        add_over_sites<1>("friction", state().sites().whole,
-                          Damp<T>{{},
-                                  reinterpret_cast<T*>(pi.owned().data),
-                                  state().grid().strides,
-                                  to_index<3>(state().decomposition().origin),
-                                  damping},
-                          sums.sink());
-      });
+    bool has_any = false;
+    for (const Rate& rate : frictions_) {
+      if (rate.varies_in_space || rate.parts > 1) continue;
+      damp_uniformly(rate, rate.first_array, now, duration, counter, sums.sink());
+      has_any = true;
     }
+    if (!has_any) return;
     state().tally.add(sums, state().decomposition().ranks,
                       [this, take_loss, a = now.a](const std::vector<double>& lost) {
                         take_loss(pass_on(lost[0] / universe().geometry.sites(), a));
@@ -109,7 +139,7 @@ class Friction final : public UndemandingSector, public BetweenSteps {
              (holds_name(formula, "rho_bath") && bath_ != nullptr);
     };
     return !(temperature_ && waits(*temperature_)) &&
-           std::none_of(frictions_.begin(), frictions_.end(), [&](const auto& each) { return waits(each.second); });
+           std::none_of(frictions_.begin(), frictions_.end(), [&](const Rate& rate) { return waits(rate.formula); });
   }
 
   [[nodiscard]] bool keeps_losses() const override { return bath_ != nullptr; }
@@ -119,8 +149,9 @@ class Friction final : public UndemandingSector, public BetweenSteps {
   void act_in_next_sweep(const Instant& now, double duration, std::int64_t counter) override {
     std::vector<Dampings>& dampings = scalars_.fields.dampings;
     dampings.resize(scalars_.physics.content.singlets);
-    for (const auto& [field, formula] : frictions_)
-      dampings[field][static_cast<int>(counter % 2)] = damping_of(field, now, duration, counter);
+    for (const Rate& rate : frictions_)
+      dampings[rate.first_array][static_cast<int>(counter % 2)] =
+          damping_of(rate, rate.first_array, now, duration, counter);
   }
 
   void leave_sweeps() override { scalars_.fields.dampings.clear(); }
@@ -148,27 +179,129 @@ class Friction final : public UndemandingSector, public BetweenSteps {
   }
 
   [[nodiscard]] std::string explain_failure(const Instant& now) const override {
-    for (const auto& [field, formula] : frictions_)
-      if (value_of(formula, now) < 0)
-        return concat("The friction of ", scalars_.physics.names[field],
+    for (const Rate& rate : frictions_)
+      if (!rate.varies_in_space && value_of(rate.formula, now) < 0)
+        return concat("The friction of ", rate.name,
                       " is negative, and feeds that field without bound. Check its sign.");
     return "";
   }
 
  private:
-  [[nodiscard]] Damping damping_of(int field, const Instant& now, double duration, std::int64_t counter) const {
+  static std::vector<std::string> uniform_names() { return {"t", "a", "H", "rho_bath"}; }
+
+  void read_rate(SectorSetup& setup, const KeyOfField& key) {
+    const ScalarPhysics& physics = scalars_.physics;
+    const FormulaNames& names = universe().names;
+    std::vector<std::string> local = coordinate_names(universe().geometry);
+    std::erase_if(local, [&](const std::string& name) { return names.is_taken(name); });  // The model's own come first.
+    for (const auto& [name, variable] : names.variables)
+      if (variable.is_value && name != "rho_bath") local.push_back(name);
+    std::vector<std::string> allowed = uniform_names();
+    allowed.insert(allowed.end(), local.begin(), local.end());
+    const int k = key.field - physics.content.singlets;
+    Rate& rate = frictions_.emplace_back(
+        Rate{physics.names[key.field], names.read(setup.input.parameters(), key.key, allowed),
+             k < 0 ? key.field : physics.content.charged_array(k), k < 0 ? 1 : physics.content.parts_of_charged(k)});
+    rate.varies_in_space = std::any_of(local.begin(), local.end(),
+                                       [&](const std::string& name) { return holds_name(rate.formula, name); });
+    setup.state.need_passing_arrays(arrays_for_formulas({rate.formula}, names));
+    if (rate.varies_in_space)
+      setup.universe.character.has_shaped_start = setup.universe.character.has_unseen_modes = true;
+    if (physics.is_charged[key.field])
+      setup.input.reject(key.key,
+                         "is for scalars without a gauge charge, since it would break the Gauss law. Remove it.");
+    if (physics.content.has_metric > 0 || !physics.xis.empty())
+      setup.input.reject(
+          key.key,
+          "cannot be combined with a field-space metric or a non-minimal coupling, whose energies it would "
+          "misstate. Remove it.");
+  }
+
+  /// A rate that varies in space, or one of a field with several parts.
+  void act_alone(const Rate& rate, const Instant& now, double duration, std::int64_t counter,
+                 const std::function<void(double)>& take_loss) {
+    if (rate.varies_in_space) write_formula(matter(), at_instant(rate.formula, now), {now.a, 0, now.t});
+    ExactSums& sums = ExactSums::reusable(2);
+    for (int array = rate.first_array; array < rate.first_array + rate.parts; ++array)
+      rate.varies_in_space ? damp_at_sites(rate, array, now, duration, counter, sums.sink())
+                           : damp_uniformly(rate, array, now, duration, counter, sums.sink());
+    state().tally.add(
+        sums, state().decomposition().ranks, [this, &rate, take_loss, now](const std::vector<double>& totals) {
+          if (totals[1] > 0)
+            throw RunError(
+                "at t = ", now.t, " the friction of ", rate.name, " is negative or not finite at ",
+                format_exactly(totals[1] / rate.parts),
+                " sites. Keep its formula at 0 or above, for example with max(..., 0). What was written is kept.");
+          take_loss(pass_on(rate.metric() * totals[0] / universe().geometry.sites(), now.a));
+        });
+  }
+
+  template <typename T>
+  T* momentum_to_change(int array) {
+    FieldStorage& pi = *scalars_.fields.momenta()[array];
+    pi.begin_writing();
+    return reinterpret_cast<T*>(pi.owned().data);
+  }
+
+  void damp_uniformly(const Rate& rate, int array, const Instant& now, double duration, std::int64_t counter,
+                      const ExactSink& sink) {
+    const Damping damping = damping_of(rate, array, now, duration, counter);
+    in_precision(universe().precision, [&]<typename T>(T /*type*/) {
+      add_over_sites<1>("friction", state().sites().whole,
+                        Damp<T>{{},
+                                momentum_to_change<T>(array),
+                                state().grid().strides,
+                                to_index<3>(state().decomposition().origin),
+                                damping},
+                        sink);
+    });
+  }
+
+  /// The rates are in the sites of the transform.
+  void damp_at_sites(const Rate& rate, int array, const Instant& now, double duration, std::int64_t counter,
+                     const ExactSink& sink) {
+    const double variance = thermal_variance(rate, now);
+    if (!(variance >= 0 && std::isfinite(variance))) fail(rate, now);
+    const Block rates = bench().transform.sites();
+    in_precision(universe().precision, [&]<typename T>(T /*type*/) {
+      add_over_sites<2>("friction", state().sites().whole,
+                        DampAtRates<T>{{},
+                                       momentum_to_change<T>(array),
+                                       state().grid().strides,
+                                       to_index<3>(state().decomposition().origin),
+                                       {reinterpret_cast<const T*>(rates.data), to_index<3>(rates.strides)},
+                                       std::pow(now.a, universe().units.alpha) * duration,
+                                       variance,
+                                       stream_of(array, counter)},
+                        sink);
+    });
+  }
+
+  /// Of a momentum, with which each site has the kinetic energy T / 2.
+  [[nodiscard]] double thermal_variance(const Rate& rate, const Instant& now) const {
     const Geometry& geometry = universe().geometry;
     const double temperature = temperature_ ? value_of(*temperature_, now) : 0;
-    // Each site has the kinetic energy T / 2.
-    const double variance =
-        std::pow(now.a, 3) * temperature / (universe().beta() * std::pow(geometry.dx, geometry.dimensions));
-    const double exponent = -value_of(frictions_.at(field), now) * std::pow(now.a, universe().units.alpha) * duration;
-    const double noise = temperature == 0 ? 0 : std::sqrt(-variance * std::expm1(2 * exponent));
-    if (!std::isfinite(exponent + noise))
-      throw RunError("at t = ", now.t, " the friction of ", scalars_.physics.names[field],
-                     " or the temperature is not finite, or with noise is negative. Check their formulas. What was "
-                     "written is kept.");
-    return {std::exp(exponent), noise, RandomStream(universe().seed, concat("noise ", field, " ", counter))};
+    return std::pow(now.a, 3) * temperature / (universe().beta() * std::pow(geometry.dx, geometry.dimensions)) /
+           rate.metric();
+  }
+
+  [[nodiscard]] RandomStream stream_of(int array, std::int64_t counter) const {
+    return {universe().seed, concat("noise ", array, " ", counter)};
+  }
+
+  [[noreturn]] static void fail(const Rate& rate, const Instant& now) {
+    throw RunError("at t = ", now.t, " the friction of ", rate.name,
+                   " or the temperature is not finite, or with noise is negative. Check their formulas. What was "
+                   "written is kept.");
+  }
+
+  [[nodiscard]] Damping damping_of(const Rate& rate, int array, const Instant& now, double duration,
+                                   std::int64_t counter) const {
+    const double variance = thermal_variance(rate, now);
+    const double exponent = -value_of(rate.formula, now) * std::pow(now.a, universe().units.alpha) * duration;
+    const double noise = variance == 0 ? 0 : std::sqrt(-variance * std::expm1(2 * exponent));
+    if (!std::isfinite(exponent + noise)) fail(rate, now);
+    return {std::exp(exponent), noise, stream_of(array, counter)};
   }
 
   /// Gives the kinetic sum that was lost to the bath. Without one, returns its energy density.
@@ -179,13 +312,25 @@ class Friction final : public UndemandingSector, public BetweenSteps {
   }
 
   [[nodiscard]] double bath_density(double a) const { return bath_ == nullptr ? 0 : *bath_ / std::pow(a, 4); }
+  [[nodiscard]] FormulaNames::Numbers numbers_at(const Instant& now) const {
+    return {{"t", now.t}, {"a", now.a}, {"H", now.hubble}, {"rho_bath", bath_density(now.a)}};
+  }
+
   [[nodiscard]] double value_of(const Formula& formula, const Instant& now) const {
-    return universe().names.value_of(
-        formula, {{"t", now.t}, {"a", now.a}, {"H", now.hubble}, {"rho_bath", bath_density(now.a)}});
+    return universe().names.value_of(formula, numbers_at(now));
+  }
+
+  /// With numbers in place of all names that are the same at every site.
+  [[nodiscard]] Formula at_instant(const Formula& formula, const Instant& now) const {
+    std::map<std::string, Formula> numbers;
+    for (const auto& [name, value] : universe().names.constants)
+      if (!universe().names.variables.contains(name)) numbers[name] = number_formula(value);
+    for (const auto& [name, value] : numbers_at(now)) numbers[name] = number_formula(value);
+    return substituted(formula, numbers);
   }
 
   ScalarSector& scalars_;
-  std::map<int, Formula> frictions_;  ///< By real scalar.
+  std::vector<Rate> frictions_;
   std::optional<Formula> temperature_;
   bool has_sums_ = false;   ///< It has declared the DampedSums.
   double* bath_ = nullptr;  ///< Its energy density times a^4.

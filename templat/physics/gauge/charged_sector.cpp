@@ -37,18 +37,20 @@ class ChargedSector final : public MeasuredSector<T, ChargedQuantities<T, Which>
     if (complex && index == 0) setup.outputs.snapshots.emplace_back(norm_label);
     const std::string& own_name = fields.scalars.names[content_.singlets + k_];
     setup.outputs.labels[name()] = own_name;
-    setup.universe.names.variables[own_name] = {
-        .label = norm_label, .group = concat(norm_label, "_", index), .is_norm = true};
-    this->declare_energies(setup, concat("E_", norm_label), own_name + "_kinetic", own_name + "_gradient");
+    setup.universe.names.variables[own_name] = {.label = norm_label,
+                                                .group = concat(norm_label, "_", index),
+                                                .is_norm = true,
+                                                .scalar = content_.singlets + k_,
+                                                .is_value = true};
+    this->declare_energies(setup, concat("E_", norm_label), own_name + "_kinetic", own_name + "_gradient",
+                           content_.singlets + k_);
   }
 
   void start(const Instant& now) override {
-    const double a = now.a;
-    const double a_dot = a_dot_of(now, universe());
     const bool fluctuates = universe().allows_fluctuations() && !(complex && fields_.homogeneous_complex);
-    start_charged(bench(), fields_, k_, name(), fluctuates, a, a_dot);
+    start_charged(bench(), scalars_of(this->matter()).fields, k_, name(), fluctuates, now);
     if (!fluctuates) return;
-    scalars_of(this->matter()).fields.measure(a);
+    scalars_of(this->matter()).fields.measure(now.a);
     warn_if_lost_in_rounding(universe(), name(), this->measured()[0]);
   }
 

@@ -31,6 +31,9 @@ enum class GaugeModes {
   vacuum,           ///< In the potential too.
 };
 
+/// What to do with a start whose mean charge is not 0, which no electric field in a periodic box can end on.
+enum class NetCharge { refuse, background, remove };
+
 struct GaugeFields : GaugeFacts {
   const ScalarPhysics& scalars;
   State& state;
@@ -44,6 +47,9 @@ struct GaugeFields : GaugeFacts {
   bool homogeneous_complex = false;
   NetworkStart complex_network = NetworkStart::none;
   bool wants_helicities = false;
+  NetCharge net_charge = NetCharge::refuse;
+  /// For each U(1) field, the number of the state that is taken from the charge in its Gauss law.
+  std::vector<double*> backgrounds;
   Buffer phases;        ///< e dx for each charged field and U(1) field, in the precision of the fields.
   SetMoments measured;  ///< As `moments` lists them, from the last call of ScalarFields::measure.
 

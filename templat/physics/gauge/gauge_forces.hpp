@@ -53,9 +53,9 @@ class GaugeForces {
     const double per_area = 1 / (dx * dx);
     const double stretch = fields.scalars.stretch(a);
     for (int n = 0; n != phases_.size(); ++n) phases_[n] = static_cast<T>(fields.u1_couplings[n] * dx);
-    force_ = {universe, a, stretch};
+    force_ = {universe, a, fields.scalars.potential_factor(a)};
     per_area_ = T(per_area);
-    stretch_ = T(stretch);
+    potential_factor_ = T(fields.scalars.potential_factor(a));
     u1_ = {.curl = T(std::pow(a, alpha - 1) * per_area / stretch),
            .current = T(2 * beta * std::pow(a, 1 + alpha) * per_area),
            .electric = T(0.5 / beta * stretch),
@@ -104,7 +104,7 @@ class GaugeForces {
                                               const Turns& behind, Found& found) const {
     constexpr GaugeContent content = content_of<Model>();
     constexpr int charged = content.charged();
-    const auto slopes = lane_by_lane<T, content.variables() + 1>(variables_at<Model>(state.fields, site),
+    const auto slopes = lane_by_lane<T, content.arguments() + 1>(variables_at<Model>(state.fields, site),
                                                                  SlopesAndValue<Model, T>{model_});
     TEMPLAT_UNROLL
     for (int g = 0; g != content.u1_fields; ++g) {
@@ -115,13 +115,13 @@ class GaugeForces {
     for (int f = 0; f != content.singlets; ++f) add_singlet(state, f, slopes[f], site, found);
     TEMPLAT_UNROLL
     for (int k = 0; k != content.complex_scalars; ++k)
-      add_charged<Algebra::complex>(state, k, slopes[content.singlets + k], site, ahead, behind, found);
+      add_charged<Algebra::complex>(state, k, slopes, site, ahead, behind, found);
     TEMPLAT_UNROLL
     for (int k = content.complex_scalars; k != charged; ++k)
-      add_charged<Algebra::doublet>(state, k, slopes[content.singlets + k], site, ahead, behind, found);
+      add_charged<Algebra::doublet>(state, k, slopes, site, ahead, behind, found);
     if constexpr (content.axions > 0) axion_.add(state, content.u1_array(0), site, found.on);
     found.sums[gradient_sum] *= per_area_;
-    found.sums[potential_sum] = stretch_ * slopes[content.variables()];
+    found.sums[potential_sum] = potential_factor_ * slopes[content.arguments()];
     found.sums[magnetic_sum] *= u1_.magnetic;
   }
 
@@ -232,7 +232,8 @@ class GaugeForces {
 
   /// Also adds its currents to the gauge fields.
   template <Algebra Which>
-  KOKKOS_FORCEINLINE_FUNCTION void add_charged(const GaugeState<T>& state, int k, V slope, const Site& site,
+  KOKKOS_FORCEINLINE_FUNCTION void add_charged(const GaugeState<T>& state, int k,
+                                               const Array<V, variable_count<Model> + 1>& slopes, const Site& site,
                                                const Turns& turns_ahead, const Turns& turns_behind,
                                                Found& found) const {
     constexpr GaugeContent content = content_of<Model>();
@@ -264,7 +265,11 @@ class GaugeForces {
       }
     }
     TEMPLAT_UNROLL
-    for (int c = 0; c < psi.size; ++c) found.on[first + c] = force_(laplacian[c], slope * psi[c]);
+    for (int c = 0; c < psi.size; ++c) {
+      constexpr bool has_parts = Which == Algebra::complex && content.has_parts > 0;
+      const V slope = slopes[content.argument_of(k) + (has_parts ? c : 0)];
+      found.on[first + c] = force_(laplacian[c], has_parts ? T(0.5) * slope : slope * psi[c]);
+    }
     if (wants_stress()) add_outer_product(found.stress, 2 * per_area_, ahead);
   }
 
@@ -291,7 +296,7 @@ class GaugeForces {
   Weights u1_;
   Weights su2_{};
   T per_area_;
-  T stretch_;
+  T potential_factor_;
   T to_magnetic_field_ = 0;
 };
 

@@ -94,11 +94,26 @@ void read_axion(Input& input, GaugeFields& fields, ScalarPhysics& scalars) {
   fields.linear_until = universe.t0 + input.real("tNonLinearAxionU1");
   scalars.chiral_coupling = fields.axion_coupling;
   scalars.first_is_homogeneous = scalars.has_default_start;
-  scalars.against_added_starts = "would break the Gauss law of an axion";
+
   if (scalars.first_is_homogeneous && scalars.external[0])
     input.reject("ext_PS0", "cannot be used with this start. Set ICtype_S = RandomWithMatter, or remove it.");
   if (universe.expansion.driven)
     input.reject("fixedBackground", "must be true for a potential that depends on time, with an axion.");
+}
+
+/// Notes which fields have a charge, and refuses a potential that would not be gauge invariant.
+void note_charges(Input& input, const GaugeFields& fields, ScalarPhysics& scalars) {
+  const GaugeContent& content = fields.content;
+  for (int k = 0; k < content.charged(); ++k) {
+    bool is_charged = k >= content.complex_scalars && content.su2_fields > 0;
+    for (int g = 0; g < content.u1_fields; ++g) is_charged = is_charged || fields.u1_coupling(k, g) != 0;
+    scalars.is_charged[content.singlets + k] = is_charged;
+  }
+  for (const int k : scalars.with_parts)
+    if (scalars.is_charged[content.singlets + k])
+      input.reject("CSU1_charges", concat("gives a charge to ", scalars.names[content.singlets + k],
+                                          ", but the potential holds its parts or its phase, and so is not gauge "
+                                          "invariant. Set that charge to 0, or use only the norm."));
 }
 
 bool read_helicities(Input& input, int u1_fields) {
@@ -157,11 +172,23 @@ void declare_gauge_keys(Keys& keys) {
         "If true, the spectra include the two helicities of the potential A and of the electric field E, for each U(1) "
         "field.",
         KeyRole::measurement}});
+  keys.add_giving_way(
+      "Gauge fields",
+      {{"netCharge", "refuse",
+        "This chooses what happens if the [additions to the start](formulas.md#charged-fields-and-gauge-fields) leave "
+        "a mean charge, which a periodic box cannot hold. "
+        "`refuse` stops the run before it starts. `background` takes the mean from the charge of each U(1) field for "
+        "the whole run, as a uniform background of the opposite sign would. "
+        "`remove` adds the uniform rotation of the charged fields that cancels it.",
+        KeyRole::start}});
 }
 
 void read_gauge_keys(Input& input, GaugeFields& fields, ScalarPhysics& scalars, bool from_saved_state) {
   read_u1_couplings(input, fields);
   read_su2_coupling(input, fields);
+  note_charges(input, fields, scalars);
+  if (fields.content.u1_fields + fields.content.su2_fields > 0 && input.has("netCharge"))
+    fields.net_charge = static_cast<NetCharge>(input.choice("netCharge", {"refuse", "background", "remove"}));
   read_gauge_start(input, fields, from_saved_state);
   if (fields.content.axions > 0) read_axion(input, fields, scalars);
   if (fields.universe().geometry.radius > 1)

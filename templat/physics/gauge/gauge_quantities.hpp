@@ -124,9 +124,9 @@ struct VectorQuantity {
 template <typename T>
 struct U1Quantities : VectorQuantity {
   using V = Lanes<T>;
-  enum { topological = first_own, topological_squared, magnetic_x, magnetic_y, magnetic_z, charge };
+  enum { topological = first_own, topological_squared, magnetic_x, magnetic_y, magnetic_z, charge, residual };
   static constexpr int averaged = magnetic_x;
-  static constexpr int count = charge + 1;
+  static constexpr int count = residual + 1;
 
   GaugeState<T> state;
   GaugeContent content;
@@ -134,6 +134,7 @@ struct U1Quantities : VectorQuantity {
   T per_length;
   T charge_weight;  ///< 2 beta / dx
   T axion_weight;   ///< -c / (2 dx^2)
+  T background;
 
   static U1Quantities of(const GaugeFields& fields, int index) {
     const double dx = fields.universe().geometry.dx;
@@ -143,7 +144,8 @@ struct U1Quantities : VectorQuantity {
             index,
             static_cast<T>(1 / dx),
             static_cast<T>(2 * fields.universe().beta() / dx),
-            static_cast<T>(-fields.axion_coupling / (2 * dx * dx))};
+            static_cast<T>(-fields.axion_coupling / (2 * dx * dx)),
+            static_cast<T>(*fields.backgrounds[index])};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void strengths(const Site& site, Array<V, 3>& e, Array<V, 3>& b) const {
@@ -187,6 +189,8 @@ struct U1Quantities : VectorQuantity {
       values[charge] +=
           k < content.complex_scalars ? charge_of<Algebra::complex>(k, site) : charge_of<Algebra::doublet>(k, site);
     if (content.axions > 0 && index == 0) values[charge] += axion_weight * axion_charge(state, first, site);
+    values[charge] -= background;
+    values[residual] = values[charge] - (divergence[0] + divergence[1] + divergence[2]);
     add_gauss_law(values, divergence, values[charge]);
     return values;
   }
@@ -203,9 +207,9 @@ KOKKOS_FORCEINLINE_FUNCTION Su2<V> colour_charge(const Doublet<V>& x, const Doub
 template <typename T>
 struct Su2Quantities : VectorQuantity {
   using V = Lanes<T>;
-  enum { first_charge = first_own };
+  enum { first_charge = first_own, first_residual = first_charge + 3 };
   static constexpr int averaged = first_charge;
-  static constexpr int count = first_charge + 3;
+  static constexpr int count = first_residual + 3;
 
   GaugeState<T> state;
   GaugeContent content;
@@ -253,6 +257,8 @@ struct Su2Quantities : VectorQuantity {
     TEMPLAT_UNROLL
     for (int b = 1; b <= 3; ++b) {
       values[first_charge + b - 1] = charge_weight * charge[b];
+      values[first_residual + b - 1] =
+          charge_weight * charge[b] - per_length * (divergence[0][b] + divergence[1][b] + divergence[2][b]);
       add_gauss_law<V>(values,
                        {per_length * divergence[0][b], per_length * divergence[1][b], per_length * divergence[2][b]},
                        charge_weight * charge[b]);

@@ -3,9 +3,12 @@
 #include <cmath>
 #include <numbers>
 
+#include "templat/core/log.hpp"
 #include "templat/cosmology/model_setup.hpp"
 #include "templat/io/text.hpp"
+#include "templat/physics/gauge/field_parts.hpp"
 #include "templat/physics/gauge/gauge_keys.hpp"
+#include "templat/physics/gauge/gauss_laws.hpp"
 #include "templat/physics/gauge/links.hpp"
 #include "templat/physics/scalars/scalar_sector.hpp"
 #include "templat/physics/scalars/singlet_quantities.hpp"
@@ -33,10 +36,11 @@ constexpr double poor_cancellation = 0.01;
 void add_gauge_sectors(SectorSetup& setup) {
   // The spellings of CosmoLattice's examples.
   if (setup.model.part<GaugeFacts>().content.only_singlets()) return refuse_gauge_keys(setup.input);
-  const GaugeFields& fields = setup.add<GaugeSector>().fields;
+  GaugeFields& fields = setup.add<GaugeSector>().fields;
   add_charged_sectors(setup, fields);
   add_u1_sectors(setup, fields);
   if (fields.content.su2_fields > 0) add_su2_sector(setup, fields);
+  add_part_names(setup, fields);
 }
 
 const RegisterKind gauge_kind({.place = SectorKind::first + 10,
@@ -78,7 +82,7 @@ GaugeSector::GaugeSector(SectorSetup& setup)
   scalars.fields.measure = [this, &singlets = scalars.fields](double a) {
     fields.observe(true);
     fields.measured = fields.moments(fields, singlets);
-    return singlet_moments(fields.measured, fields.content.singlets, fields.scalars.stretch(a));
+    return singlet_moments(fields.measured, fields.content.singlets, fields.scalars.potential_factor(a));
   };
   scalars.physics.has_vectors = fields.content.u1_fields + fields.content.su2_fields > 0;
   scalars.physics.vector_mass_squared = [this](const std::vector<double>& variables) {
@@ -88,7 +92,10 @@ GaugeSector::GaugeSector(SectorSetup& setup)
 
   setup.state.add_sum({"electric", 4, SumTerm::Of::momenta});
   setup.state.add_sum({"magnetic", 4, SumTerm::Of::gradients});
-  if (fields.wants_helicities) setup.state.passing_arrays = std::max(setup.state.passing_arrays, 3);
+  if (universe().character.is_regridded && fields.content.u1_fields > 0)
+    setup.state.need_passing_arrays(arrays_for_gauss_laws(fields.content));
+  if (fields.wants_helicities)
+    setup.state.passing_bytes.emplace_back([](double array_bytes) { return 3 * array_bytes; });
 }
 
 Needs GaugeSector::needs() const {
@@ -125,12 +132,26 @@ void GaugeSector::add_stress(Stress& stress) {
   stress.filled = true;
 }
 
+std::string GaugeSector::against_regridding() const {
+  return fields.content.su2_fields == 0 ? ""
+                                        : "the links of SU(2) are not smooth, and interpolating them would add energy";
+}
+
+/// In a rough gauge the charged fields would have short modes that mean nothing.
+void GaugeSector::prepare_regridding() { take_to_coulomb_gauge(bench(), fields); }
+
+void GaugeSector::finish_regridding(const Regridding& regridding) {
+  if (regridding.adds_vacuum && fields.content.u1_fields > 0)
+    warn("regridVacuum gives the new modes of the scalars their vacuum, and none to those of the U(1) fields.");
+  restore_gauss_laws(bench(), fields);
+}
+
 void GaugeSector::add_outlook(Outlook& outlook) const {
   const GaugeContent& content = fields.content;
   const std::vector<double> masses = fields.scalars.initial_masses_squared();
-  const bool complex_in_vacuum = !fields.homogeneous_complex && fields.complex_network == NetworkStart::none;
-  for (int k = complex_in_vacuum ? 0 : content.complex_scalars; k < content.charged(); ++k)
-    outlook.vacuum.push_back({1.0 * content.parts_of_charged(k), masses[content.singlets + k]});
+  for (int k = fields.homogeneous_complex ? content.complex_scalars : 0; k < content.charged(); ++k)
+    if (!fields.scalars.network_parts.contains(content.charged_array(k)))
+      outlook.vacuum.push_back({1.0 * content.parts_of_charged(k), masses[content.singlets + k]});
   // The electric vacuum alone has half the energy of both polarisations.
   const auto polarisations = [](GaugeModes modes) {
     return modes == GaugeModes::vacuum ? 2.0 : modes == GaugeModes::none ? 0 : 1;

@@ -23,6 +23,9 @@ class GaugeSector final : public LibrarySector {
   [[nodiscard]] std::vector<std::string> replaced_kernels() const override { return {"links.kick"}; }
   void add_stress(Stress& stress) override;
 
+  [[nodiscard]] std::string against_regridding() const override;
+  void prepare_regridding() override;
+  void finish_regridding(const Regridding& regridding) override;
   void add_outlook(Outlook& outlook) const override;
   void watch_step(const Frequencies& frequencies, Advice& advice) const override;
   void watch_averages(const Measured& now, Advice& advice) override;
@@ -36,7 +39,7 @@ class GaugeSector final : public LibrarySector {
 
 // Each adds the sectors of the fields of its kind.
 void add_charged_sectors(SectorSetup& setup, const GaugeFields& fields);
-void add_u1_sectors(SectorSetup& setup, const GaugeFields& fields);
+void add_u1_sectors(SectorSetup& setup, GaugeFields& fields);
 void add_su2_sector(SectorSetup& setup, const GaugeFields& fields);
 
 }  // namespace templat::detail

@@ -13,6 +13,18 @@ KOKKOS_FORCEINLINE_FUNCTION Su2<V> algebra_at(const Array<V, Count>& parts, int 
   return {V{}, parts[first], parts[first + 1], parts[first + 2]};
 }
 
+/// An element of the algebra at the far end of a link, carried to its near end, or with `daggered` the other way.
+template <int Direction = as_is, typename V>
+KOKKOS_FORCEINLINE_FUNCTION Su2<V> carried_over(const Su2<V>& link, const Su2<V>& colour) {
+  return times<as_is, -Direction>(times<Direction>(link, colour), link);
+}
+
+/// The element of the algebra whose three parts are the arrays from `first` on.
+template <typename T, int Count>
+KOKKOS_FORCEINLINE_FUNCTION Su2<Lanes<T>> colour_at(const ArrayList<T, Count>& arrays, int first, std::int64_t offset) {
+  return {Lanes<T>{}, arrays(first, offset), arrays(first + 1, offset), arrays(first + 2, offset)};
+}
+
 /// Its functions take the content, so that a kernel which knows it at compile time loses every loop and branch.
 template <typename T>
 struct GaugeState {

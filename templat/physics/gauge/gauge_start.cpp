@@ -1,7 +1,7 @@
 #include "templat/physics/gauge/gauge_start.hpp"
 
 #include "templat/cosmology/random_modes.hpp"
-#include "templat/physics/scalars/potential_at.hpp"
+#include "templat/physics/scalars/scalar_start.hpp"
 #include "templat/spectral/projectors.hpp"
 
 namespace templat::detail {
@@ -9,13 +9,15 @@ namespace {
 
 struct StandingWave {
   VacuumAmplitudes amplitudes_at;
+  double shared_mass_squared;  ///< All parts oscillate with it.
   RandomStream own;
   RandomStream shared;  ///< By all parts of the field.
   Geometry geometry;
 
   KOKKOS_INLINE_FUNCTION Complex<double> operator()(const Index<3>& n, double k, double r) const {
     const DrawingMode mode(n, geometry);
-    const Amplitudes amplitudes = amplitudes_at(k, r);
+    Amplitudes amplitudes = amplitudes_at(k, r);
+    amplitudes[1] *= std::sqrt((k * k + shared_mass_squared) / (k * k + amplitudes_at.mass_squared));
     const Complex<double> phase = unit_phase(6.283185307179586 * shared.uniform(mode.place)[0]);
     return (amplitudes[0] * phase[0] - amplitudes[1] * phase[1]) * mode.gaussian(own);
   }
@@ -68,37 +70,41 @@ struct InvertDivergence {
 
 }  // namespace
 
-void start_charged(Workbench& bench, const GaugeFields& fields, int k, const std::string& name, bool fluctuates,
-                   double a, double a_dot) {
+void start_charged(Workbench& bench, const ScalarFields& fields, int k, const std::string& name, bool fluctuates,
+                   const Instant& now) {
   const Universe& universe = bench.universe;
-  const ScalarPhysics& physics = fields.scalars;
-  const GaugeContent& content = fields.content;
-  const int f = content.singlets + k;
-  const int parts = content.parts_of_charged(k);
-  const HomogeneousPotential potential = physics.initial_potential();
-  // Half the second derivative of V by one part, which holds an equal share of the norm.
-  const double mass_squared =
-      radial_mass_squared(physics.initial_variables()[f] / parts, potential.gradient[f], potential.curvature[f]);
-  const NetworkStart network = k < content.complex_scalars ? fields.complex_network : NetworkStart::none;
-  if (fluctuates && network == NetworkStart::none) warn_if_tachyonic(name, mass_squared);
-
+  const ScalarPhysics& physics = fields.physics;
+  const int f = physics.content.singlets + k;
+  const int first = physics.content.charged_array(k);
+  const int parts = physics.content.parts_of_charged(k);
+  const auto& network = physics.network_parts;
+  const bool in_vacuum = fluctuates && network.lower_bound(first) == network.lower_bound(first + parts);
+  const bool has_own_parts = std::count(physics.with_parts.begin(), physics.with_parts.end(), k) > 0;
+  const auto amplitudes_of = [&](int c, bool momentum) {
+    return vacuum_amplitudes(universe, now.a, a_dot_of(now, universe), physics.initial_mass_squared(k, c), momentum);
+  };
+  if (in_vacuum)
+    warn_if_tachyonic(name, std::min(physics.initial_mass_squared(k, 0), physics.initial_mass_squared(k, 1)));
   for (int c = 0; c < parts; ++c)
     for (const bool momentum : {false, true}) {
-      const int array = content.charged_array(k) + c;
       std::vector<WeightedArray> fluctuation;
-      if (network != NetworkStart::none && !momentum) {
-        physics.draw_network(bench.transform, network, concat(name, "_", c),
-                             network == NetworkStart::white ? 0.5 : 0.25);
+      if (network.contains(first + c) && !momentum) {
+        physics.draw_network(bench.transform, network.at(first + c), concat(name, "_", c));
         fluctuation.push_back({1, bench.transform.sites()});
-      } else if (network == NetworkStart::none && fluctuates) {
+      } else if (in_vacuum && has_own_parts) {
+        draw_vacuum(fields, bench.transform, first + c, momentum, now, physics.initial_mass_squared(k, c));
+        fluctuation.push_back({1 / std::numbers::sqrt2, bench.transform.sites()});
+      } else if (in_vacuum) {
         draw_sites(bench.transform, universe, momentum ? universe.momentum_noise : universe.field_noise,
-                   StandingWave{vacuum_amplitudes(universe, a, a_dot, mass_squared, momentum),
+                   StandingWave{amplitudes_of(c, momentum), amplitudes_of(0, momentum).mass_squared,
                                 RandomStream(universe.seed, concat(name, "_", c)), RandomStream(universe.seed, name),
                                 universe.geometry});
         fluctuation.push_back({1, bench.transform.sites()});
       }
-      set_sites(momentum ? fields.momentum(array) : fields.field(array),
-                (momentum ? physics.initial_pi(f, a) : physics.initial_phi(f)) / std::sqrt(parts), fluctuation);
+      FieldStorage& target = *(momentum ? fields.momenta() : fields.fields())[first + c];
+      target.begin_writing();
+      set_sites(target.owned(), physics.part_of(k, c, momentum ? physics.initial_pi(f, now.a) : physics.initial_phi(f)),
+                fluctuation);
     }
 }
 

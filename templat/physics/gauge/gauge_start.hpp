@@ -7,9 +7,10 @@
 
 namespace templat::detail {
 
-/// Charged field `k`. In each mode its momentum is a real multiple of its value, so that the total charge is 0.
-void start_charged(Workbench& bench, const GaugeFields& fields, int k, const std::string& name, bool fluctuates,
-                   double a, double a_dot);
+/// Charged field `k`. In each mode its momentum is a real multiple of its value, so that the total charge is 0. Only
+/// where the potential holds its parts does each get the vacuum of a real scalar.
+void start_charged(Workbench& bench, const ScalarFields& fields, int k, const std::string& name, bool fluctuates,
+                   const Instant& now);
 
 /// One component of a vector potential in the vacuum.
 void draw_potential(Workbench& bench, const std::string& name, int axis, const Block& target);

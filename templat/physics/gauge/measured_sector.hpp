@@ -29,10 +29,10 @@ class MeasuredSector : public LibrarySector {
 
   /// Declares the snapshots STEM_K and STEM_G of its two energies, and their names in formulas.
   void declare_energies(SectorSetup& setup, const std::string& stem, const std::string& first,
-                        const std::string& second) {
+                        const std::string& second, int scalar = -1) {
     for (const auto& [name, label] : {std::pair{first, stem + "_K"}, {second, stem + "_G"}}) {
       if (index_ == 0) setup.outputs.snapshots.push_back(label);
-      setup.universe.names.variables[name] = {label, concat(label, "_", index_)};
+      setup.universe.names.variables[name] = {.label = label, .group = concat(label, "_", index_), .scalar = scalar};
     }
   }
 

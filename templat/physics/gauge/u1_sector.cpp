@@ -15,7 +15,7 @@ class U1Sector final : public VectorSector<T, U1Quantities<T>> {
   using Base::bench, Base::universe, Base::content_, Base::fields_, Base::index_, Base::name;
 
  public:
-  U1Sector(SectorSetup& setup, const GaugeFields& fields, int index)
+  U1Sector(SectorSetup& setup, GaugeFields& fields, int index)
       : Base(setup, fields, index, "U1", "E_A", concat("U1_", index), fields.content.complex_scalars + index),
         first_(content_.u1_array(index)) {
     std::vector<std::string> names;
@@ -26,6 +26,9 @@ class U1Sector final : public VectorSector<T, U1Quantities<T>> {
     }
     setup.state.add_fields(fields.group, names, momenta,
                            [this](double a) { return fields_.scalars.stretch(a) * this->to_electric(a); });
+    for (State::Place& place : setup.state.places)
+      if (place.owner == this->position()) place.link_axis = place.index - first_;
+    fields.backgrounds.push_back(&setup.state.numbers[name() + ".background"]);
     if (index == 0) setup.outputs.series.emplace_back(topological_series);
     if (fields.wants_helicities)
       for (const char* stem : {"chiral_", "chiral_Elec_"}) setup.outputs.spectra.push_back(stem + name());
@@ -80,7 +83,7 @@ class U1Sector final : public VectorSector<T, U1Quantities<T>> {
 
 }  // namespace
 
-void add_u1_sectors(SectorSetup& setup, const GaugeFields& fields) {
+void add_u1_sectors(SectorSetup& setup, GaugeFields& fields) {
   for (int index = 0; index < fields.content.u1_fields; ++index) setup.add_in_precision<U1Sector>(fields, index);
 }
 

@@ -59,7 +59,7 @@ class VectorSector : public MeasuredSector<T, Quantities> {
                               {"av|RHS|", "omega_star^3", charge}}});
 
     const double weight = 0.5 / this->universe().beta();
-    const double stretch = this->fields_.scalars.stretch(a);
+    const double stretch = stretch_at(a);
     const double electric_energy = weight * stretch * measured[Quantities::electric_squared].mean;
     const double magnetic_energy = weight / stretch * measured[Quantities::magnetic_squared].mean;
     averages.sums.values[electric_sum] += electric_energy;
@@ -78,9 +78,11 @@ class VectorSector : public MeasuredSector<T, Quantities> {
   static constexpr const char* strength_squared_unit = "omega_star^4";
 
  private:
+  [[nodiscard]] double stretch_at(double a) const { return group_ == "U1" ? this->fields_.scalars.stretch(a) : 1; }
+
   [[nodiscard]] Weights energy_weights(double a) const {
     const double weight = 0.5 / (this->universe().beta() * std::pow(a, 4));
-    const double stretch = this->fields_.scalars.stretch(a);
+    const double stretch = stretch_at(a);
     return {{Quantities::electric_squared, weight * stretch}, {Quantities::magnetic_squared, weight / stretch}};
   }
 

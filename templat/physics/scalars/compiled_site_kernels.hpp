@@ -40,20 +40,22 @@ struct PotentialTerms {
 
 template <typename Model, typename T>
 struct MassesAndVariables {
-  static constexpr int count = 2 * variable_count<Model>;
-
+  static constexpr int count = 2 * scalar_content_of<Model>().variables();
   const Model& model;
 
-  KOKKOS_FORCEINLINE_FUNCTION Array<T, count> operator()(const Array<T, count / 2>& variables) const {
-    Array<double, count / 2> exact;
-    for (int f = 0; f < count / 2; ++f) exact[f] = variables[f];
+  KOKKOS_FORCEINLINE_FUNCTION Array<T, count> operator()(const Array<T, variable_count<Model>>& arguments) const {
+    constexpr ScalarContent content = scalar_content_of<Model>();
+    Array<double, variable_count<Model>> exact;
+    for (int f = 0; f < variable_count<Model>; ++f) exact[f] = arguments[f];
     const auto slopes = potential_at(model, exact).gradient;
     const auto curvatures = curvatures_at(model, exact);
     Array<T, count> result;
     for (int f = 0; f < count / 2; ++f) {
-      const bool charged = f >= scalar_content_of<Model>().singlets;
-      result[f] = static_cast<T>(charged ? radial_mass_squared(exact[f], slopes[f], curvatures[f]) : curvatures[f]);
-      result[count / 2 + f] = variables[f];
+      const int k = f - content.singlets;
+      const int at = k < 0 ? f : content.argument_of(k);
+      result[f] = static_cast<T>(mass_squared_of(content, f, exact, slopes, curvatures));
+      result[count / 2 + f] =
+          k >= 0 && content.passes_parts(k) ? pow<2>(arguments[at]) + pow<2>(arguments[at + 1]) : arguments[at];
     }
     return result;
   }
@@ -125,7 +127,7 @@ class CompiledSiteKernels final : public SiteKernels {
       using Terms = OfVariables<Model, T, PotentialTerms<Model, T>>;
       const SetMoments all = moments_together<T>(fields.state, all_singlets<T>(fields),
                                                  Several<Terms>{of_variables<PotentialTerms<Model, T>>(fields)});
-      return singlet_moments(all, fields.physics.content.singlets, fields.physics.stretch(a));
+      return singlet_moments(all, fields.physics.content.singlets, fields.physics.potential_factor(a));
     }
     return {};
   }
@@ -133,13 +135,15 @@ class CompiledSiteKernels final : public SiteKernels {
   [[nodiscard]] std::vector<double> mean_masses_and_variables(const ScalarFields& fields, double a) const override {
     std::vector<double> means;
     for (const Moments& moments : moments_of<T>(fields.state, of_variables<MassesAndVariables<Model, T>>(fields)))
-      means.push_back(moments.mean * (std::ssize(means) < variable_count<Model> ? fields.physics.stretch(a) : 1));
+      means.push_back(moments.mean * (std::ssize(means) < fields.physics.content.variables()
+                                          ? fields.physics.potential_factor(a)
+                                          : 1));
     return means;
   }
 
   void write_potential(const ScalarFields& fields, double a, double weight, const Block& target) const override {
     Weights weights(term_count<Model>);
-    for (int j = 0; j < term_count<Model>; ++j) weights[j] = {j, weight * fields.physics.stretch(a)};
+    for (int j = 0; j < term_count<Model>; ++j) weights[j] = {j, weight * fields.physics.potential_factor(a)};
     write_quantities<T>(fields.state, of_variables<PotentialTerms<Model, T>>(fields), weights, target);
   }
 

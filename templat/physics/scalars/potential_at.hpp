@@ -1,7 +1,7 @@
 #pragma once
 
 // A model's potential and its derivatives. Its arguments are the real scalars, and then the squared norms of the
-// complex scalars and of the doublets.
+// complex scalars and of the doublets. With `complex_parts`, a complex scalar gives its two parts instead.
 
 #include "templat/cosmology/potential.hpp"
 #include "templat/physics/scalars/scalar_content.hpp"
@@ -9,7 +9,7 @@
 namespace templat::detail {
 
 template <typename Model>
-inline constexpr int variable_count = scalar_content_of<Model>().variables();
+inline constexpr int variable_count = scalar_content_of<Model>().arguments();
 
 template <typename Model>
 inline constexpr int term_count = decltype(std::declval<const Model&>().potential(
@@ -70,6 +70,17 @@ KOKKOS_INLINE_FUNCTION Array<double, variable_count<Model>> curvatures_at(
 template <typename T>
 KOKKOS_FORCEINLINE_FUNCTION T radial_mass_squared(T norm_squared, T slope, T curvature) {
   return slope + 2 * norm_squared * curvature;
+}
+
+/// The mass squared of variable `f`, from the arguments of V and its derivatives by them. Of two parts, the heavier
+/// counts.
+template <typename Numbers>
+KOKKOS_FORCEINLINE_FUNCTION double mass_squared_of(const ScalarContent& content, int f, const Numbers& arguments,
+                                                   const Numbers& slopes, const Numbers& curvatures) {
+  if (f < content.singlets) return curvatures[f];
+  const int at = content.argument_of(f - content.singlets);
+  return content.passes_parts(f - content.singlets) ? larger(curvatures[at], curvatures[at + 1]) / 2
+                                                    : radial_mass_squared(arguments[at], slopes[at], curvatures[at]);
 }
 
 }  // namespace templat::detail

@@ -26,12 +26,14 @@ template <typename Model, typename T>
 KOKKOS_FORCEINLINE_FUNCTION Array<Lanes<T>, variable_count<Model>> variables_at(const ArraySet<T>& fields,
                                                                                 const Site& site) {
   constexpr ScalarContent content = scalar_content_of<Model>();
-  Array<Lanes<T>, content.variables()> variables;
+  Array<Lanes<T>, content.arguments()> variables;
   TEMPLAT_UNROLL
   for (int f = 0; f < variable_count<Model>; ++f) {
-    const int k = f - content.singlets;
+    // Parts are in the order of their arrays.
+    const int parts = content.has_parts * content.complex_scalars;
+    const int k = f - content.singlets - parts;
     variables[f] =
-        k < 0 ? fields(f, site.offset)
+        k < parts ? fields(f, site.offset)
         : k < content.complex_scalars
             ? norm_squared(fields.template multiplet<Algebra::complex>(content.charged_array(k), site.offset))
             : norm_squared(fields.template multiplet<Algebra::doublet>(content.charged_array(k), site.offset));

@@ -263,7 +263,7 @@ double side_for(double k, double k_ir) { return 2 * std::ceil(k / 0.75 / k_ir); 
 bool can_predict_resonance(const ScalarPhysics& physics) {
   const Character& run = physics.universe.character;
   return run.is_predictable && run.has_vacuum && !run.depends_on_time && physics.content.has_metric == 0 &&
-         physics.content.variables() <= most_fields;
+         physics.content.has_parts == 0 && physics.content.variables() <= most_fields;
 }
 
 std::optional<Resonance> predict_resonance(const ScalarPhysics& physics) {

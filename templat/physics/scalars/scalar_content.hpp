@@ -10,11 +10,18 @@ struct ScalarContent {
   int complex_scalars = 0;
   int doublets = 0;
   int has_metric = 0;
+  int has_parts = 0;  ///< 1 if the potential takes both parts of each complex scalar, in place of its squared norm.
 
   /// Complex scalars, then doublets.
   KOKKOS_FORCEINLINE_FUNCTION constexpr int charged() const { return complex_scalars + doublets; }
-  /// The arguments of the potential: each singlet, then the squared norm of each charged field.
+  /// Each singlet, then the squared norm of each charged field.
   KOKKOS_FORCEINLINE_FUNCTION constexpr int variables() const { return singlets + charged(); }
+  /// The arguments of the potential are those, unless it has parts.
+  KOKKOS_FORCEINLINE_FUNCTION constexpr int arguments() const { return argument_of(charged()); }
+  KOKKOS_FORCEINLINE_FUNCTION constexpr int argument_of(int k) const {
+    return singlets + k + has_parts * smaller(k, complex_scalars);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION constexpr bool passes_parts(int k) const { return has_parts > 0 && k < complex_scalars; }
   KOKKOS_FORCEINLINE_FUNCTION constexpr int parts_of_charged(int k) const { return k < complex_scalars ? 2 : 4; }
   KOKKOS_FORCEINLINE_FUNCTION constexpr int charged_array(int k) const {
     return singlets + 2 * k + 2 * larger(k - complex_scalars, 0);
@@ -27,6 +34,9 @@ concept HasMetric = requires(const Model& model, const Array<Dual<double, 1>, Mo
   model.metric(phi);
 };
 
+template <typename Model>
+concept HasComplexParts = std::is_same_v<decltype(Model::complex_parts), const bool> && Model::complex_parts;
+
 /// The counts that `Model` declares. The others are 0.
 template <typename Model>
 KOKKOS_INLINE_FUNCTION constexpr ScalarContent scalar_content_of() {
@@ -35,6 +45,7 @@ KOKKOS_INLINE_FUNCTION constexpr ScalarContent scalar_content_of() {
   if constexpr (requires { Model::complex_scalars; }) content.complex_scalars = Model::complex_scalars;
   if constexpr (requires { Model::su2_doublets; }) content.doublets = Model::su2_doublets;
   if constexpr (HasMetric<Model>) content.has_metric = 1;
+  if constexpr (HasComplexParts<Model>) content.has_parts = 1;
   return content;
 }
 

@@ -33,10 +33,11 @@ class ScalarModel {
   virtual ~ScalarModel() = default;
 
   [[nodiscard]] virtual int terms() const = 0;
-  /// `variables` are the arguments of the potential.
-  [[nodiscard]] virtual HomogeneousPotential at(const std::vector<double>& variables) const = 0;
+  [[nodiscard]] virtual HomogeneousPotential at(const std::vector<double>& arguments) const = 0;
   /// Changes the potential of `at` and of all its kernels. The evolver calls this.
   virtual void set_time(const Instant& /*now*/) const {}
+  /// The same for the factor that keeps the cores of defects resolved, if its potential holds that.
+  virtual void set_core_factor(double /*factor*/) const {}
   /// If so, nobody needs a pass over the lattice to find them.
   [[nodiscard]] virtual bool has_constant_masses() const { return false; }
   /// The stiffest direction of the potential, given the diagonal of its second derivatives.

@@ -35,9 +35,12 @@ void ScalarSector::declare_outputs(SectorSetup& setup) {
     if (wants_occupation_) outputs.binned_spectra.push_back("ON_" + scalar_name(f));
     if (wants_extremes_) outputs.series.push_back("extremes_" + scalar_name(f));
     if (histogram_bins_ > 0) outputs.series.push_back("histogram_" + scalar_name(f));
-    names.add_with_slopes(physics.names[f], {"S", concat("S_", f)}, universe().geometry);
+    names.add_with_slopes(
+        physics.names[f],
+        {.label = "S", .group = concat("S_", f), .array = scalar_name(f), .scalar = f, .is_value = true},
+        universe().geometry);
     for (const auto& [ending, label] : {std::pair{"_kinetic", "E_S_K"}, {"_gradient", "E_S_G"}, {"_dot", "S_dot"}})
-      names.variables[physics.names[f] + ending] = {label, concat(label, "_", f)};
+      names.variables[physics.names[f] + ending] = {.label = label, .group = concat(label, "_", f), .scalar = f};
   }
 }
 

@@ -76,6 +76,37 @@ std::vector<double> ScalarPhysics::initial_variables() const {
   return variables;
 }
 
+double ScalarPhysics::part_of(int k, int c, double norm) const {
+  // Equal parts have exactly no charge.
+  if (k >= content.complex_scalars || phases[k] == std::numbers::pi / 4)
+    return norm / std::sqrt(content.parts_of_charged(k));
+  return norm * (c == 0 ? std::cos(phases[k]) : std::sin(phases[k]));
+}
+
+std::vector<double> ScalarPhysics::arguments_for(const std::vector<double>& variables) const {
+  std::vector<double> arguments(variables.begin(), variables.begin() + content.singlets);
+  for (int k = 0; k < content.charged(); ++k) {
+    const int f = content.singlets + k;
+    const double norm = std::copysign(std::sqrt(variables[f]), initial_phi(f));
+    if (content.passes_parts(k))
+      arguments.insert(arguments.end(), {part_of(k, 0, norm), part_of(k, 1, norm)});
+    else
+      arguments.push_back(variables[f]);
+  }
+  return arguments;
+}
+
+double ScalarPhysics::initial_mass_squared(int k, int c) const {
+  const HomogeneousPotential potential = initial_potential();
+  const int at = content.argument_of(k);
+  if (content.passes_parts(k)) return potential.curvature[at + c] / 2;
+  const double norm_squared = initial_variables()[content.singlets + k];
+  const bool has_equal_parts = part_of(k, 0, 1) == part_of(k, 1, 1);
+  const double own =
+      has_equal_parts ? norm_squared / content.parts_of_charged(k) : norm_squared * std::pow(part_of(k, c, 1), 2);
+  return radial_mass_squared(own, potential.gradient[at], potential.curvature[at]);
+}
+
 void ScalarPhysics::add_homogeneous_matter(double a, MeanMatter& matter) const {
   const HomogeneousPotential potential = initial_potential();
   matter.add(potential.value, -1);
@@ -96,10 +127,11 @@ void ScalarPhysics::add_homogeneous_matter(double a, MeanMatter& matter) const {
 }
 
 std::vector<double> ScalarPhysics::masses_squared(const std::vector<double>& variables) const {
-  const HomogeneousPotential potential = model->at(variables);
-  std::vector<double> masses = potential.curvature;
-  for (int f = content.singlets; f < content.variables(); ++f)
-    masses[f] = radial_mass_squared(variables[f], potential.gradient[f], potential.curvature[f]);
+  const std::vector<double> arguments = arguments_for(variables);
+  const HomogeneousPotential potential = model->at(arguments);
+  std::vector<double> masses(content.variables());
+  for (int f = 0; f < content.variables(); ++f)
+    masses[f] = mass_squared_of(content, f, arguments, potential.gradient, potential.curvature);
   for (std::size_t f = 0; f < potential.metric.size(); ++f) masses[f] /= potential.metric[f];
   if (vector_mass_squared) masses.push_back(vector_mass_squared(variables));
   return masses;
@@ -111,19 +143,14 @@ std::vector<double> ScalarPhysics::initial_masses_squared() const {
   return masses_squared(variables);
 }
 
-std::vector<KeyOfField> keys_of_fields(Parameters& parameters, const ScalarPhysics& physics, const std::string& stem,
-                                       bool derivatives) {
-  std::vector<KeyOfField> found;
-  for (const std::string& name : physics.names)
+std::vector<KeyOfField> keys_of_fields(Parameters& parameters, const std::vector<std::string>& names,
+                                       const std::string& stem, bool derivatives) {
+  for (const std::string& name : names)
     for (const char* ending : {"", "_dot"}) parameters.reserve(concat(stem, ".", name, ending));
-  for (int f = physics.content.singlets; f < physics.content.variables(); ++f)
-    if (const std::string key = concat(stem, ".", physics.names[f]);
-        parameters.has_spelling(key) && parameters.keys_starting_with(key, 1) == std::vector{key})
-      parameters.reject(key,
-                        "is for real scalars only, since it would break the Gauss law of a charged field. Remove it.");
-  for (int f = 0; f < physics.content.singlets; ++f)
+  std::vector<KeyOfField> found;
+  for (int f = 0; f < std::ssize(names); ++f)
     for (const bool derivative : {false, true})
-      if (const std::string key = concat(stem, ".", physics.names[f], derivative ? "_dot" : "");
+      if (const std::string key = concat(stem, ".", names[f], derivative ? "_dot" : "");
           (derivatives || !derivative) && parameters.given(key))
         found.push_back({key, f, derivative});
   return found;

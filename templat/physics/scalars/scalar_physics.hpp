@@ -20,6 +20,9 @@ struct ScalarFacts {
   std::vector<double> xis;
   /// For a model that starts on a hilltop: the potential's first argument in the vacuum, where its masses count.
   std::optional<double> vacuum;
+  /// The complex scalars whose potential depends on more than their norm. They must have no charge.
+  std::vector<int> with_parts;
+  bool declares_defects = false;  ///< The keys of the run do.
 };
 
 std::vector<Key> homogeneous_keys();
@@ -35,6 +38,13 @@ struct ExternalSpectrum {
 
 /// A Gaussian field from which defects form.
 enum class NetworkStart { none, correlated, white };
+
+/// One component of such a field.
+struct NetworkPart {
+  NetworkStart kind;
+  double share;  ///< Of the variance.
+  bool cuts_off = true;
+};
 
 /// The lattice means through which real scalars couple to the curvature, in the order of the state's sums. Each is a
 /// sum over the fields of xi times pi^2 / 2, (grad phi)^2 / 2, phi dV/dphi, phi^2, phi pi and (6 xi - 1) phi^2.
@@ -53,18 +63,25 @@ struct ScalarPhysics : ScalarFacts {
   bool has_default_start = true;
   bool homogeneous = false;
   bool first_is_homogeneous = false;
-  NetworkStart network = NetworkStart::none;
+  NetworkStart network = NetworkStart::none;  ///< What ICtype_S says.
+  std::map<int, NetworkPart> network_parts;   ///< By the arrays that start so.
+  /// Of the homogeneous value and momentum of each complex scalar.
+  std::vector<double> phases;
 
   // Other sectors that act on the scalars set the rest.
-  /// The factor of the potential at a scale factor.
+  /// The factor of the couplings at a scale factor.
   std::function<double(double a)> stretch = [](double /*a*/) { return 1.0; };
+  bool stretches_itself = false;  ///< The potential holds that factor in the terms that its model has chosen.
+  /// For each variable, whether a gauge field couples to it.
+  std::vector<bool> is_charged;
   /// The largest mass squared that the scalars give to vector fields, from the potential's arguments.
   std::function<double(const std::vector<double>&)> vector_mass_squared;
   bool has_vectors = false;
   double chiral_coupling = 0;  ///< Of the first scalar to a vector field.
-  /// Leaves one component of a network, with `share` of its variance, in the transform's sites.
-  std::function<void(Transform&, NetworkStart, const std::string& name, double share)> draw_network;
-  std::string against_added_starts;  ///< If not empty, why nothing may be added to the start.
+  /// Leaves one component of a network in the transform's sites.
+  std::function<void(Transform&, const NetworkPart&, const std::string& name)> draw_network;
+
+  [[nodiscard]] double potential_factor(double a) const { return stretches_itself ? 1 : stretch(a); }
 
   [[nodiscard]] bool fluctuates(int singlet) const {
     return universe.allows_fluctuations() && !homogeneous && !(singlet == 0 && first_is_homogeneous);
@@ -75,9 +92,15 @@ struct ScalarPhysics : ScalarFacts {
   [[nodiscard]] double initial_pi(int field, double a) const {
     return a * a * a * momenta[field] / (universe.units.f_star * universe.units.omega_star);
   }
-  /// The arguments of the potential.
+  /// Part `c` of charged field `k`, where its norm is `norm` and its direction that of the start.
+  [[nodiscard]] double part_of(int k, int c, double norm) const;
+  /// As ScalarContent::variables lists them.
   [[nodiscard]] std::vector<double> initial_variables() const;
-  [[nodiscard]] HomogeneousPotential initial_potential() const { return model->at(initial_variables()); }
+  /// Those of the potential, for a complex scalar in the direction of its start.
+  [[nodiscard]] std::vector<double> arguments_for(const std::vector<double>& variables) const;
+  [[nodiscard]] HomogeneousPotential initial_potential() const { return model->at(arguments_for(initial_variables())); }
+  /// The mass squared of one part of a charged field at the start: half the second derivative of V by that part.
+  [[nodiscard]] double initial_mass_squared(int k, int c) const;
   [[nodiscard]] double initial_metric(int field) const {
     return content.has_metric == 0 ? 1 : initial_potential().metric[field];
   }
@@ -100,8 +123,9 @@ struct KeyOfField {
   bool derivative;
 };
 
-/// The keys STEM.NAME of the real scalars that are given, and with `derivatives` those that end in _dot.
-std::vector<KeyOfField> keys_of_fields(Parameters& parameters, const ScalarPhysics& physics, const std::string& stem,
-                                       bool derivatives);
+/// The keys STEM.NAME that are given, and with `derivatives` those that end in _dot. Their `field` is the position
+/// among the names.
+std::vector<KeyOfField> keys_of_fields(Parameters& parameters, const std::vector<std::string>& names,
+                                       const std::string& stem, bool derivatives);
 
 }  // namespace templat::detail

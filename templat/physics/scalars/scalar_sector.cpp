@@ -14,8 +14,15 @@
 namespace templat::detail {
 namespace {
 
+constexpr const char* initial_phase_key = "cmplx_field_initial_phase";
+
 void declare_scalar_keys(Keys& keys) {
   keys.add("Scalars", homogeneous_keys());
+  keys.add_giving_way(
+      "Scalars",
+      {{initial_phase_key, "pi/4",
+        "This list gives the angle of each complex scalar's homogeneous value and of its momentum, in radians.",
+        KeyRole::start}});
   keys.add(
       "Scalars",
       {{"startAtEndOfInflation", "false",
@@ -114,6 +121,10 @@ ScalarSector::ScalarSector(SectorSetup& setup)
       count_(physics.content.singlets) {
   Input& input = setup.input;
   if (physics.names.empty()) physics.names = default_names(physics.content);
+  physics.is_charged.resize(physics.content.variables());
+  physics.phases.assign(physics.content.complex_scalars, std::numbers::pi / 4);
+  if (!physics.phases.empty() && input.has(initial_phase_key))
+    physics.phases = input.reals(initial_phase_key, physics.phases.size());
   read_couplings(setup);
   if (input.all_good()) set_first_time(physics);
   if (input.all_good()) check_model(input, physics);
@@ -225,11 +236,27 @@ void ScalarSector::prepare() {
 }
 
 void ScalarSector::start(const Instant& now) {
-  start_scalars(fields, bench().transform, now.a, a_dot_of(now, universe()));
+  start_scalars(fields, bench().transform, now);
   if (!universe().character.has_vacuum) return;
   const SingletMoments measured = method_->moments({now.a, 0});
   for (int f = 0; f < count_; ++f)
     if (physics.fluctuates(f)) warn_if_lost_in_rounding(universe(), concat("scalar ", f), measured.fields[f].phi);
+}
+
+void ScalarSector::finish_regridding(const Regridding& regridding) {
+  if (!regridding.adds_vacuum) return;
+  const ScalarContent& content = physics.content;
+  const std::vector<double> masses = mean_masses_squared(regridding.now.a);
+  std::vector<double> metric(count_, 1);
+  if (content.has_metric > 0) {
+    const std::vector<double> means = fields.kernels->mean_masses_and_variables(fields, regridding.now.a);
+    metric = physics.model->at({means.begin() + count_, means.end()}).metric;
+  }
+  for (int f = 0; f < count_; ++f)
+    add_new_vacuum(fields, bench().transform, regridding, f, masses[f] / metric[f], metric[f]);
+  for (int k = 0; k < content.charged(); ++k)
+    for (int c = 0; c < content.parts_of_charged(k); ++c)
+      add_new_vacuum(fields, bench().transform, regridding, content.charged_array(k) + c, masses[count_ + k], 2);
 }
 
 std::vector<double> ScalarSector::mean_masses_squared(double a) const {
@@ -259,7 +286,8 @@ std::vector<double> ScalarSector::masses_squared_for(const Probe& probe) {
   const bool inhomogeneous = probe.k_squared > 0;
   const std::vector<double> slopes = at_start ? physics.initial_potential().gradient : std::vector<double>();
   for (int f = 0; f < variables; ++f) {
-    const bool is_pushed = at_start && slopes[f] != 0 && (f < count_ || physics.initial_phi(f) != 0);
+    const bool is_pushed =
+        at_start && (physics.content.has_parts > 0 || (slopes[f] != 0 && (f < count_ || physics.initial_phi(f) != 0)));
     if (!(at_start ? inhomogeneous || is_pushed || physics.momenta[f] != 0 : typical[f].moves)) masses[f] = 0;
   }
   if (!inhomogeneous) masses.resize(variables);
@@ -282,7 +310,7 @@ void ScalarSector::warn_of_changes(const SavedRun& saved, const KeyValues& /*our
 void ScalarSector::add_outlook(Outlook& outlook) const {
   const std::vector<double> masses = physics.initial_masses_squared();
   for (int f = 0; f < count_; ++f)
-    if (physics.fluctuates(f) && physics.network == NetworkStart::none && !physics.external[f])
+    if (physics.fluctuates(f) && !physics.network_parts.contains(f) && !physics.external[f])
       outlook.vacuum.push_back({1, masses[f]});
 }
 

@@ -31,6 +31,7 @@ class ScalarSector final : public LibrarySector {
   Frequencies frequencies(const Probe& probe) override;
   void prepare() override;
   void start(const Instant& now) override;
+  void finish_regridding(const Regridding& regridding) override;
   void set_time(const Instant& now) override { physics.model->set_time(now); }
 
   [[nodiscard]] bool reads_leading_momenta() const override;

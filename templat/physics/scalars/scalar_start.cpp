@@ -26,8 +26,10 @@ struct TwoGaussians {
   RandomStream first;
   RandomStream second;
   Geometry geometry;
+  std::int64_t known_side = 0;  ///< The modes of a lattice of this size are left out.
 
   KOKKOS_INLINE_FUNCTION Complex<double> operator()(const Index<3>& n, double k, double r) const {
+    if (2 * larger(larger(larger(n[0], -n[0]), larger(n[1], -n[1])), n[2]) <= known_side) return {};
     const Amplitudes amplitudes = amplitudes_at(k, r);
     const DrawingMode mode(n, geometry);
     Complex<double> value{};
@@ -38,11 +40,14 @@ struct TwoGaussians {
 };
 
 template <typename AmplitudesAt>
-void draw(Transform& transform, const Universe& universe, int field, bool momentum, const AmplitudesAt& amplitudes) {
-  const std::string& seed = universe.seed;
-  draw_sites(transform, universe, momentum ? universe.momentum_noise : universe.field_noise,
-             TwoGaussians<AmplitudesAt>{amplitudes, RandomStream(seed, concat("scalar_", field)),
-                                        RandomStream(seed, concat("pi_scalar_", field)), universe.geometry});
+TwoGaussians<AmplitudesAt> gaussians_of(const ScalarFields& fields, int array, const AmplitudesAt& amplitudes) {
+  const Universe& universe = fields.universe();
+  return {amplitudes, RandomStream(universe.seed, fields.group.field_names[array]),
+          RandomStream(universe.seed, fields.group.momentum_names[array]), universe.geometry};
+}
+
+double noise_factor(const Universe& universe, bool momentum) {
+  return momentum ? universe.momentum_noise : universe.field_noise;
 }
 
 /// Its rows are in GeV. The spectrum keeps its first or last value beyond them, and is 0 where it would be negative.
@@ -86,7 +91,8 @@ void read_scalar_start(Input& input, ScalarPhysics& physics, bool from_saved_sta
   physics.network = type == network       ? NetworkStart::correlated
                     : type == white_noise ? NetworkStart::white
                                           : NetworkStart::none;
-  if (type != usual && physics.content.singlets == 0)
+  if (type != usual && physics.content.singlets == 0 &&
+      !(physics.declares_defects && physics.network != NetworkStart::none))
     input.warn_if_given("ICtype_S", "has no effect: this model has no real scalar.");
 
   Parameters& parameters = input.parameters();
@@ -116,35 +122,60 @@ void read_scalar_start(Input& input, ScalarPhysics& physics, bool from_saved_sta
   }
 }
 
-void start_scalars(const ScalarFields& fields, Transform& transform, double a, double a_dot) {
+void draw_vacuum(const ScalarFields& fields, Transform& transform, int array, bool momentum, const Instant& now,
+                 double mass_squared) {
+  const Universe& universe = fields.universe();
+  draw_sites(
+      transform, universe, noise_factor(universe, momentum),
+      gaussians_of(fields, array, vacuum_amplitudes(universe, now.a, a_dot_of(now, universe), mass_squared, momentum)));
+}
+
+void add_new_vacuum(const ScalarFields& fields, Transform& transform, const Regridding& regridding, int array,
+                    double mass_squared, double metric) {
+  const Universe& universe = fields.universe();
+  const Instant& now = regridding.now;
+  for (const bool momentum : {false, true}) {
+    auto modes = gaussians_of(fields, array,
+                              vacuum_amplitudes(universe, now.a, a_dot_of(now, universe), mass_squared, momentum));
+    modes.known_side = regridding.before.universe().geometry.side;
+    draw_sites(transform, universe, 1, modes);
+    FieldStorage& target = *(momentum ? fields.momenta() : fields.fields())[array];
+    target.begin_writing();
+    set_sites(target.owned(), 0, {{1, target.owned()}, {1 / std::sqrt(metric), transform.sites()}});
+  }
+}
+
+void start_scalars(const ScalarFields& fields, Transform& transform, const Instant& now) {
+  const double a = now.a;
   const ScalarPhysics& physics = fields.physics;
   const Universe& universe = physics.universe;
   mark_changed(fields.fields());
   mark_changed(fields.momenta());
   const std::vector<double> masses_squared = physics.initial_masses_squared();
-  const NetworkStart network = physics.network;
   for (int f = 0; f < physics.content.singlets; ++f) {
     const auto& external = physics.external;
     const bool is_external = !external.empty() && external[f];
-    if (physics.fluctuates(f) && !is_external && network == NetworkStart::none)
-      warn_if_tachyonic(concat("scalar ", f), masses_squared[f]);
+    const bool is_network = physics.network_parts.contains(f);
+    const bool in_vacuum = !is_network && !is_external;
+    if (physics.fluctuates(f) && in_vacuum) warn_if_tachyonic(concat("scalar ", f), masses_squared[f]);
     for (const bool momentum : {false, true}) {
       const Block target = (momentum ? fields.momenta() : fields.fields())[f]->owned();
       const double mean = momentum ? physics.initial_pi(f, a) : physics.initial_phi(f);
-      if (!physics.fluctuates(f) || (momentum && network != NetworkStart::none)) {
+      if (is_network ? momentum : !physics.fluctuates(f)) {
         set_sites(target, mean);
         continue;
       }
-      if (network != NetworkStart::none)
-        physics.draw_network(transform, network, concat("scalar_", f), 1.0 / physics.content.singlets);
+      if (is_network)
+        physics.draw_network(transform, physics.network_parts.at(f), concat("scalar_", f));
       else if (is_external)
-        draw(transform, universe, f, momentum,
-             ExternalAmplitudes{Spline(external[f]->k, momentum ? external[f]->derivative : external[f]->field),
-                                unit_variance(universe) * std::pow(a, momentum ? 3 : -3),
-                                ModeCountFactor(universe, transform), momentum});
+        draw_sites(transform, universe, noise_factor(universe, momentum),
+                   gaussians_of(fields, f,
+                                ExternalAmplitudes{
+                                    Spline(external[f]->k, momentum ? external[f]->derivative : external[f]->field),
+                                    unit_variance(universe) * std::pow(a, momentum ? 3 : -3),
+                                    ModeCountFactor(universe, transform), momentum}));
       else
-        draw(transform, universe, f, momentum, vacuum_amplitudes(universe, a, a_dot, masses_squared[f], momentum));
-      const bool in_vacuum = network == NetworkStart::none && !is_external;
+        draw_vacuum(fields, transform, f, momentum, now, masses_squared[f]);
       set_sites(target, mean, {{in_vacuum ? 1 / std::sqrt(physics.initial_metric(f)) : 1, transform.sites()}});
     }
   }

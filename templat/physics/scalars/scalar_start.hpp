@@ -1,6 +1,7 @@
 #pragma once
 
 #include "templat/cosmology/keys/input.hpp"
+#include "templat/cosmology/sector_internals.hpp"
 #include "templat/physics/scalars/scalar_fields.hpp"
 
 namespace templat::detail {
@@ -8,7 +9,17 @@ namespace templat::detail {
 /// Reads ICtype_S and the external spectra, which take the place of a field's vacuum. Collective.
 void read_scalar_start(Input& input, ScalarPhysics& physics, bool from_saved_state, const Communicator& ranks);
 
+/// Leaves in the transform's sites the vacuum of a canonical real scalar, or of its momentum. `array` picks the random
+/// numbers.
+void draw_vacuum(const ScalarFields& fields, Transform& transform, int array, bool momentum, const Instant& now,
+                 double mass_squared);
+
+/// Adds that vacuum to an array and its momentum, in the modes that the old lattice lacked. `metric` is the factor of
+/// its kinetic term, which is 2 for a part of a charged field.
+void add_new_vacuum(const ScalarFields& fields, Transform& transform, const Regridding& regridding, int array,
+                    double mass_squared, double metric);
+
 /// Sets the homogeneous values plus Gaussian fluctuations, of the vacuum or of an external spectrum.
-void start_scalars(const ScalarFields& fields, Transform& transform, double a, double a_dot);
+void start_scalars(const ScalarFields& fields, Transform& transform, const Instant& now);
 
 }  // namespace templat::detail

@@ -4,12 +4,36 @@
 
 namespace templat::detail {
 
+namespace {
+
+void allow_for_regridding(const RunSettings& settings, double t, Workload& work) {
+  const Universe& universe = settings.universe();
+  std::vector<Regrid> lattices{{t, universe.geometry.side, universe.dt}};
+  lattices.insert(lattices.end(), settings.regrids.begin() + settings.regrids_done, settings.regrids.end());
+  work.steps = work.sites_in_step = work.sites_in_measurement = 0;
+  for (std::size_t i = 0; i < lattices.size(); ++i) {
+    const double end = i + 1 < lattices.size() ? std::min(lattices[i + 1].t, universe.t_max) : universe.t_max;
+    const double duration = std::max(end - lattices[i].t, 0.0);
+    const double sites = std::pow(static_cast<double>(lattices[i].side) / static_cast<double>(lattices[0].side),
+                                  universe.geometry.dimensions);
+    const double steps = std::round(duration / lattices[i].dt);
+    work.steps += steps;
+    work.sites_in_step += sites * steps;
+    work.sites_in_measurement += sites * duration / (universe.t_max - t);
+  }
+  work.sites_in_step /= std::max(work.steps, 1.0);
+}
+
+}  // namespace
+
 Workload workload_of(const RunSettings& settings, double t) {
   const double steps = std::max(std::ceil((settings.universe().t_max - t) / settings.universe().dt - 0.5), 0.0);
   const auto times = [&](std::int64_t interval) { return std::ceil(steps / static_cast<double>(interval)) + 1; };
   const Schedule& schedule = settings.schedule;
-  return {steps, times(schedule.averages), times(schedule.spectra), times(schedule.snapshots),
-          schedule.backups > 0 ? std::floor(steps / static_cast<double>(schedule.backups)) : 0};
+  Workload work{steps, times(schedule.averages), times(schedule.spectra), times(schedule.snapshots),
+                schedule.backups > 0 ? std::floor(steps / static_cast<double>(schedule.backups)) : 0};
+  if (settings.next_regrid() != nullptr && steps > 0) allow_for_regridding(settings, t, work);
+  return work;
 }
 
 MeasurementSize measurement_size(const RunSettings& settings, const Moment& moment) {
@@ -57,7 +81,11 @@ double disk_bytes(const Plan& plan, const Workload& workload, const MeasurementS
       workload.snapshots * size.snapshot_arrays * static_cast<double>(product(output.snapshot_sites.count)) * word;
   const double states =
       std::min(workload.checkpoints, 2.0) + (output.save_prefix.empty() || workload.checkpoints >= 2 ? 0 : 1);
-  return averages + spectra + snapshots + states * plan.footprint.arrays.state * universe.geometry.sites() * word;
+  Geometry finest = universe.geometry;
+  for (const Regrid& regrid : settings.regrids) finest.side = std::max(finest.side, regrid.side);
+  const State::Counts& arrays = plan.footprint.arrays;
+  return averages + spectra * static_cast<double>(finest.side) / static_cast<double>(universe.geometry.side) +
+         snapshots * workload.sites_in_measurement + states * (arrays.state + arrays.memos) * finest.sites() * word;
 }
 
 }  // namespace templat::detail

@@ -11,6 +11,9 @@ struct Workload {
   double spectra;
   double snapshots;
   double checkpoints;
+  /// The mean number of sites in a step, and in a measurement, over those of the first lattice.
+  double sites_in_step = 1;
+  double sites_in_measurement = 1;
 };
 
 Workload workload_of(const RunSettings& settings, double t);

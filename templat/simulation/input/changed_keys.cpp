@@ -15,6 +15,8 @@ Request request_to_go_on(const Request& first, const RunSettings& present, const
                          const std::set<std::string>& open_keys) {
   Checkpoint saved{.path = "the present state", .model = present.model, .parameters = present.resolved};
   saved.state.evolver = now;
+  saved.state.regrids = present.regrids_done;
+  saved.state.lists = present.matter->state.lists;
   saved.units = present.universe().units;
   for (const State::Place& place : present.matter->state.places) saved.arrays.push_back(place.name + "(x)");
 
@@ -74,6 +76,25 @@ void require_harmless(const Change& change, const RunSettings& settings) {
 }
 
 }  // namespace
+
+RunSettings settings_after_regrid(const Request& first_request, const RunSettings& present, const EvolverState& now,
+                                  const Communicator& ranks) {
+  const Listening quiet(deaf_listener);
+  Request request = request_to_go_on(first_request, present, now, {});
+  ++request.saved.value().state.regrids;
+  RunSettings settings = read_settings(request, ranks);
+  const Selection sites = settings.output.snapshot_sites;
+  settings.output = present.output;
+  settings.output.snapshot_sites = sites;
+  settings.resolved = present.resolved;
+  settings.given_keys = present.given_keys;
+  settings.universe().t_max = present.universe().t_max;
+  // The start is past, but it still says how to judge the run.
+  settings.universe().character = present.universe().character;
+  if (settings.regrids_add_vacuum && settings.universe().allows_fluctuations())
+    settings.universe().character.has_vacuum = true;
+  return settings;
+}
 
 ChangedSettings settings_with(const std::vector<std::string>& arguments, const Request& first_request,
                               const RunSettings& present, const EvolverState& now, const Communicator& ranks) {

@@ -16,4 +16,8 @@ struct ChangedSettings {
 ChangedSettings settings_with(const std::vector<std::string>& arguments, const Request& first_request,
                               const RunSettings& present, const EvolverState& now, const Communicator& ranks);
 
+/// The same run on its next lattice. Its sectors have no arrays yet. Collective.
+RunSettings settings_after_regrid(const Request& first_request, const RunSettings& present, const EvolverState& now,
+                                  const Communicator& ranks);
+
 }  // namespace templat::detail

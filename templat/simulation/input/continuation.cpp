@@ -53,7 +53,7 @@ void warn_of_unread_arrays(const Checkpoint& saved, const RunSettings& settings)
   std::vector<std::string> unread;
   for (const std::string& array : saved.arrays)
     if (const std::string name = array.substr(0, array.find('('));
-        array.ends_with("(x)") && settings.matter->state.find(name) == nullptr)
+        array.ends_with("(x)") && !settings.matter->state.saves(name))
       unread.push_back(name);
   // A file of CosmoLattice may hold parts that we work out from the others.
   if (!unread.empty() && !saved.model.empty())
@@ -123,7 +123,7 @@ void warn_of_changes(Request& request, const RunSettings& settings) {
         !harm.empty() && differs_from_saved(ours(key), saved.parameter(key)))
       warn(concat(key, " differs from that of ", saved.path, ", so ", harm, "."));
     // A file that repeats what the saved run was given is no surprise.
-    if (role_of(key, settings.keys) == KeyRole::start &&
+    if (role_of(key, settings.keys) == KeyRole::start && !(key == "kCutOff" && settings.regrids_add_vacuum) &&
         request.parameters.source_of(key).value_or(Source::saved) <= Source::file && ours(key) != saved.parameter(key))
       warn(concat(request.parameters.origin_of(key), ": ", key, " has no effect on a saved state."));
   }

@@ -11,15 +11,16 @@
 namespace templat::detail {
 namespace {
 
-Schedule read_schedule(Input& input, double dt) {
-  const double backup_steps = input.real("tBackupFreq") / dt;
-  return {.averages = read_interval(input, "tOutputFreq", dt),
-          .spectra = read_interval(input, "tOutputInfreq", dt),
-          .snapshots = read_interval(input, "tOutputRareFreq", dt),
-          .progress = read_interval(input, "tOutputVerb", dt),
-          .backups = backup_steps > 0
-                         ? static_cast<std::int64_t>(std::clamp(std::floor(backup_steps * (1 + 1e-12)), 1.0, 1e18))
-                         : 0};
+Schedule read_schedule(Input& input, const Universe& universe) {
+  const double backup_steps = input.real("tBackupFreq") / universe.given_dt;
+  return {.averages = read_interval(input, "tOutputFreq", universe),
+          .spectra = read_interval(input, "tOutputInfreq", universe),
+          .snapshots = read_interval(input, "tOutputRareFreq", universe),
+          .progress = read_interval(input, "tOutputVerb", universe),
+          .backups = backup_steps > 0 ? in_present_steps(static_cast<std::int64_t>(std::clamp(
+                                                             std::floor(backup_steps * (1 + 1e-12)), 1.0, 1e18)),
+                                                         universe)
+                                      : 0};
 }
 
 void read_conditions(SectorSetup& setup, RunSettings& settings) {
@@ -78,23 +79,29 @@ double read_wall_time(Input& input) {
   return seconds;
 }
 
-Selection read_snapshot_sites(Input& input, const Geometry& geometry) {
+/// The keys count the sites of the first lattice. After regridding, the same part of the box is taken at the same
+/// stride.
+Selection read_snapshot_sites(Input& input, const Universe& universe) {
+  const Geometry& geometry = universe.geometry;
+  const std::int64_t side = universe.given_side;
   const std::size_t count = geometry.dimensions;
   const Shape lower = input.integers("snap_lowercoord", count);
   const Shape upper = input.integers("snap_uppercoord", count);
   const Shape step = input.integers("snap_stepcoord", count);
   Selection sites{{0, 0, 0}, {1, 1, 1}, {1, 1, 1}};
   for (std::size_t d = 0; d < count && input.all_good(); ++d) {
-    if (upper[d] < 1 || upper[d] > geometry.side)
-      input.reject("snap_uppercoord", concat("must be from 1 to N = ", geometry.side, "."));
+    if (upper[d] < 1 || upper[d] > side)
+      input.reject("snap_uppercoord", concat("must be from 1 to N = ", side, "."));
     else if (lower[d] < 0 || lower[d] >= upper[d])
       input.reject("snap_lowercoord", "must be at least 0, and below snap_uppercoord.");
     else if (step[d] < 1 || step[d] > upper[d] - lower[d])
       input.reject("snap_stepcoord", "must be from 1 to the size of the snapshot's box.");
     const int axis = geometry.axis_of(static_cast<int>(d));
-    sites.begin[axis] = lower[d];
-    sites.step[axis] = std::max<std::int64_t>(step[d], 1);
-    sites.count[axis] = (upper[d] - lower[d]) / sites.step[axis];
+    if (!input.all_good()) break;
+    sites.begin[axis] = lower[d] * geometry.side / side;
+    const std::int64_t extent = divide_up(upper[d] * geometry.side, side) - sites.begin[axis];
+    sites.step[axis] = std::min(step[d], extent);
+    sites.count[axis] = extent / sites.step[axis];
   }
   return sites;
 }
@@ -251,7 +258,7 @@ void read_output_keys(SectorSetup& setup, RunSettings& settings) {
   Input& input = setup.input;
   Universe& universe = setup.universe;
   OutputSettings& output = settings.output;
-  settings.schedule = read_schedule(input, universe.dt);
+  settings.schedule = read_schedule(input, universe);
   read_paths(input, settings);
   settings.most_seconds = read_wall_time(input);
   output.progress = static_cast<ProgressStyle>(input.choice("progress", {"auto", "bar", "lines", "off"}));
@@ -270,7 +277,7 @@ void read_output_keys(SectorSetup& setup, RunSettings& settings) {
   input.parameters().alias("energy_snapshot", "snapshots");
   output.snapshot_labels = setup.read_snapshot_labels("snapshots");
   for (const std::string& label : setup.outputs.own_snapshots) output.snapshot_labels.push_back(label);
-  output.snapshot_sites = read_snapshot_sites(input, universe.geometry);
+  output.snapshot_sites = read_snapshot_sites(input, universe);
   const std::optional<Diffusion>& diffusion = setup.matter.diffusion;
   if (output.snapshot_labels.empty() && (!diffusion || diffusion->snapshot_labels.empty()))
     for (const char* key : {"snap_lowercoord", "snap_uppercoord", "snap_stepcoord"})

@@ -6,6 +6,8 @@
 #include "templat/core/errors.hpp"
 #include "templat/io/text.hpp"
 #include "templat/model/model_file.hpp"
+#include "templat/physics/defects/defect_facts.hpp"
+#include "templat/simulation/input/regrid_keys.hpp"
 #include "templat/simulation/input/settings.hpp"
 
 namespace templat::detail {
@@ -47,16 +49,20 @@ KeyValues inherited(const Checkpoint& checkpoint) {
 void adopt_saved_lattice(Parameters& parameters, const Checkpoint& checkpoint) {
   for (const char* key : {"N", "kIR", "lSide", "dx"}) {
     if (parameters.given(key) && parse_number(parameters.text(key)) != parse_number(checkpoint.parameter(key)))
-      parameters.warn_if_given(key, "is ignored: the lattice is that of " + checkpoint.path + ".");
+      parameters.warn_if_given(
+          key, concat("is ignored: the lattice is that of ", checkpoint.path,
+                      key == std::string("N") ? ". To move its fields to another, give regridN." : "."));
     parameters.drop(key, Source::example);
     parameters.resolve(key, "");
   }
 }
 
-/// Compiles the file if need be. The precision decides which kernels it gets.
+/// Compiles the file if need be. The precision and any declaration of defects decide which kernels it gets.
 void load_model(const std::string& path, Request& request, const Communicator& ranks) {
-  std::tie(request.model, request.entry) =
-      load_model_file(path, read_precision(request.parameters) == Precision::single, keys_of_runs(), ranks);
+  const std::vector<std::string> keys = request.parameters.keys_as_written();
+  const bool declares_defects = std::any_of(keys.begin(), keys.end(), is_declaration_of_defects);
+  std::tie(request.model, request.entry) = load_model_file(
+      path, read_precision(request.parameters) == Precision::single, declares_defects, keys_of_runs(), ranks);
 }
 
 }  // namespace
@@ -125,6 +131,7 @@ Request request_run(const std::string& model, const std::vector<std::string>& ar
 Request request_resume(const std::string& checkpoint, const std::vector<std::string>& arguments,
                        const Communicator& ranks) {
   Request request{.arguments = arguments, .saved = read_checkpoint(checkpoint, ranks), .resumes = true};
+  request.saved->parameters = keys_before_regridding(request.saved->parameters);
   request.model = request.saved->model;
   if (request.model.empty())
     throw InputError(checkpoint, " was saved by CosmoLattice. Start from it with: templat run MODEL load_file=",

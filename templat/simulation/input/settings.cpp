@@ -13,6 +13,7 @@
 #include "templat/model/text/text_model.hpp"
 #include "templat/simulation/input/identity.hpp"
 #include "templat/simulation/input/output_settings.hpp"
+#include "templat/simulation/input/regrid_keys.hpp"
 
 namespace templat::detail {
 namespace {
@@ -117,6 +118,7 @@ void declare_job_keys(Keys& keys) {
 
 void declare_run_keys(Keys& keys) {
   declare_lattice_keys(keys);
+  declare_regrid_keys(keys);
   declare_expansion_keys(keys);
   declare_common_start_keys(keys);
   declare_output_keys(keys);
@@ -285,6 +287,9 @@ RunSettings read_settings(Request& request, const Communicator& ranks) {
   constants.confirm(matter.model);
   if (matter.model.awaits_units)
     throw InputError("the constructor of the model ", settings.model, " must call setup.set_units. Add that.");
+  for (const SectorKind& kind : kinds)
+    if (kind.add_facts != nullptr) kind.add_facts(input, matter.model);
+  read_regridding(input, request, settings);
   adopt_model(matter);
   settings.expansion_rows = read_expansion(input, matter.model, universe, ranks);
   read_stencil(input, universe.geometry);
@@ -296,6 +301,7 @@ RunSettings read_settings(Request& request, const Communicator& ranks) {
                     matter.outputs, matter.model, ranks,    saved ? &*saved : nullptr,
                     request.resumes};
   add_sectors(kinds, setup);
+  check_regridding(setup, settings);
   check_last_scale_factor(input, universe);
   read_output_keys(setup, settings);
   if (input.given("tuning")) settings.tuning = input.boolean("tuning");

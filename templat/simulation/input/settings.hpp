@@ -37,6 +37,13 @@ struct OutputSettings {
   ProgressStyle progress = ProgressStyle::automatic;
 };
 
+/// A move to another lattice.
+struct Regrid {
+  double t;
+  std::int64_t side;
+  double dt;
+};
+
 /// Everything about a run, checked.
 struct RunSettings {
   std::string model;
@@ -47,6 +54,9 @@ struct RunSettings {
   OutputSettings output;
   std::optional<Formula> stop_when;
   std::optional<Formula> snapshot_when;
+  std::vector<Regrid> regrids;
+  std::int64_t regrids_done = 0;  ///< The universe has the lattice and the step that follow so many of them.
+  bool regrids_add_vacuum = false;
   std::optional<bool> tuning;
   std::map<std::string, std::string> pins;                        ///< By kernel.
   double most_seconds = std::numeric_limits<double>::infinity();  ///< maxWallTime
@@ -57,6 +67,10 @@ struct RunSettings {
   std::vector<std::string> known_keys;
 
   [[nodiscard]] Universe& universe() const { return matter->universe; }
+  /// Null if none is left.
+  [[nodiscard]] const Regrid* next_regrid() const {
+    return regrids_done < std::ssize(regrids) ? &regrids[regrids_done] : nullptr;
+  }
 };
 
 /// Reads every key, gives the warnings, and throws an InputError with all the problems. Collective.

@@ -27,12 +27,19 @@ constexpr const char* bath = "bath";
 
 double bath_of(const RunState& state) { return state.numbers.contains(bath) ? state.numbers.at(bath) : 0; }
 
-/// What version 3 has added, as lines that each start with a keyword.
+/// What versions 3 and 4 have added, as lines that each start with a keyword.
 std::string further_lines(const RunState& state) {
   std::string lines = state.is_recorded ? "recorded 1\n" : "";
   for (const double value : state.unfinished_step) lines += concat("step ", format_exactly(value), "\n");
   for (const auto& [name, value] : state.numbers)
     if (name != bath) lines += concat("number ", format_exactly(value), " ", name, "\n");
+  if (state.regrids > 0) lines += concat("regrids ", state.regrids, "\n");
+  for (const auto& [name, list] : state.lists) {
+    if (list.empty()) continue;
+    lines += "list " + name;
+    for (const double value : list) lines += " " + format_exactly(value);
+    lines += "\n";
+  }
   return lines;
 }
 
@@ -45,6 +52,9 @@ void read_further_lines(const std::string& lines, RunState& state) {
     if (words[0] == "recorded") state.is_recorded = true;
     if (words[0] == "step") state.unfinished_step.push_back(value);
     if (words[0] == "number") state.numbers[words.back()] = value;
+    if (words[0] == "regrids" && value >= 0 && value < 1e6) state.regrids = std::llround(value);
+    for (std::size_t i = 2; i < words.size() && words[0] == "list"; ++i)
+      state.lists[words[1]].push_back(std::strtod(words[i].c_str(), nullptr));
   }
 }
 
@@ -216,6 +226,8 @@ SavedRun Checkpoint::for_sectors() const {
           .parameters = parameters,
           .arrays = arrays,
           .numbers = state.numbers,
+          .lists = state.lists,
+          .t = evolver.clock.time(),
           .a = evolver.a,
           .dt = evolver.clock.dt,
           .lag = evolver.lag,

@@ -17,7 +17,9 @@ struct RunState {
   std::string ledger;           ///< How long each output file was.
   /// The step at which the run ends because stopWhen has held, or 0.
   std::int64_t stop_step = 0;
-  std::map<std::string, double> numbers;  ///< Of the sectors.
+  std::int64_t regrids = 0;               ///< How many of its moves to other lattices it has made.
+  std::map<std::string, double> numbers;  ///< Of the sectors, as are the lists.
+  std::map<std::string, std::vector<double>> lists;
   /// If it was saved between steps that were under way, what it takes to go on bit for bit: see unfinished_step.hpp.
   /// `evolver` then describes the arrays as they are, for a run that starts anew from them.
   std::vector<double> unfinished_step;

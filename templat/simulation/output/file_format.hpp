@@ -10,8 +10,9 @@ namespace templat::detail {
 /// Of the results of a run.
 inline constexpr int format_version = 1;
 /// Since version 2, a checkpoint must have a digest of all that it holds. Since version 3, it may hold the numbers of
-/// any sector, and a step that is open.
-inline constexpr int checkpoint_version = 3;
+/// any sector, and a step that is open. Since version 4, it may hold what measurements remember, and be of a run that
+/// has moved to another lattice.
+inline constexpr int checkpoint_version = 4;
 
 inline void stamp_format(Hdf5File& file, const std::string& format, int its_version = format_version) {
   file.set_attribute("/", "format", format);

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "templat/core/errors.hpp"
+#include "templat/core/trade.hpp"
 #include "templat/cosmology/background/background_rows.hpp"
 #include "templat/io/text.hpp"
 #include "templat/simulation/diffusion.hpp"
@@ -16,6 +17,11 @@ namespace templat::detail {
 namespace {
 
 constexpr double seconds_between_run_flushes = 2;
+
+/// A listing goes to the first rank in pieces of about so many numbers.
+constexpr std::int64_t numbers_in_piece = 1 << 18;
+
+std::string listing_file(const std::string& name) { return name + ".txt"; }
 
 std::string date_and_time() { return format_local_time("%Y-%m-%d %H:%M:%S"); }
 
@@ -50,6 +56,7 @@ void Outputs::name_files() {
   if (!output_.hdf5_averages) names_.insert(spectra_times_name);
   for (const std::string& name : matter.series()) names_.insert(file_of(name));
   for (const SpectrumName& name : matter.spectrum_names()) names_.insert(file_of(name));
+  for (const std::string& name : matter.outputs.listings) names_.insert(listing_file(name));
   if (matter.diffusion)
     for (const std::string& name : matter.diffusion->series) names_.insert(file_of(name + diffusion_suffix));
   growing_names_ = names_;
@@ -217,18 +224,52 @@ void Outputs::record(double t, const std::vector<SpectrumSet>& sets) {
     for (const SpectrumSet& set : sets) {
       const std::string name = file_of(set.id);
       const bool first = described_.insert("spectra/" + set.id.name).second;
+      const SpectrumSet stored = on_all_bins(set);
       if (name.ends_with(".h5")) {
-        cosmolattice_file::append(table_file(*tables.insert(name).first), set);
-        if (first) cosmolattice_file::describe(table_file(name), set, verbosity);
+        cosmolattice_file::append(table_file(*tables.insert(name).first), stored);
+        if (first) cosmolattice_file::describe(table_file(name), stored, verbosity);
       } else {
         write_text(name, header_line(set, verbosity), spectrum_block(set, verbosity));
       }
-      run_file::append(files_.hdf5(run_file_name), t, set);
-      if (first) run_file::describe(files_.hdf5(run_file_name), set);
+      run_file::append(files_.hdf5(run_file_name), t, stored);
+      if (first) run_file::describe(files_.hdf5(run_file_name), stored);
     }
     if (!output_.hdf5_averages) write_text(spectra_times_name, header_line(Row(), "tSpectra"), row_line(t, Row(), 15));
     flush_when_due(tables);
   });
+}
+
+SpectrumSet Outputs::on_all_bins(const SpectrumSet& set) {
+  if (settings_.regrids.empty()) return set;
+  const Universe& universe = settings_.universe();
+  const std::vector<std::string>& of_unit_width = settings_.matter->outputs.binned_spectra;
+  const bool has_unit_width = std::count(of_unit_width.begin(), of_unit_width.end(), set.id.name) > 0;
+  const SpectrumSettings bins = has_unit_width ? SpectrumSettings() : universe.spectra;
+  const auto [found, is_new] = finest_bins_.try_emplace({bins.unbinned, bins.bin_width});
+  if (is_new) {
+    Geometry finest = universe.geometry;
+    finest.side = universe.given_side;
+    for (const Regrid& regrid : settings_.regrids) finest.side = std::max(finest.side, regrid.side);
+    found->second = SpectrumMeter::bins_of(finest, bins);
+  }
+  return padded(set, found->second);
+}
+
+void Outputs::record(double t, const Listing& listing, const Communicator& own_ranks) {
+  const std::int64_t width = std::ssize(listing.columns);
+  const std::int64_t piece = numbers_in_piece / width * width;
+  const std::string header = concat("#t    ", join(listing.columns, "    "), "\n");
+  ranks_.on_root([&] { write_text(listing_file(listing.name), header, ""); });
+  const std::vector<std::int64_t> counts = from_all_ranks(own_ranks, std::ssize(listing.values));
+  for (int rank = 0; rank < own_ranks.size(); ++rank)
+    for (std::int64_t done = 0; done < counts[rank]; done += piece) {
+      ByRank<double> outgoing(own_ranks.size());
+      if (rank == own_ranks.rank())
+        outgoing[0].assign(listing.values.begin() + done,
+                           listing.values.begin() + std::min(done + piece, counts[rank]));
+      const std::vector<double> values = trade_and_join(own_ranks, std::move(outgoing));
+      ranks_.on_root([&] { write_text(listing_file(listing.name), header, listing_lines(t, values, width)); });
+    }
 }
 
 std::string Outputs::ledger() {

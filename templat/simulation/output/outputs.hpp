@@ -27,6 +27,8 @@ class Outputs {
 
   void record(double t, const std::vector<Row>& rows);
   void record(double t, const std::vector<SpectrumSet>& sets);
+  /// `own_ranks` are those of the lattice, whose messages meet none of a caller's.
+  void record(double t, const Listing& listing, const Communicator& own_ranks);
   SnapshotFiles& snapshots() { return snapshots_; }
   /// Stores the warnings that have been given since the last call.
   void keep_warnings();
@@ -59,6 +61,8 @@ class Outputs {
   void store_warnings();
   void write_text(const std::string& name, const std::string& header, const std::string& text);
   GrowingFile& table_file(const std::string& name);
+  /// As HDF5 files hold it: on the bins of the run's finest lattice.
+  SpectrumSet on_all_bins(const SpectrumSet& set);
   void flush_when_due(const std::set<std::string>& tables);
 
   const Request& request_;
@@ -75,7 +79,8 @@ class Outputs {
   FileSet files_;
   SnapshotFiles snapshots_;
   std::set<std::string> described_;
-  std::map<std::string, std::int64_t> measurements_;  ///< Of each HDF5 table.
+  std::map<std::pair<bool, double>, Bins> finest_bins_;  ///< By whether they are unbinned, and by their width.
+  std::map<std::string, std::int64_t> measurements_;     ///< Of each HDF5 table.
 };
 
 }  // namespace templat::detail

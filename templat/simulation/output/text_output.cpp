@@ -29,6 +29,18 @@ std::string row_line(double t, const Row& row, int digits) {
   return line + "\n";
 }
 
+std::string listing_lines(double t, const std::vector<double>& values, std::int64_t width) {
+  constexpr int digits = 15;
+  const std::string time = format_number(t, digits);
+  std::string lines;
+  for (std::int64_t at = 0; at < std::ssize(values); ++at)
+    lines.append(at % width == 0 ? time : "")
+        .append(gap)
+        .append(format_number(values[at], digits))
+        .append((at + 1) % width == 0 ? "\n" : "");
+  return lines;
+}
+
 std::vector<BinColumn> momentum_columns(const Bins& bins, int verbosity) {
   const BinColumn centre{"k", "omega_star", bins.k_centre};
   const BinColumn mean{"k_mean", "omega_star", bins.k_mean};
