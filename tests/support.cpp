@@ -83,6 +83,23 @@ void resume(const std::string& checkpoint, const std::string& words, const Commu
   Simulation::resume(checkpoint, detail::split(words, ";"), {.ranks = ranks, .always_writes = true}).finish();
 }
 
+Simulation simulate(const std::string& model, const std::string& words, const Communicator& ranks) {
+  return Simulation(model, detail::split(words, ";"),
+                    {.ranks = ranks, .on_warning = [](const std::string& /*line*/) {}});
+}
+
+void check_refusals(const std::string& model, const std::string& common,
+                    const std::vector<std::pair<std::string, std::string>>& cases) {
+  for (const auto& each : cases) {
+    const std::string message = error_of([&] { simulate(model, concat(common, ";", each.first)); });
+    CHECK_MESSAGE(contains(message, each.second), concat(each.first, " gave: ", message));
+  }
+}
+
+bool has_warned(const Simulation& simulation, const std::string& text) {
+  return contains(detail::join(simulation.warnings(), "\n"), text);
+}
+
 std::string final_state(const std::string& directory) {
   for (const auto& entry : std::filesystem::directory_iterator(directory))
     if (contains(entry.path().filename(), "_DATE_")) return entry.path();

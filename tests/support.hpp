@@ -11,6 +11,7 @@
 
 #include "templat/core/communicator.hpp"
 #include "templat/core/errors.hpp"
+#include "templat/simulation/simulation.hpp"
 
 namespace templat::test {
 
@@ -78,6 +79,16 @@ double relative_difference(const std::vector<double>& found, const std::vector<d
 /// `templat run` and `templat resume`, without their standard output. `words` are separated by semicolons.
 void run(const std::string& model, const std::string& words, const Communicator& ranks = Communicator());
 void resume(const std::string& checkpoint, const std::string& words, const Communicator& ranks = Communicator());
+/// A run that keeps its warnings to itself.
+Simulation simulate(const std::string& model, const std::string& words, const Communicator& ranks = Communicator());
+
+/// Checks that the model refuses each case's words, after the common ones, with a message that holds the case's text.
+void check_refusals(const std::string& model, const std::string& common,
+                    const std::vector<std::pair<std::string, std::string>>& cases);
+
+/// Whether any warning of the run holds that text.
+bool has_warned(const Simulation& simulation, const std::string& text);
+
 /// The final state saved in `directory`.
 std::string final_state(const std::string& directory);
 

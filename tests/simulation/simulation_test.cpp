@@ -11,11 +11,6 @@
 namespace templat::test {
 namespace {
 
-Simulation simulate(const std::string& model, const std::string& words, const Communicator& ranks = Communicator()) {
-  return Simulation(model, detail::split(words, ";"),
-                    {.ranks = ranks, .on_warning = [](const std::string& /*line*/) {}});
-}
-
 /// A large lambda makes the fluctuations count from the start.
 const std::string lively = "N=6;lambda=1e-3;baseSeed=1;tMax=0.2;tOutputFreq=1;";
 

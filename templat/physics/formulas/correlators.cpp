@@ -35,13 +35,14 @@ class Correlator final : public UndemandingSector {
 
     for (std::size_t r = 0; r < times.size(); ++r) {
       const std::string stored = concat(key, ".", r);
-      const bool was_stored = setup.continues({key}) && setup.saved->lists.contains(stored) &&
-                              setup.saved->lists.at(stored) == std::vector{times[r]};
+      const bool is_inherited =
+          setup.continues({key, times_key}) || (setup.continues({key}) && setup.saved->lists.contains(stored) &&
+                                                setup.saved->lists.at(stored) == std::vector{times[r]});
       references_.push_back({concat("correlator_", name, "_", r), times[r],
                              setup.state.add_memo(stored, bytes_of(universe().precision)), setup.state.lists[stored],
-                             was_stored});
+                             is_inherited});
       setup.add_output(setup.outputs.spectra, references_.back().spectrum, key);
-      if (!was_stored && times[r] < setup.first_time() - std::max(universe().dt, universe().given_dt) / 2)
+      if (!is_inherited && times[r] < setup.first_time() - std::max(universe().dt, universe().given_dt) / 2)
         setup.input.reject(times_key, concat("holds t = ", times[r], ", which is before the run's first step at ",
                                              setup.first_time(), ". Give later times."));
     }
@@ -52,7 +53,7 @@ class Correlator final : public UndemandingSector {
 
   void load(const SavedRun& /*saved*/) override {
     for (const Reference& reference : references_)
-      if (!reference.was_stored) reference.stored_for.clear();
+      if (!reference.is_inherited) reference.stored_for.clear();
   }
 
   [[nodiscard]] Due due_at(const Tick& tick) const override {
@@ -108,7 +109,7 @@ class Correlator final : public UndemandingSector {
     double t;
     const State::Memo& memo;
     std::vector<double>& stored_for;  ///< That time, once the memo holds the formula.
-    bool was_stored;                  ///< By the saved run.
+    bool is_inherited;                ///< From the saved run, which had the same formula and time.
 
     [[nodiscard]] bool is_due(const Tick& tick) const { return stored_for.empty() && tick.has_reached(t); }
   };

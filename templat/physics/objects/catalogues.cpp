@@ -36,8 +36,10 @@ void declare_catalogue_keys(Keys& keys) {
         "If true, the run lists the [loops](objects.md#loops-of-string) of the strings of that name. This needs three "
         "dimensions.",
         KeyRole::measurement},
-       {catalogue_interval_key, "tOutputInfreq",
-        "The objects and loops are listed at this interval of program time, and also at `tMax`.", KeyRole::schedule}});
+       {catalogue_interval_key, "computed",
+        "The objects and loops are listed at this interval of program time, and also at `tMax`. The default is that of "
+        "the spectra, `tOutputInfreq`.",
+        KeyRole::schedule}});
 }
 
 void add_catalogues(SectorSetup& setup) {

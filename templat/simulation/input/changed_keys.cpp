@@ -16,7 +16,7 @@ Request request_to_go_on(const Request& first, const RunSettings& present, const
   Checkpoint saved{.path = "the present state", .model = present.model, .parameters = present.resolved};
   saved.state.evolver = now;
   saved.state.regrids = present.regrids_done;
-  saved.state.lists = present.matter->state.lists;
+
   saved.units = present.universe().units;
   for (const State::Place& place : present.matter->state.places) saved.arrays.push_back(place.name + "(x)");
 
