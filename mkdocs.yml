@@ -61,6 +61,10 @@ nav:
       - running.md
       - parameters.md
       - formulas.md
+      - defects.md
+      - objects.md
+      - topology.md
+      - regridding.md
       - files.md
       - results.md
       - scans.md
