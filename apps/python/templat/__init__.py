@@ -8,13 +8,13 @@ from ._arrays import DeviceArray
 from ._errors import InputError, RunError, RunWarning
 from ._load import load
 from ._plot import plot
-from ._run import Run, Series, Spectrum
+from ._run import Catalogue, Run, Series, Spectrum
 from ._simulation import Simulation
 from ._snapshots import Snapshot
 from ._xdmf import write_xdmf
 
-__all__ = ["DeviceArray", "InputError", "Run", "RunError", "RunWarning", "Series", "Simulation", "Snapshot", "Spectrum",
-           "load", "plot", "sensitivity", "write_xdmf"]
+__all__ = ["Catalogue", "DeviceArray", "InputError", "Run", "RunError", "RunWarning", "Series", "Simulation",
+           "Snapshot", "Spectrum", "load", "plot", "sensitivity", "write_xdmf"]
 
 if TYPE_CHECKING:
     from . import charts as charts  # noqa: F401

@@ -4,13 +4,14 @@ Fields oscillate and their phases drift apart long before the physics differs, s
 windows of time. A difference is |ln(x / y)|, and two values agree if it is at most ln(1 + tolerance).
 """
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._files import Array
-from ._quantities import energy_parts, is_constraint, is_diagnostic, is_gauge_dependent, powers
+from ._quantities import energy_parts, is_constraint, is_diagnostic, is_gauge_dependent, is_regrid_log, powers
 from ._run import Run, Series, Spectrum
 
 Mask = NDArray[np.bool_]
@@ -18,6 +19,9 @@ Mask = NDArray[np.bool_]
 ENERGY_FLOOR = 0.01
 """An energy below this share of the total counts as that share: it does not drive the evolution."""
 CORE = ("energies", "scale_factor")
+# The series that hold totals over the box, and those of their columns that do not grow with it.
+_OF_WHOLE_BOX = re.compile(r"defects(_.+)?|(objects|loops|winding_SU2Doublet|helicity_U1)_.+|chern_simons")
+_INTENSIVE = ("zeta", "velocity_squared", "volume_share")
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,8 @@ def _difference(x: Array, y: Array) -> Array:
 
 
 def _sizes(name: str, series: Series, edges: Array) -> dict[str, Array]:
-    columns = {column: values for column, values in series.columns.items() if values.ndim == 1}
+    columns = {column: values for column, values in series.columns.items()
+               if values.ndim == 1 and not (name.startswith("axion_") and column == "fitted_bins")}
     # The mean of a field without a condensate is only noise; of the moments, the spreads say what matters.
     columns = {column: values for column, values in columns.items() if column.startswith("rms(")} or columns
     if name == "energies":
@@ -53,12 +58,13 @@ def _sizes(name: str, series: Series, edges: Array) -> dict[str, Array]:
 
 
 def _compare_series(name: str, base: Run, refined: Run, edges: Array) -> Array:
-    # The lengths, areas and energies of defects are totals over the box.
-    volume = (base.units["kIR"] / refined.units["kIR"])**int(base.parameters["dimensions"]) if name == "defects" else 1
     first, second = (_sizes(name, run.series[name], edges) for run in (base, refined))
+    if _OF_WHOLE_BOX.fullmatch(name):
+        volume = (base.units["kIR"] / refined.units["kIR"])**int(base.parameters["dimensions"])
+        second = {column: sizes if column in _INTENSIVE else sizes / volume for column, sizes in second.items()}
     # A masked mean is nan while its mask holds no site, and two runs can agree on that.
     worst: Array = np.max([np.where(np.isnan(first[column]) & np.isnan(second[column]) & (name not in CORE), 0,
-                                    _difference(first[column], second[column] / volume))
+                                    _difference(first[column], second[column]))
                            for column in first if column in second], axis=0)
     return worst
 
@@ -81,7 +87,10 @@ def _compare_spectra(name: str, base: Run, refined: Run, edges: Array) -> Array:
         values = window_means(second.t, second[column], edges)
         # A bin that is nan, as an occupation number can be, must spoil only the bins that it overlaps.
         rebinned = np.where(np.isnan(values) @ (weights.T > 0), np.nan, np.nan_to_num(values) @ weights.T)
-        differences.append(_difference(window_means(first.t, first[column], edges), rebinned))
+        own = window_means(first.t, first[column], edges)
+        # A correlator is nan until its time has come, and two runs can agree on that.
+        is_early = np.isnan(own).all(axis=1) & np.isnan(values).all(axis=1) & name.startswith("correlator_")
+        differences.append(np.where(is_early[:, None], 0, _difference(own, rebinned)))
     # A bin holds multiplicity / 2 independent complex Gaussians.
     noise = np.sqrt(2 / first.bins["multiplicity"])
     beyond_noise: Array = np.maximum(np.max(differences, axis=0) - 2 * noise, 0)
@@ -89,8 +98,8 @@ def _compare_spectra(name: str, base: Run, refined: Run, edges: Array) -> Array:
 
 
 def compare(base: Run, refined: Run, edges: Array) -> Comparison:
-    names = [name for name in base.series if not is_constraint(name) and not is_diagnostic(name)
-             and not name.endswith("_diffusion") and not is_gauge_dependent(name)]
+    names = [name for name, series in base.series.items() if not is_constraint(name) and not is_diagnostic(name)
+             and not name.endswith("_diffusion") and not is_gauge_dependent(name) and not is_regrid_log(name, series)]
     with np.errstate(all="ignore"):
         series = {name: _compare_series(name, base, refined, edges) for name in names}
         spectra = {name: _compare_spectra(name, base, refined, edges) for name in base.spectra}

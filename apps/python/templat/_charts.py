@@ -4,10 +4,13 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 
+from ._catalogue_charts import catalogue_charts, is_of_catalogue
+from ._defect_charts import defect_charts, is_of_defects
 from ._distribution_charts import distribution_charts, is_distribution
 from ._drawing import Chart
 from ._errors import InputError
 from ._look import Look
+from ._quantities import is_regrid_log
 from ._run import Run
 from ._series_charts import series_charts
 from ._slice_charts import Slices, slice_chart
@@ -37,7 +40,14 @@ def charts_of(runs: Mapping[str, Run], fields: int, look: Look = Look()) -> Iter
     shown = in_gev(runs) if look.is_physical else runs
     series = _chosen((run.series for run in runs.values()), fields)
     distributions = [name for name in series if is_distribution(runs, name)]
-    yield from series_charts(shown, [name for name in series if name not in distributions], look)
+    defects = [name for name in series if is_of_defects(runs, name)]
+    catalogues = [name for name in series if is_of_catalogue(runs, name)]
+    tabulated = [name for run in runs.values() for name, each in run.series.items() if is_regrid_log(name, each)]
+    others = [name for name in series if name not in (*distributions, *defects, *catalogues, *tabulated)]
+    yield from series_charts(shown, others, look)
+    yield from defect_charts(shown, defects, look)
+    for name in catalogues:
+        yield from catalogue_charts(shown, name, look)
     for name in distributions:
         yield from distribution_charts(shown, name, fields, look)
     for name in _chosen((run.spectra for run in runs.values()), fields):

@@ -38,6 +38,7 @@ _OF_SENSITIVITY = {
 _OF_EVOLVER = {r"[VP]V(4|6)": _YOSHIDA, r"[VP]V8": _SUZUKI_UMENO, r"[VP]V(6_2|10)": _KAHAN_LI,
                r"RK3_\d|RK4_5": _WILLIAMSON, "RK4_5": _CARPENTER, r"RK.*": _ART_2}
 _RANDOM_KEYS = ("noiseTemperature", "startSpectrum", "startTemperature", "startBubbles", "lcorr", "deltaNoise")
+_DEFECT_KEYS = ("lcorr", "deltaNoise", "walls.", "strings.", "monopoles.")
 
 Citation = tuple[str, str]  # The method, and the paper.
 
@@ -57,9 +58,9 @@ def _of_physics(run: Run) -> Iterator[Citation]:
         yield from (("the axion's coupling", paper) for paper in (_AXION, _ART_2))
     if _is_nonzero(run, "xis"):
         yield from (("the non-minimal coupling", paper) for paper in (_JORDAN, _ART_2))
-    if {"defects", "norm"} & run.series.keys() or _is_given(run, "lcorr") or _is_given(run, "deltaNoise"):
+    if {"defects", "norm"} & run.series.keys() or any(_is_given(run, key) for key in _DEFECT_KEYS):
         yield "defects", _ART_2
-    if "defects" in run.series and "areaDW" in run.series["defects"].columns:
+    if ("defects" in run.series and "areaDW" in run.series["defects"].columns) or _is_given(run, "walls."):
         yield "the area of walls", _WALLS
     if run.parameters.get("doResolutionPreserving") == "true":
         yield "cores of a prescribed comoving width", _WALLS

@@ -19,6 +19,8 @@ Columns = dict[str, str]  # From name to unit, in the order of the file.
 TIME_UNIT = "1/omega_star"
 _RATE, _RATE_2, _RATE_3, _RATE_4 = "omega_star", "omega_star^2", "omega_star^3", "omega_star^4"
 _SPEED, _ENERGY = "f_star omega_star", "f_star^2 omega_star^2"
+_CORE_ENERGIES = ("Ekin", "Egrad", "Epot", "EE", "EB")
+_CODIMENSIONS = {"walls": 1, "strings": 2, "monopoles": 3}
 
 _SERIES: list[tuple[str, Columns]] = [
     (r"(Re_|Im_|norm_)?(cmplx_)?scalar_\d+|(norm_)?SU2Doublet[_\d]+",
@@ -34,11 +36,22 @@ _SERIES: list[tuple[str, Columns]] = [
     ("norm", {"norm(phi)": "f_star", "norm(phi)^2": "f_star^2", "var(norm(phi))": "f_star^2"}),
     ("topological_charges", {"<EB>_U1_0": _RATE_4, "<(EB)^2>_U1_0": "omega_star^8"}),
 ]
+# A fork of CosmoLattice or a user's sector may have other tables with the names of ours.
+_SERIES_OF_OURS: list[tuple[str, Columns]] = [
+    ("defects_.+", {"size": "", "zeta": "1", "velocity_squared": "1", **dict.fromkeys(_CORE_ENERGIES, "")}),
+    ("axion_.+", {"rho_axion": _ENERGY, "q": "1", "fitted_bins": "1"}),
+    ("objects_.+", {"number": "1", "volume_share": "1"}),
+    ("loops_.+", {"number": "1", "length_closed": TIME_UNIT, "length_wrapping": TIME_UNIT}),
+    ("chern_simons", {"rate": _RATE, "rate_improved": _RATE, "N_CS": "1", "N_CS_improved": "1"}),
+    (r"winding_SU2Doublet_\d+", {"N_W": "1"}),
+    (r"helicity_U1_\d+", {"helicity": "1"}),
+    ("regrid", {"N_before": "1", "N_after": "1", "rho_before": _ENERGY, "rho_after": _ENERGY}),
+]
 _SPECTRA: list[tuple[str, Columns]] = [
-    (r"scalar_\d+|norm|masked|norm_\w+_scalar_\d+", {"phi": "f_star^2", "pi": _ENERGY}),
+    (r"scalar_\d+|norm|masked(?!_U1(_|$))(_.+)?|norm_\w+_scalar_\d+", {"phi": "f_star^2", "pi": _ENERGY}),
     (r"scalar_\d+", {"phi": "f_star^2", "pi": _ENERGY, "n": "1"}),  # CosmoLattice 1.3
     (r"ON_.*", {"n": "1"}),
-    (r"norm_(U1|SU2)_\d+|masked_U1", {"E": _RATE_4, "B": _RATE_4}),
+    (r"norm_(U1|SU2)_\d+|masked_U1(_.+)?", {"E": _RATE_4, "B": _RATE_4}),
     ("energy_gws", {"Omega_GW": "1"}),
     ("helicity_gws", {"plus": "1", "minus": "1"}),
     ("today_gws", {"f": "Hz", "h2Omega_GW": "1"}),
@@ -46,6 +59,10 @@ _SPECTRA: list[tuple[str, Columns]] = [
     (r"chiral_Elec_.*", {"plus": _RATE_4, "minus": _RATE_4}),
     (r"chiral_U1_.*", {"plus": _RATE_2, "minus": _RATE_2}),
     (r"observable_.*", {"power": ""}),
+]
+_SPECTRA_OF_OURS: list[tuple[str, Columns]] = [
+    ("axion_.+", {"masked": _ENERGY, "corrected": _ENERGY, "emission": "f_star^2 omega_star^3"}),
+    (r"correlator_.+_\d+", {"cross": "", "coherence": "1"}),
 ]
 _OTHER_UNITS = {("scale_factor", "R"): _RATE_2, ("scale_factor", "resolutionPreservingFactor"): "1",
                 ("defects", "areaDW"): "1/omega_star^2", ("defects", "winfindLengthStrings"): TIME_UNIT}
@@ -77,9 +94,25 @@ def _warn_of_numbered_columns(path: Path, reason: str) -> None:
                   "and the name of each column.")
 
 
-def series_units(name: str, columns: Collection[str]) -> Columns:
+def length_unit(power: int) -> str:
+    return {0: "1", 1: TIME_UNIT}.get(power, f"{TIME_UNIT}^{power}")
+
+
+def _units_of_declared(name: str, parameters: Mapping[str, str]) -> Columns:
+    """Those columns of the defects of this name whose units depend on their kind and on the dimensions."""
+    for kind, codimension in _CODIMENSIONS.items():
+        if f"{kind}.{name}" in parameters:
+            dimensions = int(parameters.get("dimensions", 3))
+            return {"size": length_unit(dimensions - codimension),
+                    **dict.fromkeys(_CORE_ENERGIES, f"f_star^2 omega_star^{2 - dimensions}")}
+    return {}
+
+
+def series_units(name: str, columns: Collection[str], description: Description) -> Columns:
     name = name.removesuffix("_diffusion")
-    usual = {column: unit for layout in _layouts(_SERIES, name) for column, unit in layout.items()}
+    usual = {column: unit for layout in _layouts(_SERIES + _SERIES_OF_OURS, name) for column, unit in layout.items()}
+    if name.startswith("defects_"):
+        usual |= _units_of_declared(name.removeprefix("defects_"), description.parameters)
     if name == "energies":
         usual = {column: _ENERGY for column in columns if re.match(r"E[_^]|Vpot_|rhoNMC", column)}
     return {column: usual.get(column, _OTHER_UNITS.get((name, column), "")) for column in columns}
@@ -118,7 +151,8 @@ def _usual_names(name: str, values: Array, all_series: Collection[str], descript
         means = [mean for mean in means if parameters.get(f"meanSeries.{mean}", "observables") == name]
         return means if len(means) == count else []
     if not (layouts := _layouts(_SERIES, name)):
-        return None
+        ours = _layouts(_SERIES_OF_OURS, name) if description.is_ours else []
+        return next((list(layout) for layout in ours if len(layout) == count), None)
     names = list(next((layout for layout in layouts if len(layout) == count), layouts[0]))
     if name == "scale_factor" and count == 4 and "xis" in parameters:
         return [*names, "R"]
@@ -162,7 +196,8 @@ def series_columns(path: Path, name: str, comments: list[list[str]], rows: Array
     count = rows.shape[1]
     usual = _usual_names(name.removesuffix("_diffusion"), rows[:, 1:], context.all_series, context.description)
     # A title is no header: that names the time, or a column that this series is known to have.
-    headers = [words for words in comments if _time_column(words) is not None or any(series_units(name, words).values())
+    headers = [words for words in comments if _time_column(words) is not None
+               or any(series_units(name, words, context.description).values())
                or (usual is None and len(words) == count)]
     header = next((words for words in reversed(headers) if len(words) == count), None)
     if header is None and headers:
@@ -171,7 +206,7 @@ def series_columns(path: Path, name: str, comments: list[list[str]], rows: Array
     if header is None:
         header = ["t", *_names_by_place(path, usual, rows, context)]
     if (time := _time_column(header)) is None:
-        if series_units(name, header[:1])[header[0]]:
+        if series_units(name, header[:1], context.description)[header[0]]:
             warnings.warn(f"{path} is left out, since its header names no time. Call that column t.")
             return {}
         warnings.warn(f"{path}: the first column, {header[0]}, is taken as the time. Call the column of times t.")
@@ -179,13 +214,17 @@ def series_columns(path: Path, name: str, comments: list[list[str]], rows: Array
     return {"t": time or 0, **dict(zip(_distinct([header[j] for j in places]), places))}
 
 
+def _spectrum_layouts(name: str, description: Description) -> list[Columns]:
+    return _layouts(_SPECTRA + _SPECTRA_OF_OURS * description.is_ours, name)
+
+
 def spectrum_values(name: str, count: int, description: Description) -> Columns | None:
     """The spectra that a file of this name holds in an unchanged program, if they are that many."""
     parameters = description.parameters
     # Only CosmoLattice 1 puts the occupation number beside the field's spectra.
-    if count == 3 and ("flagON" in parameters or parameters.get("OccNumb") == "false"):
+    if count == 3 and name.startswith("scalar_") and ("flagON" in parameters or parameters.get("OccNumb") == "false"):
         return None
-    return next((columns for columns in _layouts(_SPECTRA, name) if len(columns) == count), None)
+    return next((columns for columns in _spectrum_layouts(name, description) if len(columns) == count), None)
 
 
 def with_spreads(units: Columns) -> Columns:
@@ -224,13 +263,14 @@ def spectrum_columns(path: Path, name: str, comments: list[list[str]], blocks: A
                      description: Description) -> Columns:
     """For each column of `blocks`, which are times x bins x columns."""
     header = _spectrum_header(path, comments, blocks)
+    layouts = _spectrum_layouts(name, description)
     usual = spectrum_values(name, header.count(_VALUE), description)
-    if _VALUE in header and not usual and _layouts(_SPECTRA, name):
+    if _VALUE in header and not usual and layouts:
         _warn_of_numbered_columns(path, "this table does not have the usual number of spectra")
     unused, names, latest = iter(usual or ()), [], ""
     for j, word in enumerate(header):
         if word == _VALUE:
             word = latest = next(unused, f"column_{j + 1}")
         names.append(latest + _SPREADS[word] if word in _SPREADS else word)
-    units = with_spreads({column: unit for layout in _layouts(_SPECTRA, name) for column, unit in layout.items()})
+    units = with_spreads({column: unit for layout in layouts for column, unit in layout.items()})
     return {column: (units | BIN_UNITS).get(column, "") for column in _distinct(names)}

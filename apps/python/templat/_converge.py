@@ -18,6 +18,7 @@ from ._page import discard_report
 from ._pool import claimed, run_jobs
 from ._program import Parameters
 from ._quantities import without_late_measurements
+from ._regridding import is_regridded
 from ._run import Named, Run
 from ._study import Study
 from ._tables import Table, table_of_warnings
@@ -26,7 +27,8 @@ from ._verdict import Verdict
 TESTS = {"dt": "dt halved", "N": "N doubled", "box": "box doubled"}
 _RECORD = "convergence.json"
 _SAFE_SHARE_OF_LIMIT = 0.7  # The limit is that of the start, and masses grow.
-_LEAST_MEASUREMENTS = {"tOutputFreq": 200, "tOutputInfreq": 40}  # A mean over a window needs several.
+# A mean over a window needs several.
+_LEAST_MEASUREMENTS = {"tOutputFreq": 200, "tOutputInfreq": 40, "tOutputObjects": 40}
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,12 @@ class _Rerun:
 
 
 def _scaled(parameters: Parameters, **factors: float) -> Parameters:
-    return parameters | {key: f"{float(parameters[key]) * factor:.17g}" for key, factor in factors.items()
-                         if float(parameters.get(key, -1)) > 0}
+    """The lattices and the steps that a run moves to later follow its first ones."""
+    scaled = {key: f"{float(parameters[key]) * factor:.17g}" for key, factor in factors.items()
+              if float(parameters.get(key, -1)) > 0}
+    later = {"regridN": factors.get("N", 1), "regridDt": factors.get("dt", 1)} if is_regridded(parameters) else {}
+    return parameters | scaled | {key: " ".join(f"{float(word) * factor:.17g}" for word in parameters[key].split())
+                                  for key, factor in later.items()}
 
 
 def _is_for_snapshots(key: str, given: Parameters) -> bool:
@@ -60,7 +66,7 @@ def _base(given: Parameters, keep_cutoff: bool) -> _Rerun:
     if steps < 1:
         raise InputError(f"tMax = {base['tMax']} leaves no step to compare. Give a later one.")
     base["tMax"] = f"{start + steps * dt:.15g}"
-    for key in ("tOutputFreq", "tOutputInfreq", "tOutputRareFreq", "tOutputVerb"):
+    for key in ("tOutputFreq", "tOutputInfreq", "tOutputRareFreq", "tOutputVerb", *base.keys() & {"tOutputObjects"}):
         between = min(math.floor(float(base[key]) / dt + 0.5), steps // _LEAST_MEASUREMENTS.get(key, 1))
         base[key] = f"{max(1, between) * dt:.15g}"
 
@@ -81,6 +87,9 @@ def _plan(study: Study, base: _Rerun, tests: Sequence[str]) -> dict[str, _Rerun]
     if "N" in tests:
         # Diffusion is stable for a step that goes as dx^2.
         finer = _scaled(base.parameters, N=2, dx=0.5, dtdiff=0.25)
+        # The least object that is listed keeps its volume.
+        sites = 2**int(finer["dimensions"])
+        finer = _scaled(finer, **{key: sites for key in finer if key.startswith("objectMinSites.")})
         limit = study.resolve_alone(_scaled(finer, dt=0.5), f"with {TESTS['N']}: ").stable_dt
         if limit is not None and float(finer["dt"]) < _SAFE_SHARE_OF_LIMIT * limit:
             plan["N"] = _Rerun(finer, "base")
@@ -101,7 +110,7 @@ def _plan(study: Study, base: _Rerun, tests: Sequence[str]) -> dict[str, _Rerun]
 def _window_edges(base: Run, windows: int) -> Array:
     """Of equal windows, each long enough to hold a spectrum."""
     t = base.series["energies"].t
-    interval = max(float(base.parameters[key]) for key in _LEAST_MEASUREMENTS)
+    interval = max(float(base.parameters.get(key, 0)) for key in _LEAST_MEASUREMENTS)
     edges: Array = np.linspace(t[0], t[-1], min(windows, int((t[-1] - t[0]) / interval + 1e-9)) + 1)
     return edges
 

@@ -85,7 +85,7 @@ def read_run(files: Mapping[str, Path], prefix: str, description: Description) -
     times = _text.read_times(files[_TIMES], description) if _TIMES in files else None
     series = _text.read_series(_matching(files, r"average_(.+)\.txt"), description)
     if "average.h5" in files:
-        series.update(_hdf5_tables.read_series(files["average.h5"]))
+        series.update(_hdf5_tables.read_series(files["average.h5"], description))
     return Run(prefix=prefix, model=description.model, status="", parameters=description.parameters,
                units=_units(prefix, series, description), series=series,
                spectra=_read_spectra(files, prefix, times, series, description), warnings=description.warnings())

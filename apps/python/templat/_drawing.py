@@ -59,6 +59,8 @@ class Curve:
     y: Array
     error: Array | None = None
     style: Mapping[str, Any] = field(default_factory=dict)
+    is_negative: bool = False
+    """Whether `y` holds the sizes of the negative values of the curve before it. They get open circles."""
 
 
 class Drawable(Protocol):
@@ -96,14 +98,22 @@ class Panel:
     log_x: bool = False
     colours: TimeColours | None = None
     sensitivities: Sequence[Sensitivity] = ()
+    x_margin: float = 0
+    blank: str = "no values"
+    """What the panel says if no curve has a point to show."""
     is_black: bool = True
     """Whether a curve with no colour of its own is black. If not, it takes the next colour of the axes."""
     chosen: Mapping[str, Any] = field(default_factory=dict)
     """A user's arguments for each line, which go before ours."""
 
     def draw(self, axes: Any) -> None:
+        is_alone = not axes.has_data()
         earlier = axes.get_ylim() if axes.has_data() and axes.get_yscale() == "log" else None
         for curve in self.curves:
+            if curve.is_negative:
+                axes.plot(curve.x, curve.y, "o", color=axes.lines[-1].get_color(), markersize=3.5, fillstyle="none",
+                          markeredgewidth=0.7)
+                continue
             style = {**({"color": "0.1"} if self.is_black else {}), **curve.style}
             if curve.name in self.legend and len(self.legend) > 1:
                 style |= {**line_style(self.legend.index(curve.name), len(self.legend)), "label": curve.name}
@@ -112,6 +122,13 @@ class Panel:
             _draw_sensitivity(axes, sensitivity, index)
         if self.sensitivities:  # The waves take a small part of the range, and would cling to its edge.
             axes.set_xmargin(0.03)
+        elif self.x_margin:
+            axes.set_xmargin(self.x_margin)
+        if is_alone and not self.sensitivities and not any(np.isfinite(curve.y).any() for curve in self.curves):
+            axes.text(0.5, 0.5, self.blank, transform=axes.transAxes, ha="center", va="center", color="0.4")
+            axes.set(xlabel=self.x_label, ylabel=self.y_label)
+            axes.tick_params(labelbottom=False, labelleft=False)
+            return
         if self.log_x:
             _label_wavenumbers(axes)
         axes.set(xlabel=self.x_label, ylabel=self.y_label)

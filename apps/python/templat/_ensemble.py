@@ -63,4 +63,5 @@ def ensemble_of(members: Iterable[Run], warnings: Sequence[str]) -> Run:
     parameters = {key: value for key, value in first.parameters.items() if key not in ("input", "outputfile")}
     return replace(first, status=f"mean of {len(seeds)}", parameters=parameters | {"baseSeed": " ".join(seeds)},
                    series={name: mean.result() for name, mean in series.items()},
-                   spectra={name: mean.result() for name, mean in spectra.items()}, snapshots={}, warnings=warnings)
+                   spectra={name: mean.result() for name, mean in spectra.items()}, snapshots={}, catalogues={},
+                   warnings=warnings)

@@ -44,7 +44,7 @@ def _without_padding(columns: Mapping[str, Array], starts_at_zero: bool) -> Name
     return Named({name: values[written] for name, values in columns.items()})
 
 
-def read_series(path: Path) -> Named[Series]:
+def read_series(path: Path, description: Description) -> Named[Series]:
     with reading_hdf5(path) as file:
         tables = {name.removeprefix("average_"): arrays_in(group) for name, group in file.items()
                   if isinstance(group, h5py.Group) and "t" in group}
@@ -55,7 +55,8 @@ def read_series(path: Path) -> Named[Series]:
     for name, table in tables.items():
         columns = _without_padding(table, starts_at_zero)
         if len(t := columns.pop("t")) and columns:
-            found[name] = Series(t=t, columns=columns, units=Named({"t": TIME_UNIT, **series_units(name, columns)}))
+            found[name] = Series(t=t, columns=columns,
+                                 units=Named({"t": TIME_UNIT, **series_units(name, columns, description)}))
     return found
 
 

@@ -18,6 +18,23 @@ _SYMBOLS = {
     "rho_gws": {"drho_GW": r"\mathrm{d}\rho_\mathrm{GW}/\mathrm{d}\ln k"},
     "helicity_gws": {"plus": r"\Omega_\mathrm{GW}^{\,+}", "minus": r"\Omega_\mathrm{GW}^{\,-}"},
 }
+# By a pattern for the name of the series or spectrum, and then by column.
+_LABELS = {
+    "defects_.+": {"zeta": r"scaling parameter $\zeta$", "velocity_squared": r"velocity squared $v^2$"},
+    "axion_.+": {"rho_axion": r"$\rho_a$", "q": "spectral index $q$", "fitted_bins": "number of fitted bins",
+                 "masked": r"$\mathrm{d}\rho_a/\mathrm{d}\ln k$, uncorrected",
+                 "corrected": r"$\mathrm{d}\rho_a/\mathrm{d}\ln k$",
+                 "emission": r"emission $(a^4\,\mathrm{d}\rho_a/\mathrm{d}\ln k)\prime$"},
+    "masked_U1_.+": {"E": r"$\Delta_E$ outside the cores", "B": r"$\Delta_B$ outside the cores"},
+    "masked_.+": {"phi": r"$\Delta_\phi$ outside the cores", "pi": r"$\Delta_{\phi\,\prime}$ outside the cores"},
+    "objects_.+": {"number": "number of objects", "volume_share": "share of the volume"},
+    "loops_.+": {"number": "number of loops", "length_closed": "comoving length\nof closed loops",
+                 "length_wrapping": "comoving length\nof wrapping loops"},
+    "chern_simons": {"N_CS": r"$N_\mathrm{CS}$", "N_CS_improved": r"$N_\mathrm{CS}$, improved",
+                     "rate": r"$N_\mathrm{CS}\prime$", "rate_improved": r"$N_\mathrm{CS}\prime$, improved"},
+    r"correlator_.+_\d+": {"cross": "cross spectrum"},
+}
+_EXTENTS = ("number", "comoving length", "comoving area")  # Of a thing with so many dimensions.
 _DEFECTS = {"Ekin": "kinetic energy of the cores", "Egrad": "gradient energy of the cores",
             "Epot": "potential energy of the cores", "EE": "electric energy of the cores",
             "EB": "magnetic energy of the cores", "Etot": "energy of the cores", "Elag": "Lagrangian of the cores",
@@ -96,6 +113,13 @@ def _field_label(field: Name, name: str, column: str) -> str:
 def _quantity(names: Names, name: str, column: str) -> str:
     if declared := names.declared(f"{name}/{column}"):
         return declared.within()
+    if label := next((labels[column] for pattern, labels in _LABELS.items()
+                      if column in labels and re.fullmatch(pattern, name)), None):
+        return label
+    if column == "N_W" and (found := re.fullmatch(r"winding_SU2Doublet_(\d+)", name)):
+        return rf"$N_\mathrm{{W}}$ of {names.field('SU2Doublet', found[1]).within()}"
+    if column == "helicity" and (found := re.fullmatch(r"helicity_U1_(\d+)", name)):
+        return "magnetic helicity" + f" of {names.group('U1', found[1])}" * names.has_several_groups
     if column in _OF_FIELD and (field := names.field_of(name)):
         return _field_label(field, name, column)
     if column in _OF_GAUGE_FIELD and (group := names.group_of(name)):
@@ -110,12 +134,15 @@ def _quantity(names: Names, name: str, column: str) -> str:
         return rf"$\langle {formula}\rangle$" + f" of {names.group('U1', found[2])}" * names.has_several_groups
     if name.startswith("observable_") and column == "power":
         return plain(f"spectrum of {name.removeprefix('observable_')}", 32)
-    return _DEFECTS[column].replace(" of the", "\nof the") if name == "defects" and column in _DEFECTS else plain(
-        column, 32)
+    if name.partition("_")[0] == "defects" and column in _DEFECTS:
+        return _DEFECTS[column].replace(" of the", "\nof the")
+    return plain(column, 32)
 
 
 def column_label(names: Names, name: str, column: str, unit: str) -> str:
     """Of a column of the series or spectrum `name`."""
+    if name.startswith("defects_") and column == "size" and (powers := powers_of(unit)) is not None:
+        return with_unit(dict(enumerate(_EXTENTS)).get(round(-sum(powers.values())), "size"), unit)
     return with_unit(_quantity(names, name, column), unit)
 
 

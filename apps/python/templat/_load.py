@@ -6,10 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from . import _cosmolattice, _hdf5
+from ._catalogues import Catalogues
 from ._description import Description, describe, shipped_field_names
 from ._errors import InputError
 from ._files import PathLike
 from ._job import RECORD_FILE, about_the_run, is_record
+from ._regridding import with_first_dx
 from ._run import Named, Run
 from ._snapshots import find_snapshots, were_asked_for
 
@@ -66,6 +68,7 @@ def load_prefix(prefix: str) -> Run:
     files = _files_of(prefix)
     if whole := files.get(_hdf5.RUN_FILE) or files.get(_hdf5.ENSEMBLE_FILE):
         run, heading = _hdf5.read_run(whole, prefix)
+        run = replace(run, units=Named(with_first_dx(run.units, run.parameters)))
         description, listed = describe(files, run.model), heading.files
         if heading.warnings is None:
             run = replace(run, warnings=description.warnings())
@@ -77,15 +80,16 @@ def load_prefix(prefix: str) -> Run:
     if not run.labels and "modelFile" not in run.parameters:  # A user's model may have the name of a shipped one.
         run = replace(run, labels=shipped_field_names(run.model))
     own = set(_own_files(files, run, description) if listed is None else listed)
-    return replace(run, snapshots=Named(find_snapshots(files, own, run.parameters, run.units.get("dx", 1.0))))
+    return replace(run, snapshots=Named(find_snapshots(files, own, run.parameters, run.units.get("dx", 1.0))),
+                   catalogues=Catalogues(run, files))
 
 
 def load(path: PathLike) -> Run:
     """Reads a run of templat or CosmoLattice, finished or not, or an ensemble of a scan.
 
     `path` is the run's directory, the start of its file names such as "out/lphi4_", or its run.h5. The series and
-    spectra are read at once, and the snapshots only when they are asked for. Reading never disturbs a run that is
-    still going. Raises `InputError` if there is no run, if there are several, or if a file cannot be read.
+    spectra are read at once, and the snapshots and catalogues only when they are asked for. Reading never disturbs a
+    run that is still going. Raises `InputError` if there is no run, if there are several, or if a file cannot be read.
     """
     prefixes = find_prefixes(path)
     if len(prefixes) > 1 and os.path.normpath(prefixes[0]) != os.path.normpath(path):

@@ -26,6 +26,11 @@ def is_diagnostic(name: str) -> bool:
     return name.startswith(("histogram_", "extremes_", "covariance"))
 
 
+def is_regrid_log(name: str, series: Series) -> bool:
+    """The series with a row for each move to another lattice."""
+    return name == "regrid" and "N_after" in series.columns
+
+
 def is_gauge_dependent(name: str) -> bool:
     """The parts of a charged field. Its norm has a series of its own."""
     return name.startswith(("Re_", "Im_", "SU2Doublet_"))

@@ -17,7 +17,7 @@ from ._files import replacing, write_text
 from ._look import Look
 from ._movie import movie_of, require_snapshots
 from ._page import Picture, discard_report, page
-from ._quantities import key_figures
+from ._quantities import is_regrid_log, key_figures
 from ._run import Run
 from ._spectrum_charts import require_waves_today
 from ._tables import Table, table_of_warnings
@@ -59,6 +59,17 @@ def _overview(runs: Mapping[str, Run], fields: int, look: Look) -> Table:
     if any(f"scalar_{fields}" in run.series for run in runs.values()):
         note += f" Only the first {fields} fields are drawn; --fields draws more."
     return Table("Runs", [{head: cell for head, cell in row.items() if cell} for row in rows], note)
+
+
+def _moves(runs: Mapping[str, Run]) -> Table:
+    rows = []
+    for who, run in runs.items():
+        if (moves := run.series.get("regrid")) and is_regrid_log("regrid", moves):
+            rows += [{"run": who, "t": f"{t:g}", "N": f"{moves['N_before'][i]:.0f} to {moves['N_after'][i]:.0f}",
+                      "energy density": f"{moves['rho_before'][i]:.6g} to {moves['rho_after'][i]:.6g}"}
+                     for i, t in enumerate(moves.t)]
+    return Table("Regridding", rows, "The moves to other lattices, in program units. The spectra of a lattice end at "
+                 "its own highest wavenumber.")
 
 
 def _parameters(runs: Mapping[str, Run]) -> list[Table]:
@@ -106,7 +117,9 @@ def write_report(runs: Mapping[str, Run], prefix: str, title: str, *, formats: S
         pictures += _movies(runs, fields, look, directory)
     path = Path(prefix + "report.html")
     warned = table_of_warnings({who: run.warnings for who, run in runs.items()})
-    opening = [*tables[:1], *[warned] * bool(warned.rows), *tables[1:], _overview(runs, fields, look)]
+    moves = _moves(runs)
+    opening = [*tables[:1], *[warned] * bool(warned.rows), *tables[1:], _overview(runs, fields, look),
+               *[moves] * bool(moves.rows)]
     discard_report(prefix, but_for=pictures)
     write_text(path, page(title, opening, pictures, [table_of_citations(runs, look.sensitivities), *_parameters(runs)]))
     return path

@@ -1,8 +1,11 @@
 """The results of a run, in memory."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ._files import Array
 from ._snapshots import Snapshot
@@ -53,14 +56,59 @@ class Spectrum(Series):
     """The comoving wavenumber of each bin, in units of omega_star."""
     bins: Mapping[str, Array]
     """What else is known of each bin: `multiplicity`, which is its number of modes, and perhaps `k_mean`,
-    `k_variance`, `k_min` and `k_max`."""
+    `k_variance`, `k_min` and `k_max`. After a regridding they are those of the run's finest lattice, and the columns
+    hold NaN in the bins that a coarser one lacks."""
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Catalogue:
+    """A list of objects or of loops of string, such as `run.catalogues["objects_lumps"]`.
+
+    It has a row for each object at each time. `catalogue[name]` is the column of that name, `catalogue[name][i]`
+    belongs to the time `catalogue.t[i]`, and `len(catalogue)` counts the rows. All values are in program units.
+    """
+
+    t: Array
+    """The time of each row."""
+    times: Array
+    """The times at which the list was made, including those at which it was empty."""
+    columns: Mapping[str, NDArray[Any]]
+    """The columns by name. Those that count or label something hold integers."""
+    units: Mapping[str, str]
+    """The unit of `t` and of each column, as for a `Series`."""
+    _occasions: NDArray[np.int64]  # The index into `times` of each row. Appended runs may repeat a time.
+
+    def __getitem__(self, column: str) -> NDArray[Any]:
+        return self.columns[column]
+
+    def __len__(self) -> int:
+        return len(self.t)
+
+    def at(self, t: float | None = None) -> "Catalogue":
+        """Returns the rows of the one of `times` that is nearest to `t`, or by default the last. There may be none."""
+        if not len(self.times):
+            return self
+        index = len(self.times) - 1 - (0 if t is None else int(abs(self.times[::-1] - t).argmin()))
+        found = self._rows(slice(*np.searchsorted(self._occasions, [index, index + 1])))
+        return replace(found, times=self.times[index:index + 1], _occasions=found._occasions - index)
+
+    def track(self, id: int) -> "Catalogue":
+        """Returns the rows of the object with this `id`, one for each time at which it exists. Loops have no ids."""
+        return self._rows(self["id"] == id)
+
+    def _rows(self, chosen: slice | NDArray[np.bool_]) -> "Catalogue":
+        return replace(self, t=self.t[chosen], _occasions=self._occasions[chosen],
+                       columns=Named({name: values[chosen] for name, values in self.columns.items()}))
+
+    def __repr__(self) -> str:
+        return f"<Catalogue of {len(self)} rows at {len(self.times)} times: {', '.join(self.columns)}>"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Run:
     """Everything that one run wrote, as `load` returns it.
 
-    Print a run to see the names of its series, spectra and snapshots. What its files do not say is empty.
+    Print a run to see the names of its series, spectra, snapshots and catalogues. What its files do not say is empty.
     """
 
     prefix: str
@@ -72,7 +120,8 @@ class Run:
     parameters: Mapping[str, str]
     """The value of each key, as text."""
     units: Mapping[str, float]
-    """`alpha`, `f_star_GeV`, `omega_star_GeV` and `planck_mass_GeV`, and in program units `dx` and `kIR`."""
+    """`alpha`, `f_star_GeV`, `omega_star_GeV` and `planck_mass_GeV`, and in program units `dx` and `kIR`. If the run
+    moved to other lattices, `dx` is that of the first, as the key `N` is."""
     series: Mapping[str, Series]
     """The averages against time, by name."""
     spectra: Mapping[str, Spectrum]
@@ -83,8 +132,11 @@ class Run:
     """What the program warned of while it made these results."""
     labels: Mapping[str, str] = field(default_factory=dict)
     """What the figures call a field, such as {"scalar_1": "chi"}, or a column, whose key is "SERIES/COLUMN"."""
+    catalogues: Mapping[str, Catalogue] = field(default_factory=dict)
+    """The lists of objects and loops, under the names of their series. Each is read when it is first asked for."""
 
     def __repr__(self) -> str:
+        catalogues = f"; catalogues: {', '.join(self.catalogues)}" if self.catalogues else ""
         return (f"<Run {self.prefix!r}; series: {', '.join(self.series)}; spectra: {', '.join(self.spectra)}; "
-                f"snapshots: {', '.join(self.snapshots) or 'none'}"
+                f"snapshots: {', '.join(self.snapshots) or 'none'}{catalogues}"
                 f"{f'; warnings: {len(self.warnings)}' if self.warnings else ''}>")

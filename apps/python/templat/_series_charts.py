@@ -1,5 +1,6 @@
 """Figures of the averages against time. With several runs, a panel has one quantity and a colour for each run."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 from ._drawing import Chart, Curve, Panel, draw_panels
@@ -14,6 +15,7 @@ _MOST_FIGURES = 6  # For one series.
 _MOMENTS = ("<phi>", "rms(phi)", "<|E|>", "<|B|>")
 _CAPTIONS = {"energies_gws": "The waves' energy density, summed over all modes.",
              "defects": "The defects in the whole box, from the series defects."}
+_SECTIONS = {"energies_gws": "Gravitational waves", "defects": "Defects"}
 _SHARE = r"$|\rho_i|\,/\,\rho$"
 
 
@@ -99,6 +101,9 @@ def subject_of(runs: Mapping[str, Run], name: str) -> tuple[str, str]:
     names = Names(runs.values())
     if name in ("norm", "masked") and any("scalar_0" in run.series for run in runs.values()):
         return "all fields together", "all fields together"
+    if masked := re.fullmatch(r"masked_(U1_)?(?!U1$)(.+)", name):
+        subject = f"{'U(1) field' if masked[1] else 'fields'} of the defects {masked[2]}"
+        return plain(subject), f"the {subject}"
     if field := names.field_of(name):
         return field.within(), str(field)
     if group := names.group_of(name):
@@ -137,5 +142,5 @@ def series_charts(runs: Mapping[str, Run], names: list[str], look: Look = Look()
                          _column_panels(runs, name, _MOMENTS if name in fields else (), title))
     for name in names:
         if name not in (*energies, *constraints, *fields, *variables, "scale_factor"):
-            yield from chart(name, "Gravitational waves" if name == "energies_gws" else "Other series",
-                             _CAPTIONS.get(name, f"The series {name}."), _column_panels(runs, name))
+            yield from chart(name, _SECTIONS.get(name, "Other series"), _CAPTIONS.get(name, f"The series {name}."),
+                             _column_panels(runs, name))

@@ -20,6 +20,7 @@ from ._errors import InputError, RunWarning
 from ._files import Array, PathLike
 from ._keys import encoded, words_for
 from ._progress import ProgressBar, has_viewer
+from ._regridding import move_times
 from ._run import Named
 
 if TYPE_CHECKING:
@@ -132,7 +133,13 @@ class Simulation:
         self._session = _new_session(comm)
         self._call(start, self._session)
         self._facts = self._session.facts()
+        self._move_times = move_times(self._facts.parameters)
         _open_simulations.add(self)
+
+    def _follow_moves(self) -> None:
+        """A move to another lattice changes the shape, dx and dt."""
+        if self._move_times:
+            self._facts = self._session.facts()
 
     def _call(self, function: Callable[..., _Result], *arguments: object) -> _Result:
         try:
@@ -159,7 +166,7 @@ class Simulation:
 
     @property
     def dt(self) -> float:
-        """The time step."""
+        """The present time step."""
         return self._facts.dt
 
     @property
@@ -174,7 +181,7 @@ class Simulation:
 
     @property
     def units(self) -> Mapping[str, float]:
-        """`alpha`, `f_star_GeV`, `omega_star_GeV`, `planck_mass_GeV`, `dx` and `kIR`."""
+        """`alpha`, `f_star_GeV`, `omega_star_GeV`, `planck_mass_GeV`, `kIR` and the present `dx`."""
         return Named(self._facts.units)
 
     @property
@@ -189,7 +196,7 @@ class Simulation:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        """The number of sites along each axis of the whole lattice."""
+        """The number of sites along each axis of the whole lattice. A regridding changes it."""
         return tuple(self._facts.shape)
 
     @property
@@ -199,7 +206,14 @@ class Simulation:
 
     def step(self, count: int = 1, *, progress: bool | None = None) -> bool:
         """Takes that many steps. It is otherwise the same as `advance`."""
-        return self.advance(self.t + operator.index(count) * self.dt, progress=progress)
+        count = operator.index(count)
+        # A move to another lattice changes dt, so the steps up to it are taken first.
+        for time in self._move_times:
+            if 0 < (before := math.floor((time - self.t) / self.dt + 0.5)) < count:
+                if not self.advance(self.t + before * self.dt, progress=progress):
+                    return False
+                count -= before
+        return self.advance(self.t + count * self.dt, progress=progress)
 
     def advance(self, t: float | None = None, *, progress: bool | None = None) -> bool:
         """Steps to the time `t`, rounded to a whole step, or without one to `tMax`.
@@ -229,6 +243,7 @@ class Simulation:
             bar.show(line)
 
         def observe(position: int) -> None:
+            self._follow_moves()
             with bar.giving_way():
                 self._observers[position](self)
 
@@ -236,6 +251,7 @@ class Simulation:
             return self._call(self._session.advance, None if t is None else float(t), look, observe)
         finally:
             bar.end()
+            self._follow_moves()
 
     def observe(self, observer: "Callable[[Simulation], object]", every: float | None = None) -> None:
         """Calls `observer(self)` at intervals of the time `every`, counted from the start of the run.

@@ -44,16 +44,25 @@ class Slices:
         side = self.length * (self.snapshot.origin[-1] + self.snapshot.spacing[-1] * self.snapshot.shape[-1])
         self.decade = math.floor(math.log10(side)) if is_physical and not 0.01 < side < 1000 else 0
         self.is_line = len(self.snapshot.shape) == 1
-        self.stride = 1 if self.is_line else math.ceil(max(self.snapshot.shape[-2:]) / most_pixels)
+        self.most_pixels = most_pixels
+
+    def _stride(self, index: int) -> int:
+        return 1 if self.is_line else math.ceil(max(self.snapshot._grids[index].shape[-2:]) / self.most_pixels)
 
     def values(self, index: int) -> Array:
-        shape = self.snapshot.shape
-        every = [slice(None, None, self.stride)] * min(len(shape), 2)
+        shape = self.snapshot._grids[index].shape
+        every = [slice(None, None, self._stride(index))] * min(len(shape), 2)
         return self.factor * self.snapshot.read(index, (*(n // 2 for n in shape[:-2]), *every))
 
-    def position(self, axis: int, site: Any) -> Any:
-        """In the unit of `axis_label`."""
-        return self.length / 10.0**self.decade * (self.snapshot.origin[axis] + self.snapshot.spacing[axis] * site)
+    def position(self, index: int, axis: int, site: Any) -> Any:
+        """In the unit of `axis_label`, on the lattice of the time `t[index]`."""
+        grid = self.snapshot._grids[index]
+        return self.length / 10.0**self.decade * (grid.origin[axis] + grid.spacing[axis] * site)
+
+    def extent(self, index: int, values: Array) -> list[float]:
+        """The left, right, lower and upper edge of the picture of a plane."""
+        return [self.position(index, axis, self._stride(index) * (n - 0.5)) for axis in (-1, -2)
+                for n in (0, values.shape[axis])]
 
     def axis_label(self, number: int) -> str:
         label = comoving_label(f"x_{number}", self.length_unit)
@@ -70,8 +79,9 @@ class Slices:
     def caption(self, whose: str) -> str:
         where = ""
         if len(shape := self.snapshot.shape) == 3:
-            height = self.position(0, shape[0] // 2) * 10.0**self.decade
+            height = self.position(-1, 0, shape[0] // 2) * 10.0**self.decade
             where = f", on the plane x₁ = {height:.4g}" + " GeV⁻¹" * self.is_physical
+            where += ", or one beside it on the run's other lattices" * (len(set(self.snapshot._grids)) > 1)
         words = self.words.replace("the ", "The ", 1) if self.words.startswith("the ") else self.words
         return f"{words}{whose}{where}" + ", during diffusion" * self.is_diffusion
 
@@ -93,13 +103,11 @@ class Plane:
             axes.text(0.04, 0.96, slices.time(self.index), transform=axes.transAxes, va="top", fontsize=8,
                       bbox={"facecolor": "white", "alpha": 0.85, "linewidth": 0, "pad": 1.5})
         if slices.is_line:
-            axes.plot(slices.position(0, np.arange(len(self.values))), self.values)
+            axes.plot(slices.position(self.index, 0, np.arange(len(self.values))), self.values)
             axes.set_ylabel(slices.label)
             return
-        extent = [slices.position(axis, slices.stride * (n - 0.5)) for axis in (-1, -2)
-                  for n in (0, self.values.shape[axis])]
-        image = axes.imshow(self.values, origin="lower", extent=extent, interpolation="nearest",
-                            **colours_for(self.values))
+        image = axes.imshow(self.values, origin="lower", extent=slices.extent(self.index, self.values),
+                            interpolation="nearest", **colours_for(self.values))
         if self.is_first:
             axes.set_ylabel(slices.axis_label(last - 1))
         bar = axes.figure.colorbar(image, ax=axes, location=self.bar_place, pad=0.03, aspect=16,

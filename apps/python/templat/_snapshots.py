@@ -1,5 +1,6 @@
 """Fields on the lattice, left on disk until asked for."""
 
+import math
 import re
 import time
 import warnings
@@ -13,6 +14,7 @@ import numpy as np
 
 from ._errors import InputError
 from ._files import Array, reading_hdf5
+from ._regridding import is_regridded, side_at
 from ._steady import SteadyFile
 
 _FILE_NAME = re.compile(r"((kinetic|gradient|electric|magnetic|potential|total)_energy_)?snapshot(_\w+)?\.h5")
@@ -31,11 +33,22 @@ _ATTEMPTS, _PAUSE_SECONDS = 10, 0.002
 T = TypeVar("T")
 
 
+@dataclass(frozen=True)
+class Grid:
+    """The saved sites of one time."""
+
+    shape: tuple[int, ...]
+    origin: tuple[float, ...]
+    spacing: tuple[float, ...]
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Snapshot:
     """One field on the lattice at a number of times, such as `run.snapshots["S_1"]`. `read` fetches it from disk.
 
-    Site n of an axis lies at `origin + n * spacing`. Values, times and comoving lengths are in program units.
+    Site n of an axis lies at `origin + n * spacing`. Values, times and comoving lengths are in program units. If the
+    run moved to another lattice, `shape`, `origin` and `spacing` are those of the last time, and `coordinates` places
+    the sites of any time.
     """
 
     path: Path
@@ -49,7 +62,14 @@ class Snapshot:
     spacing: tuple[float, ...]
     """The distance between saved sites along each axis."""
     _datasets: tuple[str, ...]
+    _grids: tuple[Grid, ...]
     _real_bytes: int
+
+    def coordinates(self, index: int = -1) -> tuple[Array, ...]:
+        """Returns the positions of the saved sites along each axis, at the time `t[index]`."""
+        grid = self._grids[index]
+        return tuple(first + step * np.arange(count, dtype=np.float64)
+                     for count, first, step in zip(grid.shape, grid.origin, grid.spacing))
 
     def read(self, index: int = -1, where: tuple[int | slice, ...] = ()) -> Array:
         """Returns the field at the time `t[index]`, which by default is the last.
@@ -94,6 +114,23 @@ def _per_axis(parameters: Mapping[str, str], key: str, default: int, axes: int) 
     return (given + [default] * axes)[:axes]
 
 
+def _given_grid(shape: tuple[int, ...], parameters: Mapping[str, str], dx: float) -> Grid:
+    return Grid(shape, tuple(dx * n for n in _per_axis(parameters, "snap_lowercoord", 0, len(shape))),
+                tuple(dx * n for n in _per_axis(parameters, "snap_stepcoord", 1, len(shape))))
+
+
+def _grid_after_moves(t: float, parameters: Mapping[str, str], first_dx: float) -> Grid:
+    """The keys count the sites of the first lattice. A later one saves the same part of the box at the same stride."""
+    first, side, axes = int(parameters["N"]), side_at(parameters, t), int(parameters["dimensions"])
+    begins = [lower * side // first for lower in _per_axis(parameters, "snap_lowercoord", 0, axes)]
+    extents = [math.ceil(upper * side / first) - begin
+               for upper, begin in zip(_per_axis(parameters, "snap_uppercoord", first, axes), begins)]
+    steps = [min(step, extent) for step, extent in zip(_per_axis(parameters, "snap_stepcoord", 1, axes), extents)]
+    dx = first_dx * first / side
+    return Grid(tuple(int(extent // step) for extent, step in zip(extents, steps)),
+                tuple(dx * begin for begin in begins), tuple(dx * step for step in steps))
+
+
 def _whole_arrays(group: Any, length: int) -> dict[str, Any]:
     """The shape and the bytes of a number, by the name of the time, in the order of time."""
     arrays = {}
@@ -114,13 +151,18 @@ def _read_file(path: Path, stream: SteadyFile, parameters: Mapping[str, str], dx
             if not isinstance(group := file[name], h5py.Group) or not (arrays := _whole_arrays(group, length)):
                 continue
             shape, real_bytes = next(reversed(arrays.values()))
+            # A diffusion comes before any move.
+            if is_regridded(parameters) and not path.name.endswith("_diffusion.h5"):
+                grids = {time: _grid_after_moves(float(time), parameters, dx) for time in arrays}
+            else:
+                grids = dict.fromkeys(arrays, _given_grid(shape, parameters, dx))
             # An appended run may have used another sub-box; the parameters are those of the latest.
-            times = [time for time, (its_shape, _) in arrays.items() if its_shape == shape]
-            found[name] = Snapshot(
-                path=path, t=np.array(times, dtype=np.float64), shape=shape,
-                origin=tuple(dx * n for n in _per_axis(parameters, "snap_lowercoord", 0, len(shape))),
-                spacing=tuple(dx * n for n in _per_axis(parameters, "snap_stepcoord", 1, len(shape))),
-                _datasets=tuple(f"/{name}/{time}" for time in times), _real_bytes=real_bytes)
+            if times := [time for time, (its_shape, _) in arrays.items() if its_shape == grids[time].shape]:
+                last = grids[times[-1]]
+                found[name] = Snapshot(
+                    path=path, t=np.array(times, dtype=np.float64), shape=last.shape, origin=last.origin,
+                    spacing=last.spacing, _datasets=tuple(f"/{name}/{time}" for time in times),
+                    _grids=tuple(grids[time] for time in times), _real_bytes=real_bytes)
     return found
 
 

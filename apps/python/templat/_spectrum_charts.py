@@ -1,6 +1,7 @@
 """Figures of spectra, and of other curves that are coloured by time."""
 
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from ._errors import InputError
 from ._files import Array
 from ._labels import column_label, comoving_label, time_label, with_unit
 from ._look import Look
-from ._names import Names
+from ._names import Names, plain
 from ._quantities import has_frequency, powers, spread_over
 from ._run import Run, Series, Spectrum
 from ._series_charts import legend_name, subject_of
@@ -20,6 +21,7 @@ Times = int | Sequence[float] | None
 
 _MOST_TIMES = 60
 _OVERLAID_TIMES = 5
+_MOST_SIGNED_TIMES = 8  # Spectra that change sign are too ragged for more.
 TODAY = "today_gws"
 _CAPTIONS = {
     TODAY: "The waves today, had their source stopped at the given time",
@@ -29,6 +31,8 @@ _CAPTIONS = {
 }
 _KINDS = {"ON_": "The occupation numbers", "chiral_Elec_": "The spectra of the two helicities of E",
           "chiral_": "The spectra of the two helicities of A", "masked": "The masked spectra"}
+_LATER_COLUMNS = {"B": 1, "minus": 1, "coherence": 1, "emission": 1, "masked": 2}
+_CORRELATOR = re.compile(r"correlator_(.+)_(\d+)")
 
 
 def require_waves_today(runs: Mapping[str, Run]) -> None:
@@ -39,7 +43,7 @@ def require_waves_today(runs: Mapping[str, Run]) -> None:
 
 def power_columns(spectrum: Spectrum) -> list[str]:
     """In the order of their panels: E comes before B, and the positive helicity before the negative."""
-    return sorted(powers(spectrum), key=lambda column: column in ("B", "minus"))
+    return sorted(powers(spectrum), key=lambda column: _LATER_COLUMNS.get(column, 0))
 
 
 def chosen_times(tables: Sequence[Series], times: Times, most: int = _MOST_TIMES) -> Array:
@@ -77,9 +81,31 @@ def add_curves_by_time(panel: Panel, runs: Mapping[str, Run], tables: Mapping[st
                                       style={"color": "0.1", "label": legend_name(who), **dashes}))
 
 
+def _can_be_negative(runs: Mapping[str, Run], name: str) -> bool:
+    is_corrected = any(run.parameters.get(name.replace("observable_", "maskCorrection.", 1)) == "true"
+                       for run in runs.values() if name.startswith("observable_"))
+    return is_corrected or name.startswith(("axion_", "correlator_"))
+
+
+def _with_values(spectrum: Spectrum) -> Spectrum:
+    """Without the times at which all of it is NaN, as a correlator is at first, unless that leaves none."""
+    rows = np.any([np.isfinite(spectrum[column]).any(axis=1) for column in powers(spectrum)], axis=0)
+    return spectrum if rows.all() or not rows.any() else replace(
+        spectrum, t=spectrum.t[rows], columns={column: values[rows] for column, values in spectrum.columns.items()},
+        errors={column: values[rows] for column, values in spectrum.errors.items()})
+
+
+def _with_signs_marked(curves: Sequence[Curve]) -> Iterator[Curve]:
+    """For a logarithmic axis: dots for the positive values, and open circles for the sizes of the negative ones."""
+    for curve in curves:
+        yield replace(curve, style={**curve.style, "marker": ".", "markersize": 4}) if len(curve.x) else curve
+        if (negative := curve.y < 0).any():
+            yield Curve(curve.name, curve.x[negative], -curve.y[negative], is_negative=True)
+
+
 def spectrum_panel(runs: Mapping[str, Run], name: str, column: str, times: Times = None,
                    sensitivities: Sequence[Sensitivity] = ()) -> Panel:
-    spectra = {who: run.spectra[name] for who, run in runs.items()
+    spectra = {who: _with_values(run.spectra[name]) for who, run in runs.items()
                if name in run.spectra and column in run.spectra[name].columns}
     first = next(iter(spectra.values()))
 
@@ -90,10 +116,29 @@ def spectrum_panel(runs: Mapping[str, Run], name: str, column: str, times: Times
 
     x_label = with_unit("$f$", "Hz") if has_frequency(first) else comoving_label("k", first.units.get("k", ""))
     panel = Panel(x_label, column_label(Names(runs.values()), name, column, first.units.get(column, "")),
-                  "" if name in _CAPTIONS else subject_of(runs, name)[0], True, 10 if name in _CAPTIONS else 16,
+                  _title_and_caption(runs, name)[0], column != "coherence", 10 if name in _CAPTIONS else 16,
                   log_x=True, sensitivities=sensitivities)
-    add_curves_by_time(panel, runs, spectra, chosen_times(list(spectra.values()), times), curve_at)
+    is_signed = _can_be_negative(runs, name)
+    chosen = chosen_times(list(spectra.values()), times, _MOST_SIGNED_TIMES if is_signed else _MOST_TIMES)
+    add_curves_by_time(panel, runs, spectra, chosen, curve_at)
+    if is_signed and panel.log:
+        panel.curves, panel.x_margin, panel.decades = list(_with_signs_marked(panel.curves)), 0.03, 10
     return panel
+
+
+def _title_and_caption(runs: Mapping[str, Run], name: str) -> tuple[str, str]:
+    if name in _CAPTIONS:
+        return "", _CAPTIONS[name]
+    parameters = next(run.parameters for run in runs.values() if name in run.spectra)
+    if (found := _CORRELATOR.fullmatch(name)) and f"correlator.{found[1]}" in parameters:
+        time = float(parameters["correlatorTimes"].split()[int(found[2])])
+        return plain(found[1]), f"The correlator of {found[1]} with its value at the program time {time:g}"
+    if name.startswith("axion_") and f"strings.{(strings := name.removeprefix('axion_'))}" in parameters:
+        return "", (f"The axions outside the strings {strings}: their spectrum, its rate of change since the spectrum "
+                    "before, and the spectrum without the correction for the mask")
+    title, subject = subject_of(runs, name)
+    kind = next((words for start, words in _KINDS.items() if name.startswith(start)), "The spectra")
+    return title, f"{kind} of {subject}"
 
 
 def _about_sensitivities(spectra: Mapping[str, Spectrum], sensitivities: Sequence[Sensitivity]) -> str:
@@ -111,9 +156,10 @@ def spectrum_chart(runs: Mapping[str, Run], name: str, look: Look = Look()) -> C
     sensitivities = look.sensitivities if name == TODAY else ()
     columns = power_columns(next(iter(spectra.values())))
     panels = [spectrum_panel(runs, name, column, None, sensitivities) for column in columns]
-    kind = next((words for start, words in _KINDS.items() if name.startswith(start)), "The spectra")
-    caption = _CAPTIONS.get(name) or f"{kind} of {subject_of(runs, name)[1]}"
+    caption = _title_and_caption(runs, name)[1]
     if not panels[0].colours:
         caption += f", at the time nearest {chosen_times(list(spectra.values()), 1)[-1]:g}"
+    if any(curve.is_negative for panel in panels for curve in panel.curves):
+        caption += ". Open circles are the sizes of negative values"
     return Chart(f"spectra_{name}", "Gravitational waves" if name in _CAPTIONS else "Spectra",
                  caption + "." + _about_sensitivities(spectra, sensitivities), draw_panels(panels, look, height=3.1))

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ._columns import BIN_UNITS, TIME_UNIT, SeriesContext, series_columns, series_units, spectrum_columns
+from ._columns import BIN_UNITS, TIME_UNIT, Columns, SeriesContext, series_columns, series_units, spectrum_columns
 from ._description import Description
 from ._errors import InputError
 from ._files import Array, read_text
+from ._regridding import is_regridded
 from ._run import Named, Series, Spectrum
 
 # CosmoLattice 1.3 has blanks within these names, and calls means variances.
@@ -92,7 +93,7 @@ def read_series(paths: Mapping[str, Path], description: Description) -> Named[Se
         if table.rows and (places := series_columns(paths[name], name, table.comments, rows, context)):
             t = rows[:, places.pop("t")]
             found[name] = Series(t=t, columns=Named({column: rows[:, j] for column, j in places.items()}),
-                                 units=Named({"t": TIME_UNIT, **series_units(name, places)}))
+                                 units=Named({"t": TIME_UNIT, **series_units(name, places, description)}))
     return Named({name: found[name] for name in paths if name in found})
 
 
@@ -110,11 +111,37 @@ def _blocks_of(path: Path, table: _Table, description: Description) -> Array:
     return np.array(table.rows[:count * size], dtype=np.float64).reshape(count, size, len(table.rows[0]))
 
 
+def _blocks_on_all_bins(name: str, path: Path, table: _Table, description: Description) -> tuple[Array, Columns]:
+    """For a run that moved between lattices: on the bins of the finest, with NaN where a coarser one has none."""
+    blocks = np.split(np.array(table.rows, dtype=np.float64), [end for _, end in table.ends])[:-1]
+    finest = max(blocks, key=lambda block: float(block[:, -1].sum()))  # That column counts the modes.
+    units = spectrum_columns(path, name, table.comments, finest[None], description)
+    width = 1 if name.startswith("ON_") else description.number("deltaKBin")
+    inner = max(0.5, 1 - width / 2)  # The lower edge of the first bin, in units of kIR.
+
+    def shells_of(block: Array) -> Array:
+        """The first column may be the mean k of a bin, which differs between lattices."""
+        shells: Array = np.floor((block[:, 0] / description.lattice_units()["kIR"] - inner) / width + 1e-9)
+        return shells
+
+    padded = np.array([np.where([column in BIN_UNITS for column in units], finest, np.nan)] * len(blocks))
+    values = [j for j, column in enumerate(units) if column not in BIN_UNITS]
+    for target, block, (line, _) in zip(padded, blocks, table.ends):
+        if not np.isin(shells_of(block), shells_of(finest)).all():
+            raise InputError(f"{path}:{line}: the block that ends here has bins that the run's finest lattice lacks. "
+                             "If runs in different boxes were appended, split the file.")
+        target[np.searchsorted(shells_of(finest), shells_of(block))[:, None], values] = block[:, values]
+    return padded, units
+
+
 def read_spectrum(name: str, path: Path, times: Array | None, description: Description) -> Spectrum | None:
     table = _read_table(path, description)
-    if not table.rows or not len(blocks := _blocks_of(path, table, description)):
+    if table.ends and is_regridded(description.parameters):
+        blocks, units = _blocks_on_all_bins(name, path, table, description)
+    elif table.rows and len(blocks := _blocks_of(path, table, description)):
+        units = spectrum_columns(path, name, table.comments, blocks, description)
+    else:
         return None
-    units = spectrum_columns(path, name, table.comments, blocks, description)
     columns = Named(zip(units, blocks.transpose(2, 0, 1)))
     bins = Named({column: columns.pop(column) for column in BIN_UNITS if column in columns})
     k = np.nan_to_num(bins.get("k", np.zeros((1, 1))))  # The mean of an empty bin may be 0 or nan.

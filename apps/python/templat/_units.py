@@ -73,7 +73,7 @@ def _converted(name: str, series: S, run: Run) -> S:
 
 
 def in_gev(runs: Mapping[str, Run]) -> dict[str, Run]:
-    """With their series and spectra in powers of GeV. Snapshots stay on disk, and are converted as they are read."""
+    """With their series and spectra in powers of GeV. Snapshots and catalogues are converted as they are drawn."""
     require_known_units(runs)
     return {who: replace(run, series=Named({name: _converted(name, each, run) for name, each in run.series.items()}),
                          spectra=Named({name: _converted(name, each, run) for name, each in run.spectra.items()}))

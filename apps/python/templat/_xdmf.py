@@ -16,8 +16,8 @@ def _in_three_axes(values: Sequence[float], filler: float) -> str:
 
 
 def _add_grid(collection: Element, t: float, fields: dict[str, Snapshot],
-              datasets: dict[str, dict[float, str]]) -> None:
-    first = next(iter(fields.values()))
+              indices: dict[str, dict[float, int]]) -> None:
+    first = next(field._grids[indices[name][t]] for name, field in fields.items())
     shape = _in_three_axes(first.shape, 1)
     grid = SubElement(collection, "Grid", Name="lattice", GridType="Uniform")
     SubElement(grid, "Time", Value=repr(t))
@@ -29,7 +29,7 @@ def _add_grid(collection: Element, t: float, fields: dict[str, Snapshot],
         attribute = SubElement(grid, "Attribute", Name=name, AttributeType="Scalar", Center="Node")
         item = SubElement(attribute, "DataItem", Format="HDF", NumberType="Float", Precision=str(field._real_bytes),
                           Dimensions=shape)
-        item.text = f"{field.path.name}:{datasets[name][t]}"
+        item.text = f"{field.path.name}:{field._datasets[indices[name][t]]}"
 
 
 def _describe(fields: dict[str, Snapshot]) -> str:
@@ -38,10 +38,10 @@ def _describe(fields: dict[str, Snapshot]) -> str:
     collection = SubElement(domain, "Grid", Name="snapshots", GridType="Collection", CollectionType="Temporal")
     # ParaView's Xdmf3 readers crash unless the domain is the root's first child.
     SubElement(domain, "Information", Name="format_version", Value=str(FORMAT_VERSION))
-    datasets = {name: dict(zip(field.t.tolist(), field._datasets)) for name, field in fields.items()}
+    indices = {name: {t: index for index, t in enumerate(field.t.tolist())} for name, field in fields.items()}
     # A running job may have written the latest time for only some of the fields.
-    for t in sorted(set.intersection(*(set(each) for each in datasets.values()))):
-        _add_grid(collection, t, fields, datasets)
+    for t in sorted(set.intersection(*(set(each) for each in indices.values()))):
+        _add_grid(collection, t, fields, indices)
     indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'
 

@@ -33,8 +33,8 @@ from matplotlib.axes import Axes
 from matplotlib.cbook import normalize_kwargs
 from matplotlib.lines import Line2D
 
+from . import _catalogue_charts, _series_charts, _spectrum_charts
 from . import _distribution_charts as _distributions
-from . import _series_charts, _spectrum_charts
 from ._drawing import Drawable, Panel, house_style, legend_entries
 from ._errors import InputError
 from ._files import Array, PathLike, replacing
@@ -47,7 +47,7 @@ from ._slice_charts import Plane, Slices
 from ._units import in_gev, require_known_units
 
 __all__ = ["constraint", "correlations", "covariance", "energies", "extremes", "histogram", "movie", "series",
-           "snapshot", "spectrum", "style", "waves_today"]
+           "sizes", "snapshot", "spectrum", "style", "waves_today"]
 
 Runs = Run | PathLike | Mapping[str, Run | PathLike]
 Units = Literal["program", "physical"]
@@ -153,6 +153,18 @@ def extremes(run: Runs, name: str, *, ax: Axes | None = None, units: Units = "pr
     """
     runs = _loaded(run, units)
     return _draw(_distributions.extremes_panel(runs, _distribution(runs, name, "extremes")), ax, line)
+
+
+def sizes(run: Runs, name: str, t: float | None = None, *, ax: Axes | None = None, units: Units = "program",
+          **line: Any) -> Axes:
+    """Draws a histogram of the volumes of objects, or of the lengths of closed loops, in bins that double in size.
+
+    `name` is that of a catalogue, such as "objects_lumps", or just the NAME of its key. `t` is a time in the chosen
+    units, of which the nearest listed one is drawn. By default each run is drawn at its last.
+    """
+    runs = _loaded(run, units)
+    name = _resolved(runs, name, lambda each: each.catalogues, ("objects_", "loops_"), "catalogue")
+    return _draw(_catalogue_charts.sizes_panel(runs, name, t, Look(units=units).is_physical), ax, line)
 
 
 def covariance(run: Run | PathLike, *, fields: int = 4, ax: Axes | None = None, units: Units = "program",
