@@ -44,6 +44,11 @@ class ScratchRun {
     settings().matter->add_diagnostics(now);
   }
   void spectra() { settings().matter->spectra({moment()}); }
+  /// Without the writing of their files.
+  void catalogues() {
+    const detail::Moment now = moment();
+    settings().matter->record({0, now.t, settings().universe().dt, true}, now);
+  }
   detail::MeasurementSize size() { return detail::measurement_size(settings(), moment()); }
 
  private:

@@ -28,6 +28,7 @@ struct ModelSpeed {
   double step;
   double averages;
   double spectra;
+  std::optional<double> catalogues;  ///< If the run lists objects or loops.
 };
 
 /// Times the step that `templat run` takes, and its measurements.

@@ -29,7 +29,10 @@ ModelSpeed speed_of_model(const std::string& model, const std::vector<std::strin
           .stream_bytes_per_second = timed.bytes_per_second,
           .step = seconds,
           .averages = median_seconds({[&] { run.averages(); }}, ranks, 5)[0],
-          .spectra = median_seconds({[&] { run.spectra(); }}, ranks, 3)[0]};
+          .spectra = median_seconds({[&] { run.spectra(); }}, ranks, 3)[0],
+          .catalogues = run.settings().matter->outputs.listings.empty()
+                            ? std::optional<double>()
+                            : median_seconds({[&] { run.catalogues(); }}, ranks, 3)[0]};
 }
 
 Report bench_model(const std::string& model, const std::vector<std::string>& arguments, const Communicator& ranks) {
@@ -42,6 +45,7 @@ Report bench_model(const std::string& model, const std::vector<std::string>& arg
   add_rates(report, speed.sites, speed.bytes_per_site, speed.step, speed.stream_bytes_per_second);
   report.add("seconds_per_averages", speed.averages);
   report.add("seconds_per_spectra", speed.spectra);
+  if (speed.catalogues) report.add("seconds_per_catalogues", *speed.catalogues);
   return report;
 }
 

@@ -51,7 +51,8 @@ void translate_errors(std::exception_ptr error) {  // NOLINT(performance-unneces
   }
 }
 
-bool advance(Session& session, std::optional<double> t, const py::function& look, const py::function& observe) {
+bool advance(Session& session, std::optional<std::int64_t> steps, std::optional<double> t, const py::function& look,
+             const py::function& observe) {
   const AdvanceHooks hooks{.look =
                                [&](const std::string& progress) {
                                  const py::gil_scoped_acquire in_python;
@@ -64,7 +65,7 @@ bool advance(Session& session, std::optional<double> t, const py::function& look
                                  observe(position);
                                }};
   const InLibrary in_library;
-  return session.advance(t, hooks);
+  return session.advance(steps, t, hooks);
 }
 
 py::list take_warnings(Session& session) {

@@ -181,8 +181,10 @@ RunFacts Session::facts() {
 
 std::vector<std::string> Session::take_warnings() { return std::exchange(parts_->warnings, {}); }
 
-bool Session::advance(std::optional<double> t, const AdvanceHooks& hooks) {
-  Simulation& simulation = parts_->for_call(concat("advance(", t ? format_exactly(*t) : "", ")"));
+bool Session::advance(std::optional<std::int64_t> steps, std::optional<double> t, const AdvanceHooks& hooks) {
+  Simulation& simulation =
+      parts_->for_call(steps ? concat("step(", *steps, ")") : concat("advance(", t ? format_exactly(*t) : "", ")"));
+  if (steps) t = simulation.t() + static_cast<double>(*steps) * simulation.dt();  // For the progress only.
   Advance own{hooks, simulation.run().steps_taken(), std::min(t.value_or(HUGE_VAL), simulation.t_max())};
   Advance* const outer = std::exchange(parts_->advance, &own);
   const std::shared_ptr<void> at_the_end(nullptr, [&](void* /*nothing*/) {
@@ -191,7 +193,7 @@ bool Session::advance(std::optional<double> t, const AdvanceHooks& hooks) {
     if (own.failure.exception) simulation.run().forget_stop_request();
   });
 
-  const bool has_arrived = t ? simulation.advance(*t) : simulation.finish();
+  const bool has_arrived = steps ? simulation.step(*steps) : t ? simulation.advance(*t) : simulation.finish();
   own.look(simulation.run());
   parts_->rendezvous.meet("the end of advance", own.failure.line);
   own.failure.pass_on();

@@ -67,8 +67,8 @@ class Session {
   /// Those since the last call.
   std::vector<std::string> take_warnings();
 
-  /// Without a time, to tMax.
-  bool advance(std::optional<double> t, const AdvanceHooks& hooks);
+  /// By so many steps, or else to that time, or else to tMax.
+  bool advance(std::optional<std::int64_t> steps, std::optional<double> t, const AdvanceHooks& hooks);
   void observe(int position, double every);
   void forget_observers();
   void set(const std::vector<std::string>& arguments);

@@ -34,9 +34,10 @@ bool differs_from_saved(const std::string& ours, const std::string& saved) {
   return false;
 }
 
-std::string raise_n(const Geometry& geometry, double factor) {
-  return concat("Raise N to ", 2 * std::ceil(static_cast<double>(geometry.side) * factor / 2),
-                " or more at the same kIR");
+std::string raise_n(const Universe& universe, double factor) {
+  const double side = 2 * std::ceil(static_cast<double>(universe.geometry.side) * factor / 2);
+  return universe.geometry.side == universe.given_side ? concat("Raise N to ", side, " or more at the same kIR")
+                                                       : concat("Raise this lattice's regridN to ", side, " or more");
 }
 
 }  // namespace templat::detail

@@ -227,6 +227,6 @@ class SectorInternals {
 };
 
 /// "Raise N to ... at the same kIR", for a lattice that is `factor` times as fine.
-std::string raise_n(const Geometry& geometry, double factor);
+std::string raise_n(const Universe& universe, double factor);
 
 }  // namespace templat::detail

@@ -151,6 +151,14 @@ std::vector<double> plan_regridding(Request& request, const RunSettings& first, 
     const Regrid regrid = *settings.next_regrid();
     settings = settings_after_regrid(request, settings, now, ranks);
     const Matter& matter = *settings.matter;
+    const auto keeps = [&](std::int64_t Schedule::*interval) {
+      const double before = static_cast<double>(first.schedule.*interval) * universe.dt;
+      return std::abs(static_cast<double>(settings.schedule.*interval) * regrid.dt - before) < 1e-9 * before;
+    };
+    if (!keeps(&Schedule::averages) || !keeps(&Schedule::spectra))
+      warn(concat(origin_of_regrid(request.parameters, "regridDt"), ": the step ", regrid.dt,
+                  " does not divide tOutputFreq and tOutputInfreq, so the times of the outputs shift after t = ",
+                  regrid.t, ". Choose a step that does."));
     const double needed =
         matter.plan_footprint(ranks, origin_of_regrid(request.parameters, "regridN"), held).needed_bytes;
     peaks.push_back(std::exchange(held, needed) + needed);

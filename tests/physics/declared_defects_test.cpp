@@ -196,9 +196,10 @@ TEST_CASE("the axions of a complex scalar redshift as radiation, and the range o
                "kCutOff=0;cmplx_field_initial_norm=0;cmplx_momentum_initial_norm=0;SU2Doublet_initial_norm=0 0;"
                "SU2Doublet_initial_momenta_norm=0 "
                "0;N=8;kIR=1;dt=0.01;evolver=RK4_5;fixedBackground=true;t0=1;tOutputInfreq=0.5;strings.s=complex_0;"
+               "strings.parts=complex_0_re, complex_0_im;core.parts=0;axionSpectrum.parts=true;"
                "core.s=0;axionSpectrum.s=true;emissionRange.s=0.5*a, "
                "3*t^3*H;start.complex_0_re=sqrt(0.5);start.complex_0_im_dot=sqrt(0.5)*1e-4*(cos(x)+cos(2*x)+cos(3*x))");
-  CHECK(run.spectra()["axion_s"]["rho_axion"][0] == near(1.5e-8, 1e-12));
+  for (const char* name : {"axion_s", "axion_parts"}) CHECK(run.spectra()[name]["rho_axion"][0] == near(1.5e-8, 1e-12));
   run.advance(1.5);
   auto found = run.spectra()["axion_s"];
   for (int j = 1; j <= 3; ++j) {
@@ -208,6 +209,13 @@ TEST_CASE("the axions of a complex scalar redshift as radiation, and the range o
     CHECK(found["emission"][j - 1] == near((std::pow(1.5, 4) * j * velocity * velocity / 2 - j * 0.5e-8) / 0.5, 1e-5));
   }
   CHECK(std::isnan(found["q"][0]));
+}
+
+TEST_CASE("a start that the diffusion would erase is reported") {
+  CHECK(has_warned(simulate("two_fields",
+                            at_rest::two_fields +
+                                "N=4;dx=1;dt=0.1;walls.w=p1;doDiffusion=true;dtdiff=0.01;tmaxdiff=0.02;start.p2_dot=1"),
+                   "the start of p2_dot has no effect"));
 }
 
 TEST_CASE("declarations that cannot work are refused with the reason") {
@@ -221,6 +229,7 @@ TEST_CASE("declarations that cannot work are refused with the reason") {
                   {"walls.w=p1-0,5", "ambiguous"},
                   {"walls.w=p1;strings.w=p1, p2", "has the name of walls.w"},
                   {"walls.a-b=p1", "letters, digits"},
+                  {"walls.w=p1;walls.v=p2;core.v=w_core", "w_core is the core of a declaration"},
                   {"walls.w=p1;defectVacuum.w=0", "must be positive"},
                   {"core.w=p1", "needs a key walls, strings or monopoles with the name 'w'"},
                   {"walls.w=p1+p2;ICtype_S=DefectsNetwork;lcorr=1", "names of different scalars"},

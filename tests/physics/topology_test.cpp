@@ -113,6 +113,7 @@ TEST_CASE("a free mode has its unequal-time correlator, also across a resume") {
       }
       CHECK(blocks[block][2][1] == near(expected, 1e-6));
       CHECK(blocks[block][2][2] == near(expected > 0 ? 1 : -1, 1e-12));
+      CHECK(std::isnan(blocks[block].back()[2]));
     }
   }
   run("free", words + scratch.path("broken/") + ";tMax=0.9;tBackupFreq=0.8");

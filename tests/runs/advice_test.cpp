@@ -34,9 +34,13 @@ TEST_CASE("the reference lists the keys that runs read, and no others") {
   std::set<std::string> listed;
   for (const std::string& key : keys_of_runs().names()) CHECK(listed.insert(key).second);
   // These are read only where they are given, or for a model file.
-  std::set<std::string> read{"mean.<name>",     "extremes.<name>",  "histogram.<name>", "spectrum.<name>",
-                             "snapshot.<name>", "mask.<name>",      "modelFile",        "modelHash",
-                             "hash.<key>",      "meanSeries.<name>"};
+  std::set<std::string> read{"modelFile", "modelHash", "hash.<key>"};
+  for (const std::string& stem :
+       split("mean meanSeries extremes histogram spectrum snapshot mask maskCorrection correlator "
+             "walls strings monopoles defectVacuum core axionSpectrum emissionRange "
+             "objects objectIntegrals objectWeight objectMinSites loops",
+             " "))
+    read.insert(stem + ".<name>");
   for (const auto& [model, entry] : registered_models()) {
     if (entry.example.empty()) continue;
     for (const Key& key : entry.keys)

@@ -27,7 +27,7 @@ TEST_CASE("bad input is refused on every rank, with its cause, before any file i
       {"maxWallTime=12:30", "1-12:00:00"},
       {"laplacianOrder=3", "2, 4 or 6"},
       {"flagChiralPS=true", "needs a U(1) field"},
-      {"doDiffusion=true", "is for the models defects_"},
+      {"doDiffusion=true", "needs defects. Declare them"},
       {"q=1;evolver=VV8;dt=0.1;withGWs=true", "unstable for the gravitational waves"},
       {"withGWs=1;dimensions=2", "needs three dimensions"},
       {"withGWs=1;wReheating=0", "Give TReheating"},

@@ -192,4 +192,11 @@ TEST_CASE("a move that cannot work is refused before the run") {
   check_refusals("mixed", at_rest::mixed + "N=4;dx=1;dt=0.1", {{"regridN=8", "links of SU(2) are not smooth"}});
 }
 
+TEST_CASE("a step that shifts the times of the outputs is reported") {
+  const std::string words =
+      at_rest::free + "N=4;dx=1;dt=0.1;tMax=2;tOutputFreq=0.2;tOutputInfreq=1;regridN=6;regridTimes=1;regridDt=";
+  CHECK(has_warned(simulate("free", words + "0.03"), "does not divide"));
+  CHECK(simulate("free", words + "0.04").warnings().empty());
+}
+
 }  // namespace templat::test

@@ -58,7 +58,8 @@ TEST_CASE("a key may use a definition, with its fields in the units that the mod
   const auto outcome = [&](const std::string& formula, bool over_lattice = true) {
     Parameters parameters;
     parameters.add_arguments({"key=" + formula});
-    const Formula read = names.read(parameters, "key", {"phi", "x", "t", "H"}, over_lattice);
+    const Formula read = over_lattice ? names.read(parameters, "key", {"phi", "x", "t", "H"}, true)
+                                      : names.read(parameters, "key", {"t", "H"}, false);
     const std::string refusal = error_of([&] { parameters.finish(); });
     return refusal.empty() ? concat(names.value_of(read, {{"phi", 3}, {"x", 100}, {"t", 1}, {"H", 5}})) : refusal;
   };

@@ -11,7 +11,6 @@ from ._description import Description, describe, shipped_field_names
 from ._errors import InputError
 from ._files import PathLike
 from ._job import RECORD_FILE, about_the_run, is_record
-from ._regridding import with_first_dx
 from ._run import Named, Run
 from ._snapshots import find_snapshots, were_asked_for
 
@@ -68,7 +67,6 @@ def load_prefix(prefix: str) -> Run:
     files = _files_of(prefix)
     if whole := files.get(_hdf5.RUN_FILE) or files.get(_hdf5.ENSEMBLE_FILE):
         run, heading = _hdf5.read_run(whole, prefix)
-        run = replace(run, units=Named(with_first_dx(run.units, run.parameters)))
         description, listed = describe(files, run.model), heading.files
         if heading.warnings is None:
             run = replace(run, warnings=description.warnings())

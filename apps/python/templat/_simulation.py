@@ -20,7 +20,7 @@ from ._errors import InputError, RunWarning
 from ._files import Array, PathLike
 from ._keys import encoded, words_for
 from ._progress import ProgressBar, has_viewer
-from ._regridding import move_times
+from ._regridding import is_regridded
 from ._run import Named
 
 if TYPE_CHECKING:
@@ -133,12 +133,12 @@ class Simulation:
         self._session = _new_session(comm)
         self._call(start, self._session)
         self._facts = self._session.facts()
-        self._move_times = move_times(self._facts.parameters)
+        self._may_move = is_regridded(self._facts.parameters)
         _open_simulations.add(self)
 
     def _follow_moves(self) -> None:
         """A move to another lattice changes the shape, dx and dt."""
-        if self._move_times:
+        if self._may_move:
             self._facts = self._session.facts()
 
     def _call(self, function: Callable[..., _Result], *arguments: object) -> _Result:
@@ -206,14 +206,7 @@ class Simulation:
 
     def step(self, count: int = 1, *, progress: bool | None = None) -> bool:
         """Takes that many steps. It is otherwise the same as `advance`."""
-        count = operator.index(count)
-        # A move to another lattice changes dt, so the steps up to it are taken first.
-        for time in self._move_times:
-            if 0 < (before := math.floor((time - self.t) / self.dt + 0.5)) < count:
-                if not self.advance(self.t + before * self.dt, progress=progress):
-                    return False
-                count -= before
-        return self.advance(self.t + count * self.dt, progress=progress)
+        return self._advance(operator.index(count), None, progress)
 
     def advance(self, t: float | None = None, *, progress: bool | None = None) -> bool:
         """Steps to the time `t`, rounded to a whole step, or without one to `tMax`.
@@ -230,6 +223,9 @@ class Simulation:
             False if `stopWhen` or `maxWallTime` has stopped the run before that time. Without `t`, an end by
             `stopWhen` counts as reaching it.
         """
+        return self._advance(None, None if t is None else float(t), progress)
+
+    def _advance(self, steps: int | None, t: float | None, progress: bool | None) -> bool:
         if progress is None:
             is_alone = self._facts.own_shape == self._facts.shape
             progress = {"off": False, "bar": True}.get(self.parameters.get("progress", ""), is_alone and has_viewer())
@@ -248,7 +244,7 @@ class Simulation:
                 self._observers[position](self)
 
         try:
-            return self._call(self._session.advance, None if t is None else float(t), look, observe)
+            return self._call(self._session.advance, steps, t, look, observe)
         finally:
             bar.end()
             self._follow_moves()

@@ -17,7 +17,7 @@ std::map<std::string, std::string> refused_names(const FormulaNames& known, cons
   for (const auto& [name, variable] : known.variables) elsewhere.push_back(name);
   const Names shown(names.begin(), names.begin() + std::min<std::ptrdiff_t>(std::ssize(names), 8));
   const std::string reason = concat("has no value in this key, whose formula may hold only the model's constants and ",
-                                    join(shown, ", "), shown == names ? "" : ", ...", ". Write it in those");
+                                    join(shown, ", "), shown == names ? "" : " and the like", ". Write it in those");
   std::map<std::string, std::string> refused;
   for (const std::string& name : elsewhere)
     if (!is_allowed(name) && !known.constants.contains(name)) refused[name] = reason;

@@ -56,6 +56,9 @@ class AxionSpectrum final : public LibrarySector {
     if (strings.arrays.empty() || is_charged)
       input.reject(key, concat("needs strings of plain fields without a gauge charge, and ", strings.key,
                                is_charged ? " has one" : " holds formulas", ". Remove it."));
+    else if (is_real(strings.arrays.front()) != is_real(strings.arrays.back()))
+      input.reject(key, concat("cannot join a real scalar to a part of a complex one, as ", strings.key,
+                               " does: their kinetic terms differ. Remove it."));
     if (const std::string range = "emissionRange." + strings.name; input.has(range)) {
       range_ = universe().names.read_list(input.parameters(), range, {"t", "a", "H"});
       if (range_.size() != 2) input.reject(range, "must be the least and the greatest k, with a comma between them.");
@@ -107,12 +110,15 @@ class AxionSpectrum final : public LibrarySector {
   }
 
  private:
+  [[nodiscard]] bool is_real(int array) const { return array < fields_.content.singlets; }
+
   SharedStorage masked_axion(const SharedStorage& mask, double a) {
     SharedStorage masked = bench().borrow();
     const std::vector<int>& of = strings_.arrays;
     const Storages arrays{fields_.fields()[of[0]], fields_.fields()[of[1]], fields_.momenta()[of[0]],
                           fields_.momenta()[of[1]], mask};
-    const double factor = (strings_.complex_scalar ? std::numbers::sqrt2 : 1) / (a * a * a);
+    // Each part of a complex scalar has the kinetic term of a real one that is sqrt(2) times as large.
+    const double factor = (is_real(of[0]) ? 1 : std::numbers::sqrt2) / (a * a * a);
     in_precision(universe().precision, [&]<typename T>(T /*type*/) {
       const Index<3> strides = state().grid().strides;
       for_each_index(

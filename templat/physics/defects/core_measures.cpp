@@ -162,11 +162,10 @@ void add_masked_spectra(Workbench& bench, const GaugeFields& fields, const std::
 void watch_width_of_cores(const Universe& universe, double t, double narrowness, double worst,
                           const std::string& ending, Advice& advice) {
   if (!(narrowness > narrowest_core)) return;
-  advice.report(
-      "cores",
-      concat("at t = ", t, " the cores of the defects are too narrow for the lattice: their mass times a dx is ",
-             format_number(narrowness, 2), ". ",
-             raise_n(universe.geometry, std::max(narrowness, worst) / (0.75 * narrowest_core)), ending));
+  advice.report("cores", concat("at t = ", t,
+                                " the cores of the defects are too narrow for the lattice: their mass times a dx is ",
+                                format_number(narrowness, 2), ". ",
+                                raise_n(universe, std::max(narrowness, worst) / (0.75 * narrowest_core)), ending));
 }
 
 }  // namespace templat::detail

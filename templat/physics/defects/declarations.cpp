@@ -1,5 +1,7 @@
 #include "templat/physics/defects/declarations.hpp"
 
+#include <set>
+
 #include "templat/physics/defects/defect_facts.hpp"
 #include "templat/physics/formulas/site_formula.hpp"
 #include "templat/physics/scalars/scalar_sector.hpp"
@@ -104,7 +106,7 @@ void read_core(SectorSetup& setup, Declaration& declaration) {
 }
 
 Declaration read_declaration(SectorSetup& setup, const std::string& name, int codimension) {
-  FormulaNames& names = setup.universe.names;
+  const FormulaNames& names = setup.universe.names;
   Declaration declaration{name, concat(defect_stems.at(codimension - 1), ".", name), codimension};
   declaration.components =
       names.read_list(setup.input.parameters(), declaration.key, names.at_sites(setup.universe.geometry), true);
@@ -123,7 +125,7 @@ Declaration read_declaration(SectorSetup& setup, const std::string& name, int co
     });
   read_core(setup, declaration);
   if (declaration.complex_scalar) declaration.components.clear();
-  if (!names.is_taken(name + "_core")) names.definitions[name + "_core"] = {declaration.core};
+
   return declaration;
 }
 
@@ -196,8 +198,13 @@ std::vector<Declaration> read_declarations(SectorSetup& setup) {
     for (const std::string& name : input.names_after(defect_stems.at(codimension - 1), most_declarations))
       unread[concat(defect_stems.at(codimension - 1), ".", name)] = {name, codimension};
   // A saved run lists its keys by the alphabet, so no declaration may know the core of another.
-  const auto definitions = setup.universe.names.definitions;
-  auto with_cores = definitions;
+  FormulaNames& names = setup.universe.names;
+  std::set<std::string> cores;
+  for (const auto& [key, each] : unread)
+    if (const std::string core = each.first + "_core"; !names.is_taken(core)) cores.insert(core);
+  for (const std::string& core : cores)
+    names.definitions[core].refusal =
+        "is the core of a declaration, which the keys of declarations cannot hold. Write out its formula";
   std::vector<Declaration> declarations;
   for (const std::string& key : input.parameters().keys_as_written()) {
     const auto found = unread.extract(key);
@@ -207,9 +214,10 @@ std::vector<Declaration> read_declarations(SectorSetup& setup) {
       if (other.name == name)
         input.reject(key, concat("has the name of ", other.key, ". Give each declaration its own."));
     declarations.push_back(read_declaration(setup, name, codimension));
-    with_cores.merge(std::exchange(setup.universe.names.definitions, definitions));
   }
-  setup.universe.names.definitions = with_cores;
+  for (const Declaration& declaration : declarations)
+    if (const std::string core = declaration.name + "_core"; cores.contains(core))
+      names.definitions[core] = {declaration.core};
   return declarations;
 }
 

@@ -104,7 +104,8 @@ void declare_defect_keys(Keys& keys) {
        {"doResolutionPreserving", "false",
         "The core of a defect has a fixed physical width, so the expansion shrinks it on the lattice. If true, the "
         "couplings are scaled with time so that its comoving width goes as a^−s instead. This needs "
-        "`fixedBackground`. A model of your own chooses the terms that scale, with the factor `fat` in its potential."},
+        "a given expansion, such as that of `fixedBackground`. A model of your own chooses the terms that scale, with "
+        "the factor `fat` in its potential."},
        {"sRP", "required",
         "This is that exponent s, a pure number below 1, which would be the physical evolution. With 0 the cores keep "
         "their comoving width (fat cores), and with −1 they grow."},

@@ -187,9 +187,13 @@ class AddedStarts final : public UndemandingSector {
   }
 
   void add_outlook(Outlook& outlook) const override {
-    for (const AddedStart& added : starts_)
+    for (const AddedStart& added : starts_) {
       if (const auto fault = added.bubbles.empty() ? std::nullopt : overlap_of_bubbles(scalars_.physics, added))
         outlook.faults.push_back(*fault);
+      if (added.derivative && matter().diffusion)
+        outlook.faults.push_back(concat("doDiffusion ends with all fields at rest, so the start of ", added.part.name,
+                                        "_dot has no effect. Remove one of the two."));
+    }
   }
 
  private:

@@ -94,8 +94,10 @@ class Correlator final : public UndemandingSector {
         transform.forward();
         const Spectrum earlier = bench().meter.measure(transform);
         cross = cross_spectrum_with(modes);
+        const std::vector<double> now_sizes = sizes_of(present);
+        const std::vector<double> earlier_sizes = sizes_of(earlier);
         for (std::size_t bin = 0; bin < cross.value.size(); ++bin)
-          coherence.value[bin] = cross.value[bin] / (std::sqrt(present.value[bin]) * std::sqrt(earlier.value[bin]));
+          coherence.value[bin] = cross.value[bin] / (now_sizes[bin] * earlier_sizes[bin]);
       }
       spectra.sets.push_back(
           bench().set_of(reference.spectrum, {named(cross, "cross", ""), named(coherence, "coherence", "1")}));
@@ -113,6 +115,17 @@ class Correlator final : public UndemandingSector {
 
     [[nodiscard]] bool is_due(const Tick& tick) const { return stored_for.empty() && tick.has_reached(t); }
   };
+
+  /// The root of each bin, or NaN where that is only the rounding of the others, as in the bins that a finer lattice
+  /// adds.
+  [[nodiscard]] std::vector<double> sizes_of(const Spectrum& spectrum) const {
+    const double rounding = universe().precision == Precision::single ? 1e-6 : 1e-14;
+    double largest = 0;
+    for (const double value : spectrum.value) largest = std::max(largest, std::sqrt(value));
+    std::vector<double> sizes = spectrum.value;
+    for (double& size : sizes) size = std::sqrt(size) > rounding * largest ? std::sqrt(size) : NAN;
+    return sizes;
+  }
 
   /// Of the transform's modes with others. The scale keeps their product within the range of float.
   Spectrum cross_spectrum_with(const Block& modes) {

@@ -26,26 +26,33 @@ struct Damp : WritesSites {
   }
 };
 
-/// The same with a rate for each site. Its second term counts the sites whose rate is negative or not finite.
+/// The same for all parts of a field, with a rate for each site. Its second term counts the sites whose rate is
+/// negative or not finite.
 template <typename T>
 struct DampAtRates : WritesSites {
-  T* pi;
+  static constexpr int most_parts = 4;
+  int parts;
   Index<3> strides;
   Index<3> origin;
   ArrayReader<T, 3> rates;
   double duration;  ///< In cosmic time.
   double variance;  ///< Of the momentum in equilibrium.
-  RandomStream stream;
+  Array<T*, most_parts> momenta{};
+  Array<RandomStream, most_parts> streams{};
 
   KOKKOS_INLINE_FUNCTION Array<double, 2> operator()(const Index<3>& site) const {
     const double exponent = -duration * rates(site);
     if (!(exponent <= 0 && exponent > -HUGE_VAL)) return {0, 1};
     if (exponent == 0) return {};
-    const Damping damping{std::exp(exponent), variance == 0 ? 0 : std::sqrt(-variance * std::expm1(2 * exponent)),
-                          stream};
-    return {damping(pi[offset_of(site, strides)],
-                    damping.noise_at({origin[0] + site[0], origin[1] + site[1], origin[2] + site[2]})),
-            0};
+    const double kept = std::exp(exponent);
+    const double noise = variance == 0 ? 0 : std::sqrt(-variance * std::expm1(2 * exponent));
+    double lost = 0;
+    for (int part = 0; part < parts; ++part) {
+      const Damping damping{kept, noise, streams[part]};
+      lost += damping(momenta[part][offset_of(site, strides)],
+                      damping.noise_at({origin[0] + site[0], origin[1] + site[1], origin[2] + site[2]}));
+    }
+    return {lost, 0};
   }
 };
 
@@ -56,6 +63,8 @@ struct Rate {
   int first_array;
   int parts;
   bool varies_in_space;
+  bool is_static;  ///< It varies in space only, so it is worked out once.
+  SharedStorage at_sites;
 
   /// The factor of each part's kinetic term.
   [[nodiscard]] double metric() const { return parts == 1 ? 1 : 2; }
@@ -116,7 +125,7 @@ class Friction final : public UndemandingSector, public BetweenSteps {
 
   void act(const Instant& now, double duration, std::int64_t counter,
            const std::function<void(double)>& take_loss) override {
-    for (const Rate& rate : frictions_)
+    for (Rate& rate : frictions_)
       if (rate.varies_in_space || rate.parts > 1) act_alone(rate, now, duration, counter, take_loss);
     // The others share their sum.
     ExactSums& sums = ExactSums::reusable(1);
@@ -194,16 +203,22 @@ class Friction final : public UndemandingSector, public BetweenSteps {
     const FormulaNames& names = universe().names;
     std::vector<std::string> local = coordinate_names(universe().geometry);
     std::erase_if(local, [&](const std::string& name) { return names.is_taken(name); });  // The model's own come first.
-    for (const auto& [name, variable] : names.variables)
-      if (variable.is_value && name != "rho_bath") local.push_back(name);
+    std::vector<std::string> changing = uniform_names();
+    for (const auto& [name, variable] : names.variables) {
+      if (!variable.is_value || name == "rho_bath") continue;
+      local.push_back(name);
+      changing.push_back(name);
+    }
     std::vector<std::string> allowed = uniform_names();
     allowed.insert(allowed.end(), local.begin(), local.end());
     const int k = key.field - physics.content.singlets;
     Rate& rate = frictions_.emplace_back(
         Rate{physics.names[key.field], names.read(setup.input.parameters(), key.key, allowed),
              k < 0 ? key.field : physics.content.charged_array(k), k < 0 ? 1 : physics.content.parts_of_charged(k)});
-    rate.varies_in_space = std::any_of(local.begin(), local.end(),
-                                       [&](const std::string& name) { return holds_name(rate.formula, name); });
+    const auto is_held = [&](const std::string& name) { return holds_name(rate.formula, name); };
+    rate.varies_in_space = std::any_of(local.begin(), local.end(), is_held);
+    rate.is_static = rate.varies_in_space && std::none_of(changing.begin(), changing.end(), is_held);
+    if (rate.is_static) setup.state.passing_bytes.emplace_back([](double array_bytes) { return array_bytes; });
     setup.state.need_passing_arrays(arrays_for_formulas({rate.formula}, names));
     if (rate.varies_in_space)
       setup.universe.character.has_shaped_start = setup.universe.character.has_unseen_modes = true;
@@ -218,19 +233,21 @@ class Friction final : public UndemandingSector, public BetweenSteps {
   }
 
   /// A rate that varies in space, or one of a field with several parts.
-  void act_alone(const Rate& rate, const Instant& now, double duration, std::int64_t counter,
+  void act_alone(Rate& rate, const Instant& now, double duration, std::int64_t counter,
                  const std::function<void(double)>& take_loss) {
-    if (rate.varies_in_space) write_formula(matter(), at_instant(rate.formula, now), {now.a, 0, now.t});
+    const Block rates = rate.varies_in_space ? rates_at_sites(rate, now) : Block();
     ExactSums& sums = ExactSums::reusable(2);
-    for (int array = rate.first_array; array < rate.first_array + rate.parts; ++array)
-      rate.varies_in_space ? damp_at_sites(rate, array, now, duration, counter, sums.sink())
-                           : damp_uniformly(rate, array, now, duration, counter, sums.sink());
+    if (rate.varies_in_space)
+      damp_at_sites(rate, rates, now, duration, counter, sums.sink());
+    else
+      for (int array = rate.first_array; array < rate.first_array + rate.parts; ++array)
+        damp_uniformly(rate, array, now, duration, counter, sums.sink());
     state().tally.add(
         sums, state().decomposition().ranks, [this, &rate, take_loss, now](const std::vector<double>& totals) {
           if (totals[1] > 0)
             throw RunError(
                 "at t = ", now.t, " the friction of ", rate.name, " is negative or not finite at ",
-                format_exactly(totals[1] / rate.parts),
+                format_exactly(totals[1]),
                 " sites. Keep its formula at 0 or above, for example with max(..., 0). What was written is kept.");
           take_loss(pass_on(rate.metric() * totals[0] / universe().geometry.sites(), now.a));
         });
@@ -257,23 +274,31 @@ class Friction final : public UndemandingSector, public BetweenSteps {
     });
   }
 
-  /// The rates are in the sites of the transform.
-  void damp_at_sites(const Rate& rate, int array, const Instant& now, double duration, std::int64_t counter,
+  Block rates_at_sites(Rate& rate, const Instant& now) {
+    if (rate.at_sites) return rate.at_sites->owned();
+    if (rate.is_static) rate.at_sites = bench().borrow();
+    const Block rates = rate.is_static ? rate.at_sites->owned() : bench().transform.sites();
+    SiteFormulas(matter(), {now.a, 0, now.t}).write(at_instant(rate.formula, now), rates);
+    return rates;
+  }
+
+  void damp_at_sites(const Rate& rate, const Block& rates, const Instant& now, double duration, std::int64_t counter,
                      const ExactSink& sink) {
     const double variance = thermal_variance(rate, now);
     if (!(variance >= 0 && std::isfinite(variance))) fail(rate, now);
-    const Block rates = bench().transform.sites();
     in_precision(universe().precision, [&]<typename T>(T /*type*/) {
-      add_over_sites<2>("friction", state().sites().whole,
-                        DampAtRates<T>{{},
-                                       momentum_to_change<T>(array),
-                                       state().grid().strides,
-                                       to_index<3>(state().decomposition().origin),
-                                       {reinterpret_cast<const T*>(rates.data), to_index<3>(rates.strides)},
-                                       std::pow(now.a, universe().units.alpha) * duration,
-                                       variance,
-                                       stream_of(array, counter)},
-                        sink);
+      DampAtRates<T> kernel{{},
+                            rate.parts,
+                            state().grid().strides,
+                            to_index<3>(state().decomposition().origin),
+                            {reinterpret_cast<const T*>(rates.data), to_index<3>(rates.strides)},
+                            std::pow(now.a, universe().units.alpha) * duration,
+                            variance};
+      for (int part = 0; part < rate.parts; ++part) {
+        kernel.momenta[part] = momentum_to_change<T>(rate.first_array + part);
+        kernel.streams[part] = stream_of(rate.first_array + part, counter);
+      }
+      add_over_sites<2>("friction", state().sites().whole, kernel, sink);
     });
   }
 

@@ -165,8 +165,9 @@ void declare_gauge_keys(Keys& keys) {
         KeyRole::start},
        {"ICtype_SU2", "Default",
         "This chooses how the SU(2) field starts. `Default` and `RandomWithMatter` give it only the electric field "
-        "that the Gauss law demands, and `PlaneWavesZeroB` adds transverse vacuum modes to that. The links always "
-        "start at 1, so there is no magnetic field.",
+        "that the Gauss law demands, and `PlaneWavesZeroB` adds transverse vacuum modes to that. The links "
+        "start at 1, with no magnetic field, unless a [start of their "
+        "own](formulas.md#charged-fields-and-gauge-fields) turns them.",
         KeyRole::start},
        {"flagChiralPS", "false",
         "If true, the spectra include the two helicities of the potential A and of the electric field E, for each U(1) "

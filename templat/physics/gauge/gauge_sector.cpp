@@ -188,7 +188,7 @@ void GaugeSector::watch_averages(const Measured& now, Advice& advice) {
       "axion",
       concat("at t = ", now.moment.t, " the axion's instability reaches k = ", format_number(k, 3), ", which is ",
              format_percent(share), " of pi/dx. The lattice gives such modes too little growth. ",
-             raise_n(universe().geometry, 2 * share / highest_axion_k), "; more if the axion is yet to speed up."));
+             raise_n(universe(), 2 * share / highest_axion_k), "; more if the axion is yet to speed up."));
 }
 
 std::string GaugeSector::explain_violation(double violation) const {

@@ -34,7 +34,7 @@ void declare_scalar_keys(Keys& keys) {
         "This chooses the initial fluctuations of the real scalars. With `Default` each gets those of the vacuum, "
         "except that an axion starts homogeneous. `RandomWithMatter` gives them to an axion too, and `Homogeneous` "
         "gives none to any. `DefectsNetwork` and `DefectsWhiteNoise` are the random starts from which defects form: "
-        "see `lcorr` and `deltaNoise`.",
+        "see `lcorr` and `deltaNoise`. Those two can also fill a complex scalar that is declared to have strings.",
         KeyRole::start},
        {"ext_PS<i>", "none",
         "This file gives the initial spectrum of real scalar number i, counted from 0, in place of its vacuum. Each "

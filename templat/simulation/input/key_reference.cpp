@@ -73,7 +73,9 @@ std::string introduction_of(const std::string& title) {
        "These keys add to the initial state, and define measurements of your own. [Formulas](formulas.md) explains how "
        "to write\n"
        "them."},
-      {"Friction", "These keys damp real scalars, and can pass the lost energy to radiation or add thermal noise."},
+      {"Friction",
+       "These keys damp scalars without a gauge charge, and can pass the lost energy to radiation or add thermal "
+       "noise."},
       {"Gravitational waves",
        "These keys evolve gravitational waves. The keys that end in `Reheating` describe the universe after the run, "
        "and affect\n"

@@ -57,7 +57,11 @@ void run_file::describe(GrowingFile& file, const RunSettings& settings, int rank
     h5.make_group("labels");
     for (const auto& [name, label] : settings.matter->outputs.labels) h5.set_attribute("labels", name, label);
     h5.make_group("units");
-    for (const auto& [name, value] : named_units(settings.universe())) h5.set_attribute("units", name, value);
+    const Universe& universe = settings.universe();
+    std::map<std::string, double> units = named_units(universe);
+    // It goes with the key N, whichever lattice the run has moved to.
+    units["dx"] *= static_cast<double>(universe.geometry.side) / static_cast<double>(universe.given_side);
+    for (const auto& [name, value] : units) h5.set_attribute("units", name, value);
   });
 }
 

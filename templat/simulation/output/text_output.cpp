@@ -57,7 +57,8 @@ std::vector<BinColumn> value_columns(const SpectrumSet& set) {
   for (const Spectrum& spectrum : set.spectra) {
     columns.push_back({spectrum.name, spectrum.unit, spectrum.value});
     if (spectrum.variance.empty()) continue;
-    columns.push_back({spectrum.name + "_variance", concat("(", spectrum.unit, ")^2"), spectrum.variance});
+    columns.push_back({spectrum.name + "_variance", spectrum.unit.empty() ? "" : concat("(", spectrum.unit, ")^2"),
+                       spectrum.variance});
     columns.push_back({spectrum.name + "_min", spectrum.unit, spectrum.least});
     columns.push_back({spectrum.name + "_max", spectrum.unit, spectrum.greatest});
   }
