@@ -54,6 +54,10 @@ nav:
       - Preheating: guides/preheating.md
       - Defects: guides/defects.md
       - Axions: guides/axions.md
+      - Axion strings: guides/axion-strings.md
+      - Oscillons: guides/oscillons.md
+      - Q-balls: guides/q-balls.md
+      - Electroweak: guides/electroweak.md
       - Python: python.md
       - models.md
       - from-cosmolattice.md

@@ -29,6 +29,7 @@ def follow(program):
         added = {"run": keys, "scan": [*keys, *study], "converge": [*keys, "tMax=48", *study],
                  "plot": ["--formats", "png", "--fields", "1"]}
         printed, variables = "", {}
+        Path("examples").symlink_to(DOCS.parent / "examples")
         for before, language, block in re.findall(r"(.*?)^```(\w+)\n(.*?)^```", (DOCS / page).read_text(), re.S | re.M):
             if language == "ini":
                 Path(re.findall(r"`(\w+\.in)`", before)[-1]).write_text(block)
@@ -40,6 +41,8 @@ def follow(program):
                     printed += program(verb, *words, *added.get(verb, []))
             else:
                 assert language == "text"
+                for model in re.findall(r"The model `(examples/[\w.]+)`", before):
+                    assert block in Path(model).read_text()
         return printed, variables
 
     plt.switch_backend("agg")
@@ -118,3 +121,51 @@ def test_the_guide_to_axions_amplifies_one_helicity(follow):
     growth = {name: values[np.isclose(helicities.t, 2)][0, :5] / values[0, :5]
               for name, values in helicities.columns.items()}
     assert growth["plus"].max() > 1e6 and growth["minus"].max() < 1.5
+
+
+def test_the_guide_to_axion_strings_measures_their_emission_until_the_walls_end_them(follow):
+    _, script = follow("guides/axion-strings.md", "N=48", "t_on=22", "tMax=64", "tOutputInfreq=6")
+    run, strings, walls, axions = (script[name] for name in ("run", "strings", "walls", "axions"))
+    # A few strings cross each Hubble volume, and each is the edge of a wall.
+    assert 0.3 < strings["zeta"][strings.t < 22].mean() < 1.2
+    assert strings["size"][-1] < 0.01 * strings["size"][0] and walls["size"][-1] < 0.01 * walls["size"][0]
+    loops = run.series["loops_pq"]
+    assert_allclose(loops["length_closed"] + loops["length_wrapping"], strings["size"][::3], rtol=1e-12)
+    # By Parseval's theorem the bins add up to the energy. Bin j has the width 1 / j in ln k.
+    energy = (axions["corrected"] / np.arange(1, len(axions.k) + 1)).sum(axis=1)
+    assert_allclose(energy[1:3], run.series["axion_pq"]["rho_axion"][1:3], rtol=0.05)
+    comoving = (axions.t[:, None] / 10)**4 * axions["corrected"]
+    assert_allclose(axions["emission"][1:], np.diff(comoving, axis=0) / 6, atol=1e-12)
+    assert axions["emission"][1, :10].min() > 0 and np.isfinite(script["q"])
+
+
+def test_the_guide_to_q_balls_keeps_a_bound_charge(follow, results):
+    _, script = follow("guides/q-balls.md", "N=40", "lSide=40", "dt=0.2", "tMax=80")
+    r = np.linspace(0, 30, 3001)
+    first_charge = (2 * 0.85 * 4 * np.pi * r**2 / (1 + np.exp(r - 4.5))**2).sum() * 0.01
+    assert script["run"].series["observables"]["box_charge"][0] == pytest.approx(first_charge, rel=1e-4)
+    assert len(script["charge"]) == 17 and script["charge"].min() > 0.97 * first_charge
+    assert np.ptp(script["charge"][-5:]) < 0.002 * first_charge
+    assert script["energy"][-1] < 0.92 * script["charge"][-1]
+    free = results("examples/q_ball.model", "N=16", "lSide=16", "absorption=0", "tMax=20").series["observables"]
+    assert_allclose(free["box_charge"], free["box_charge"][0], rtol=1e-12)
+
+
+def test_the_guide_to_oscillons_finds_lumps_that_last(follow):
+    _, script = follow("guides/oscillons.md", "N=32", "lSide=6", "snapshots=E", "tOutputRareFreq=260")
+    run, last = script["run"], script["last"]
+    assert 5 < len(last) < 30 and script["catalogue"].t[0] > 100 and np.median(script["ages"]) > 40
+    density = run.snapshots["E_Total"].read(-1)
+    dense = density > 10 * density.mean()
+    # The snapshot has the smallest regions too.
+    assert 0 <= dense.sum() - last["sites"].sum() < 0.05 * dense.sum()
+    assert script["share"] == pytest.approx(density[dense].sum() / density.sum(), rel=0.02) and script["share"] > 0.4
+
+
+@pytest.mark.filterwarnings("ignore::templat.RunWarning")
+def test_the_guide_to_the_electroweak_transition_ends_with_the_winding_as_chern_simons_number(follow):
+    pytest.importorskip("templat._core")
+    _, script = follow("guides/electroweak.md", "N=12", "tMax=2")
+    assert Path("results/electroweak/figures/topology.png").exists()
+    assert script["found"]["energies"]["E_tot"] < 1e-5 and abs(script["winding"]) == 1
+    assert script["numbers"]["N_CS_improved"] == pytest.approx(script["winding"], abs=0.05)
