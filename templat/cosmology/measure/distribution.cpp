@@ -14,8 +14,7 @@ void add_extreme(Row& row, const std::string& name, const std::string& unit, dou
 
 }  // namespace
 
-double mean_of_sites(Workbench& bench) {
-  const Block sites = bench.transform.sites();
+double mean_of_sites(const Workbench& bench, const Block& sites) {
   ExactSums& sums = ExactSums::reusable(1);
   in_precision(bench.universe.precision, [&]<typename T>(T /*type*/) {
     add_over_sites<1>("observable.mean", Box<3>{{}, to_index<3>(sites.extents)},

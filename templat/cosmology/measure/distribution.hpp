@@ -5,8 +5,9 @@
 
 namespace templat::detail {
 
-/// Of the sites of the transform, with the same bits on any ranks. Collective, as is the next.
-double mean_of_sites(Workbench& bench);
+/// With the same bits on any ranks. Collective.
+double mean_of_sites(const Workbench& bench, const Block& sites);
+/// Of the sites of the transform. Collective.
 Extremes<3> extremes_of_sites(const Workbench& bench);
 
 /// The row extremes_NAME of an array if `extremes` is set, and the row histogram_NAME if there are `bins`. Collective.

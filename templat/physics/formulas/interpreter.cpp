@@ -97,6 +97,30 @@ struct Interpreter {
   }
 };
 
+/// Works out once what is the same at every site.
+Program with_numbers_folded(const Program& program) {
+  Program folded;
+  const auto ends_in_numbers = [&](std::ptrdiff_t count) {
+    return std::ssize(folded) >= count && std::all_of(folded.end() - count, folded.end(), [](const Instruction& each) {
+             return each.operation == Operation::number;
+           });
+  };
+  for (const Instruction& next : program) {
+    if (next.operation == Operation::unary && ends_in_numbers(1)) {
+      take_unary_step(next.which, 1, &folded.back().value);
+    } else if (next.operation == Operation::square && ends_in_numbers(1)) {
+      folded.back().value *= folded.back().value;
+    } else if (next.operation == Operation::binary && ends_in_numbers(2)) {
+      const double second = folded.back().value;
+      folded.pop_back();
+      take_binary_step(next.which, 1, &folded.back().value, &second);
+    } else {
+      folded.push_back(next);
+    }
+  }
+  return folded;
+}
+
 template <typename T>
 void run_program_as(const Instruction* program, int length, const State& state, const Block& target) {
   const int along = target.extents[2] > 1 ? 2 : 0;
@@ -118,10 +142,11 @@ void run_program_as(const Instruction* program, int length, const State& state, 
 }  // namespace
 
 void run_program(const Program& program, const State& state, const Block& target) {
-  const Buffer copy = Buffer::from_host("formula", program);
+  const Program folded = with_numbers_folded(program);
+  const Buffer copy = Buffer::from_host("formula", folded);
   (target.element_bytes == sizeof(float)
        ? run_program_as<float>
-       : run_program_as<double>)(copy.data<Instruction>(), static_cast<int>(program.size()), state, target);
+       : run_program_as<double>)(copy.data<Instruction>(), static_cast<int>(folded.size()), state, target);
   fence();
 }
 

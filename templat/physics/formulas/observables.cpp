@@ -126,10 +126,10 @@ class Observables final : public UndemandingSector {
 
   /// Of the sites of the transform, over the mean of the observable's mask.
   double masked_mean(const Observable& each, const Moment& moment) {
-    const double mean = mean_of_sites(bench());
+    const double mean = mean_of_sites(bench(), bench().transform.sites());
     if (!each.mask) return mean;
     write_formula(matter(), *each.mask, moment);
-    return mean / mean_of_sites(bench());
+    return mean / mean_of_sites(bench(), bench().transform.sites());
   }
 
   std::vector<Observable> observables_;

@@ -72,8 +72,7 @@ void SiteFormulas::add_product(const Formula& product, Program& program) {
 }
 
 double SiteFormulas::mean_of(const Formula& formula) {
-  write(formula, matter_.bench().transform.sites());
-  const double mean = mean_of_sites(matter_.bench());
+  const double mean = mean_of_sites(matter_.bench(), sites_of(formula));
   // Dividing by a mean that has overflowed would give a wrong 0.
   return std::isfinite(mean) ? mean : NAN;
 }

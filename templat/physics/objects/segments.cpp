@@ -39,19 +39,28 @@ struct ScanRow {
     if (segments != nullptr && firsts[row] == firsts[row + 1]) return;
     const Condition* const condition = conditions[row];
     const Mark* const mark = marks[row];
-    // Most rows hold nothing, which a loop without a branch tells soonest.
-    int selected = segments != nullptr ? 1 : 0;
-    for (std::int32_t x = 0; x < (segments != nullptr ? 0 : length); ++x) selected += condition[x] > 0 ? 1 : 0;
     std::int64_t count = 0;
-    for (std::int32_t x = 0; x < length && selected > 0;) {
+    for (std::int32_t x = next_selected(condition, 0); x < length; x = next_selected(condition, x)) {
       const std::int32_t begin = x++;
-      if (!(condition[begin] > 0)) continue;
       while (merges && x < length && condition[x] > 0 && mark[x] == mark[begin]) ++x;
       if (segments != nullptr)
         segments[firsts[row] + count] = {row, begin, x - begin, static_cast<double>(mark[begin])};
       ++count;
     }
     if (segments == nullptr) firsts[row + 1] = count;
+  }
+
+  /// From x on, or the length. Most sites are not selected, which a loop without a branch tells soonest.
+  KOKKOS_FORCEINLINE_FUNCTION std::int32_t next_selected(const Condition* condition, std::int32_t x) const {
+    constexpr std::int32_t together = 16;
+    for (; x + together <= length; x += together) {
+      int selected = 0;
+      TEMPLAT_SIMD_AS_A_LOOP
+      for (std::int32_t s = 0; s < together; ++s) selected += condition[x + s] > 0 ? 1 : 0;
+      if (selected > 0) break;
+    }
+    while (x < length && !(condition[x] > 0)) ++x;
+    return x;
   }
 };
 
