@@ -25,7 +25,7 @@ void check_same_measures(Simulation& declared, Simulation& built_in, const std::
   for (auto& [name, columns] : built_in.spectra())
     for (auto& [column, values] : columns)
       if (name.starts_with("masked") && !name.ends_with("_own"))
-        CHECK_MESSAGE(relative_difference(our_spectra[name + "_own"][column], values) < 1e-10, name);
+        CHECK(relative_difference(our_spectra[name + "_own"][column], values) < 1e-10);
 }
 
 }  // namespace
@@ -36,7 +36,6 @@ TEST_CASE("a declaration in a built-in model measures what that model does") {
                                     {"nFields=2;strings.own=scalar_0, scalar_1", "winfindLengthStrings"},
                                     {"nFields=3;monopoles.own=scalar_0, scalar_1, scalar_2", "monopoles"},
                                     {"strings.own=complex_0", "winfindLengthStrings"}}) {
-    CAPTURE(words);
     Simulation run = simulate(contains(words, "nFields") ? "defects_ONGlobal" : "defects_U1LocalStrings",
                               network_in_radiation + words);
     run.advance(4.5);

@@ -90,8 +90,7 @@ TEST_CASE("gauge fields start at the middles of their links, and read back as th
                             "2);extremes.c=SU2_C2z-0.3*z;extremes.d=SU2_C1z;extremes.phi=doublet_0_im2-y");
   auto found = run.measure();
   for (const auto& [name, value] : {std::pair{"u", 0.5}, {"e", 0.0}, {"c", 0.075}, {"d", 0.4}, {"phi", 0.0}})
-    for (const char* end : {"min", "max"})
-      CHECK_MESSAGE(std::abs(found[concat("extremes_", name)][end] - value) < 1e-13, name);
+    for (const char* end : {"min", "max"}) CHECK(std::abs(found[concat("extremes_", name)][end] - value) < 1e-13);
   CHECK(found["energies"]["E^kin_SU2"] == near(0.02, 1e-12));
   CHECK(mean(run.field("U1_1_Ay")) == near(1.75 + 4, 1e-14));
 }
@@ -118,6 +117,23 @@ TEST_CASE("the Gauss laws hold after any additions, with links that are 1 and wi
                                     "startSpectrum.scalar_0=1;startSpectrum.U1_0_Ax=1");
   CHECK(axion.measure()["gauss_U1_0"]["av|RHS|"] > 0.1);
   CHECK(gauss_violation(axion, "U1_0") < 1e-12);
+}
+
+TEST_CASE("the rounding of a doublet's charge does not count against its Gauss law") {
+  for (const char* start :
+       {"start.doublet_0_re2=0.7;start.doublet_0_re1=0.2;start.doublet_0_re2_dot=0.07;start.doublet_0_re1_dot=0.02",
+        "start.doublet_0_re1=0.3;start.doublet_0_im2=0.7;start.doublet_0_im1_dot=0.1;netCharge=remove"})
+    for (const char* precision : {"double", "float"})
+      CHECK(simulate("mixed", concat(at_rest::mixed, "N=4;dx=1;dt=0.1;precision=", precision, ";", start))
+                .measure()["gauss_SU2_0"]["av|LHS-RHS|"] < (*precision == 'd' ? 1e-15 : 1e-6));
+}
+
+TEST_CASE("the Gauss law holds for weak couplings, and for tiny fluctuations about a large doublet") {
+  for (const char* start : {"start.Phi_re1=1;netCharge=remove", "start.SU2_C1x=0.1",
+                            "start.SU2_C1x=0.1;start.SU2_C2x=0.3", "start.SU2_C1x=0.1*sin(2*pi*y/L);start.SU2_C2y=1"}) {
+    Simulation run = simulate("lphi4SU2U1", concat("N=8;baseSeed=1;", start));
+    CHECK_MESSAGE(gauss_violation(run, "SU2_0") < 1e-7, start);
+  }
 }
 
 TEST_CASE("friction may depend on the fields") {

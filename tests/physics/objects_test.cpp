@@ -278,6 +278,22 @@ TEST_CASE("a binned sum is the same in any order, and as accurate as its largest
   }
 }
 
+TEST_CASE("a formula without a value is reported, whichever measurement holds it") {
+  const Scratch scratch;
+  Simulation run = simulate(
+      "two_fields", at_rest::two_fields +
+                        "N=4;dx=1;dt=0.1;tMax=0.1;start.p1=cos(pi*x/"
+                        "2);objects.bad=log(p1)+9;objects.good=1;objectIntegrals.good=sqrt(p1);"
+                        "objectWeight.good=sqrt(p1);strings.s=p2, "
+                        "sqrt(p1);walls.w=p1;core.w=sqrt(p1);correlator.c=log(p1);correlatorTimes=0;outputfile=" +
+                        scratch.path(""));
+  run.finish();
+  for (const char* key :
+       {"objects.bad", "objectIntegrals.good", "objectWeight.good", "strings.s", "core.w", "correlator.c"})
+    CHECK_MESSAGE(has_warned(run, concat(key, " has no value")), key);
+  CHECK(!has_warned(run, "objects.good"));
+}
+
 TEST_CASE("catalogues that cannot work are refused with the reason") {
   std::string too_many = "objects.o=1;objectIntegrals.o=x";
   for (int i = 0; i < 16; ++i) too_many += ", x";

@@ -26,7 +26,7 @@ TEST_CASE("smooth fields keep their values on a finer or coarser lattice, of any
           "free", concat(at_rest::free, "kIR=1;dt=0.1;dimensions=", dimensions, ";", sizes, ";start.scalar_0=0.3+",
                          field, ";start.scalar_0_dot=", field,
                          ";extremes.field=scalar_0-0.3-scalar_0_dot;extremes.rate=scalar_0_dot-(", field, ")"));
-      CHECK_MESSAGE(largest_of(run, "field") + largest_of(run, "rate") < 1e-12, concat(sizes, " in ", dimensions));
+      CHECK_MESSAGE(largest_of(run, "field") + largest_of(run, "rate") < 1e-12, sizes);
     }
 }
 
@@ -78,6 +78,11 @@ TEST_CASE("the new modes get the vacuum that a start on the finer lattice gives 
   auto direct = simulate("free", words + "N=13").spectra()["scalar_0"];
   for (const char* name : {"phi", "pi"}) CHECK(relative_difference(moved[name], direct[name]) < 1e-12);
   CHECK(simulate("free", words + "N=7;regridN=13").spectra()["scalar_0"]["phi"][5] < 1e-25);
+
+  // A network ignores the cutoff, and the new modes do not.
+  const std::string network = "N=6;lSide=4;lcorr=1;baseSeed=1;doDiffusion=false;regridN=8";
+  CHECK(simulate("defects_ONGlobal", network + ";regridVacuum=true;kCutOff=0").measure()["energies"] ==
+        simulate("defects_ONGlobal", network).measure()["energies"]);
 
   // Later, they have the vacuum of the scale factor at that time: for a = 2, a quarter of the power at the mass 0.
   Simulation later = simulate(
@@ -168,6 +173,15 @@ TEST_CASE("a saved state may move as it is loaded, and one that has moved loads 
   CHECK(same.measure()["energies"]["E_tot"] == near(first.measure()["energies"]["E_tot"], 1e-13));
   same.finish();
   CHECK((same.lattice().extent(0) == 32 && same.dt() == 0.025));
+
+  Simulation with_first_keys = simulate("free", load + ";dt=0.1;snap_uppercoord=8 8 8");
+  CHECK((with_first_keys.dt() == 0.05 && has_warned(with_first_keys, "saved value, 16 16 16")));
+  Simulation slower = simulate("free", load + ";dt=0.02");
+  slower.advance(1.6);
+  CHECK(slower.dt() == 0.01);
+  same.save(scratch.path("last.h5"));
+  CHECK(has_warned(simulate("free", concat("load_file=", scratch.path("last.h5"), ";tMax=3;regridDt=0.01 0.01")),
+                   "made all its moves"));
 
   Simulation finer = simulate("free", load + ";regridN=24");
   CHECK((finer.lattice().extent(0) == 24 && finer.dt() == 0.025 && finer.t() == 0.5));

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "templat/cosmology/measure/distribution.hpp"
 #include "templat/physics/defects/axion_spectrum.hpp"
 #include "templat/physics/defects/core_quantities.hpp"
 #include "templat/physics/defects/network_start.hpp"
@@ -146,11 +147,17 @@ void DeclaredDefects::set_time(const Instant& now) {
 SetMoments DeclaredDefects::measure(const Declaration& declaration, const Moment& moment) {
   static_cast<void>(declaration.vacuum_at(universe(), moment.t, moment.a));
   SiteFormulas formulas(matter(), moment);
-  const double structure = mean_structure(*fields_, field_of(declaration, formulas));
+  const DefectField field = field_of(declaration, formulas);
+  if (declaration.arrays.empty())
+    for (const SharedStorage& component : field.components)
+      watch_.look_at(mean_of_sites(bench(), component->owned()), declaration.key, moment.t);
+  const double structure = mean_structure(*fields_, field);
   const SharedStorage weight = formulas.array_of(declaration.core);
   const SharedStorage potential = bench().borrow();
   scalars_.fields.kernels->write_potential(scalars_.fields, moment.a, 1, potential->owned());
-  return {core_moments(*fields_, weight, potential, declaration.mentions, moment.a), {{structure}}};
+  const std::vector<Moments> moments = core_moments(*fields_, weight, potential, declaration.mentions, moment.a);
+  if (declaration.has_own_core) watch_.look_at(moments[core_gradient].mean, "core." + declaration.name, moment.t);
+  return {moments, {{structure}}};
 }
 
 /// zeta = size / (L^d (2 a H)^c), and velocity^2 = c R / (1 + (c - 1) R) with R = Ekin / Egrad, for the codimension c.

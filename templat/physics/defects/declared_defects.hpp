@@ -48,6 +48,7 @@ class DeclaredDefects final : public LibrarySector {
   RunningStretch stretch_;
   bool wants_masks_ = false;
   const Declaration* fused_ = nullptr;
+  ValueWatch watch_;
   SetMoments fused_moments_;  ///< As `measure` gives them, from the last averages.
 };
 

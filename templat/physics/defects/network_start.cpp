@@ -85,9 +85,10 @@ void read_network_start(SectorSetup& setup, bool of_defects) {
   const double length = read_if_used(NetworkStart::correlated, "lcorr", "DefectsNetwork");
   const double noise = read_if_used(NetworkStart::white, "deltaNoise", "DefectsWhiteNoise");
   if (of_defects && length > 0) {
-    universe.cutoff = HUGE_VAL;
+    // Once the start is past, the cutoff serves the modes that a finer lattice adds.
+    if (!universe.character.is_regridded || setup.saved == nullptr) universe.cutoff = HUGE_VAL;
     universe.character.has_vacuum = true;
-    input.warn_if_given("kCutOff", "has no effect on DefectsNetwork.");
+    if (!universe.character.is_regridded) input.warn_if_given("kCutOff", "has no effect on DefectsNetwork.");
   }
   if (of_defects && (gauge != nullptr ? complex : scalars.network) == NetworkStart::none)
     input.reject(gauge != nullptr ? "ICtype_U1" : "ICtype_S",

@@ -1,5 +1,7 @@
 // Unequal-time correlators: the spectrum of a formula now with the same formula at earlier times.
 
+#include <numeric>
+
 #include "templat/cosmology/sector_setup.hpp"
 #include "templat/physics/formulas/mask_correction.hpp"
 #include "templat/physics/formulas/site_formula.hpp"
@@ -28,23 +30,25 @@ struct CorrelateModes {
 
 class Correlator final : public UndemandingSector {
  public:
-  Correlator(SectorSetup& setup, const std::string& name, const std::vector<double>& times) : UndemandingSector(setup) {
-    const std::string key = "correlator." + name;
+  Correlator(SectorSetup& setup, const std::string& name, const std::vector<double>& times)
+      : UndemandingSector(setup), key_("correlator." + name) {
     const FormulaNames& names = universe().names;
-    formula_ = names.read(setup.input.parameters(), key, names.at_sites(universe().geometry), true);
+    formula_ = names.read(setup.input.parameters(), key_, names.at_sites(universe().geometry), true);
 
     for (std::size_t r = 0; r < times.size(); ++r) {
-      const std::string stored = concat(key, ".", r);
+      const std::string stored = concat(key_, ".", r);
       const bool is_inherited =
-          setup.continues({key, times_key}) || (setup.continues({key}) && setup.saved->lists.contains(stored) &&
-                                                setup.saved->lists.at(stored) == std::vector{times[r]});
+          setup.continues({key_, times_key}) || (setup.continues({key_}) && setup.saved->lists.contains(stored) &&
+                                                 setup.saved->lists.at(stored) == std::vector{times[r]});
       references_.push_back({concat("correlator_", name, "_", r), times[r],
                              setup.state.add_memo(stored, bytes_of(universe().precision)), setup.state.lists[stored],
                              is_inherited});
-      setup.add_output(setup.outputs.spectra, references_.back().spectrum, key);
+      setup.add_output(setup.outputs.spectra, references_.back().spectrum, key_);
       if (!is_inherited && times[r] < setup.first_time() - std::max(universe().dt, universe().given_dt) / 2)
-        setup.input.reject(times_key, concat("holds t = ", times[r], ", which is before the run's first step at ",
-                                             setup.first_time(), ". Give later times."));
+        setup.input.reject(
+            times_key, concat("holds t = ", times[r], ", which is before the run's first step at ", setup.first_time(),
+                              setup.resumes ? ". Start from that state with load_file, and give later times."
+                                            : ". Give later times."));
     }
     setup.state.need_passing_arrays(arrays_for_formulas({formula_}, names));
     // For the modes of the present field.
@@ -82,6 +86,7 @@ class Correlator final : public UndemandingSector {
     write_formula(matter(), formula_, now.moment);
     transform.forward();
     const Spectrum present = bench().meter.measure(transform);
+    watch_.look_at(std::accumulate(present.value.begin(), present.value.end(), 0.0), key_, now.moment.t);
     Block modes = transform.modes();
     const Buffer copy("correlator.modes", modes.bytes());
     modes.data = copy.data();
@@ -138,7 +143,9 @@ class Correlator final : public UndemandingSector {
     return signed_spectrum(bench(), sites);
   }
 
+  std::string key_;
   Formula formula_;
+  ValueWatch watch_;
   std::vector<Reference> references_;
 };
 

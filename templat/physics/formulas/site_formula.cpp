@@ -1,7 +1,6 @@
 #include "templat/physics/formulas/site_formula.hpp"
 
-#include <set>
-
+#include "templat/core/log.hpp"
 #include "templat/cosmology/measure/distribution.hpp"
 
 namespace templat::detail {
@@ -112,6 +111,13 @@ Instruction SiteFormulas::instruction_for(const Formula& name) {
   if (name.text == "H" && !names.constants.contains("H"))
     return {Operation::number, 0, matter_.measured_hubble.value_or(0)};
   return {Operation::number, 0, names.value_of(name, {{"t", moment_.t}, {"a", moment_.a}})};
+}
+
+void ValueWatch::look_at(double total, const std::string& key, double t) {
+  if (std::isnan(total) && reported_.insert(key).second)
+    warn(concat("at t = ", t, " the formula of ", key,
+                " has no value at some sites, so its results are NaN or leave those sites out. Guard it with a "
+                "comparison, as in (phi > 0) * log(phi)."));
 }
 
 const SiteVariable* plain_variable(const Formula& formula, const FormulaNames& names) {

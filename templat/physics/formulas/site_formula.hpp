@@ -2,6 +2,8 @@
 
 // Formulas that are evaluated at every site by a small interpreter, so that changing one compiles nothing.
 
+#include <set>
+
 #include "templat/cosmology/matter.hpp"
 #include "templat/physics/formulas/interpreter.hpp"
 
@@ -40,6 +42,16 @@ inline void write_formula(Matter& matter, const Formula& formula, const Moment& 
                           const Formula* mask = nullptr) {
   SiteFormulas(matter, moment).write(formula, matter.bench().transform.sites(), mask);
 }
+
+/// Warns once for each key whose formula has no value at some sites.
+class ValueWatch {
+ public:
+  /// `total` is any sum of the formula over its sites, the same on all ranks.
+  void look_at(double total, const std::string& key, double t);
+
+ private:
+  std::set<std::string> reported_;
+};
 
 /// How many arrays one SiteFormulas borrows to write all these formulas.
 int arrays_for_formulas(const std::vector<Formula>& formulas, const FormulaNames& names);

@@ -5,6 +5,7 @@
 #include "templat/core/errors.hpp"
 #include "templat/cosmology/keys/tables.hpp"
 #include "templat/io/checksum.hpp"
+#include "templat/io/text.hpp"
 #include "templat/physics/gauge/gauge_sector.hpp"
 #include "templat/physics/scalars/scalar_sector.hpp"
 

@@ -277,7 +277,7 @@ class Friction final : public UndemandingSector, public BetweenSteps {
   Block rates_at_sites(Rate& rate, const Instant& now) {
     if (rate.at_sites) return rate.at_sites->owned();
     if (rate.is_static) rate.at_sites = bench().borrow();
-    const Block rates = rate.is_static ? rate.at_sites->owned() : bench().transform.sites();
+    Block rates = rate.is_static ? rate.at_sites->owned() : bench().transform.sites();
     SiteFormulas(matter(), {now.a, 0, now.t}).write(at_instant(rate.formula, now), rates);
     return rates;
   }

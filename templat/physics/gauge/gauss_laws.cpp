@@ -3,6 +3,7 @@
 #include "templat/cosmology/random_modes.hpp"
 #include "templat/io/text.hpp"
 #include "templat/lattice/stencils.hpp"
+#include "templat/numerics/semidefinite.hpp"
 #include "templat/physics/gauge/gauge_quantities.hpp"
 #include "templat/physics/gauge/mean_charges.hpp"
 
@@ -21,12 +22,12 @@ struct DivideByLaplacian {
       const double half = 2 * std::sin(3.141592653589793 * static_cast<double>(n[d]) / static_cast<double>(side));
       eigenvalue += half * half;
     }
-    mode *= static_cast<T>(eigenvalue == 0 ? 0 : scale / eigenvalue);
+    mode *= static_cast<T>(eigenvalue == shift ? 0 : scale / eigenvalue);
   }
 };
 
-/// Puts into `target` the solution x of (shift - laplacian) x = the sites of the transform, in lattice units. Without
-/// a shift it leaves out their mean.
+/// Puts into `target` the solution x of (shift - laplacian) x = the sites of the transform, in lattice units. It leaves
+/// out their mean.
 template <typename T>
 void invert_laplacian(Workbench& bench, FieldStorage& target, double shift = 0) {
   const Geometry& geometry = bench.universe.geometry;
@@ -61,6 +62,13 @@ void solve_u1_laws(Workbench& bench, const GaugeFields& fields) {
     }
 }
 
+/// carried_over(link, colour) - colour, which keeps its digits for a link near 1.
+template <typename V>
+KOKKOS_FORCEINLINE_FUNCTION Su2<V> turn_by(const Su2<V>& link, const Su2<V>& colour) {
+  const Su2<V> axis{V{}, link[1], link[2], link[3]};
+  return (axis * colour - colour * axis) * dagger(link);
+}
+
 /// With the covariant forward differences D of a colour field: writes minus its Laplacian, or else adds `weight` times
 /// D to the momenta of the links.
 template <typename T, bool Pushes>
@@ -77,15 +85,15 @@ struct CovariantDifferences {
     const Su2<V> here = colour_at(field, 0, site.offset);
     Su2<V> total{};
     for (int i = 0; i < 3; ++i) {
-      const Su2<V> ahead =
-          carried_over(state.link(content, i, site.offset), colour_at(field, 0, site.offset + site.up[i])) - here;
+      const Su2<V> next = colour_at(field, 0, site.offset + site.up[i]);
+      const Su2<V> ahead = (next - here) + turn_by(state.link(content, i, site.offset), next);
       if constexpr (Pushes) {
         const Su2<V> pushed = state.link_momentum(content, i, site.offset) + in_all_lanes<V>(weight) * ahead;
         for (int b = 0; b < 3; ++b) state.momenta.store(content.link_momentum_array(i) + b, site, pushed[b + 1]);
       } else {
-        const std::int64_t behind = site.offset + site.down[i];
-        total = total - ahead -
-                (carried_over<daggered>(state.link(content, i, behind), colour_at(field, 0, behind)) - here);
+        const Su2<V> link = state.link(content, i, site.offset + site.down[i]);
+        const Su2<V> behind = (here - colour_at(field, 0, site.offset + site.down[i])) + turn_by(link, here);
+        total = total + (behind - ahead) + turn_by(dagger(link), behind);
       }
     }
     if constexpr (!Pushes)
@@ -95,28 +103,30 @@ struct CovariantDifferences {
 };
 
 /// Solves the law of SU(2) by conjugate gradients. The plain Laplacian, with a mass for the roughness of the links, is
-/// the preconditioner, so one iteration is enough where all links are 1.
+/// the preconditioner, so one iteration is enough where all links are 1. The uniform part has one of its own, since
+/// links that commute cannot screen their own colour.
 template <typename T>
 class ColourSolver {
  public:
   ColourSolver(Workbench& bench, const GaugeFields& fields) : bench_(bench), fields_(fields), state_(fields.state) {}
 
-  void solve() {
+  /// No solution removes the `rounding` of the charge.
+  void solve(double rounding) {
     const double dx = bench_.universe.geometry.dx;
     find_residual();
     // Where the law holds already, the residual is the rounding of its terms.
     const int momenta = fields_.content.link_momentum_array();
     const double size = std::sqrt(std::max(product_of(residual_, residual_),
                                            sum_of_means(fields_.momenta(), fields_.momenta(), momenta, 9) / (dx * dx)));
-    const auto relative_residual = [&] { return size == 0 ? 0 : std::sqrt(product_of(residual_, residual_)) / size; };
-    const double shift = roughness();
+    const auto relative_residual = [&] {
+      const double left = std::sqrt(product_of(residual_, residual_));
+      return left <= rounding ? 0 : left / size;
+    };
+    const Matrix masses = uniform_masses();
     double last_product = 0;
     for (std::int64_t step = 0; step < 200 + 40 * bench_.universe.geometry.side; ++step) {
       if (const double left = relative_residual(); !(left > aim) || left > diverged) break;
-      for (int b = 0; b < 3; ++b) {
-        copy_block(bench_.transform.sites(), residual_[b]->owned());
-        invert_laplacian<T>(bench_, *image_[b], shift);
-      }
+      precondition(masses);
       const double product = product_of(residual_, image_);
       combine(direction_, step == 0 ? 0 : product / last_product, 1, image_);
       last_product = product;
@@ -135,6 +145,8 @@ class ColourSolver {
   }
 
  private:
+  using Matrix = std::vector<std::vector<long double>>;
+
   static constexpr double tolerance = sizeof(T) == sizeof(float) ? 1e-4 : 1e-10;
   static constexpr double aim = tolerance / 100;
   static constexpr double diverged = 1e6;
@@ -146,12 +158,30 @@ class ColourSolver {
                           residual_[b]->owned());
   }
 
-  /// The mean square of the links' parts in the algebra, as the mass squared that it gives a uniform colour field.
-  [[nodiscard]] double roughness() const {
-    double sum = 0;
-    for (int i = 0; i < 3; ++i)
-      sum += sum_of_means(fields_.fields(), fields_.fields(), fields_.content.link_array(i) + 1, 3);
-    return 8 * sum / 3;
+  /// The mean square of the differences of a uniform colour field x is that of 2 u cross x, for the links' parts u in
+  /// the algebra. This is its matrix.
+  [[nodiscard]] Matrix uniform_masses() const {
+    Matrix masses(3, std::vector<long double>(3));
+    for (int i = 0; i < 3; ++i) {
+      const SharedStorage* const u = &fields_.fields()[fields_.content.link_array(i) + 1];
+      for (int b = 0; b < 3; ++b)
+        for (int c = 0; c < 3; ++c)
+          masses[b][c] += b == c ? 4 * (mean_product(state_, u[(b + 1) % 3], u[(b + 1) % 3]) +
+                                        mean_product(state_, u[(b + 2) % 3], u[(b + 2) % 3]))
+                                 : -4 * mean_product(state_, u[b], u[c]);
+    }
+    return masses;
+  }
+
+  void precondition(const Matrix& masses) {
+    std::vector<long double> means(3);
+    for (int b = 0; b < 3; ++b) means[b] = mean(Field<T, 3>(state_.lattice(), residual_[b]));
+    const std::vector<long double> uniform = solve_semidefinite(masses, means, tolerance);
+    for (int b = 0; b < 3; ++b) {
+      copy_block(bench_.transform.sites(), residual_[b]->owned());
+      invert_laplacian<T>(bench_, *image_[b], static_cast<double>(masses[0][0] + masses[1][1] + masses[2][2]) / 3);
+      set_sites(image_[b]->owned(), static_cast<double>(uniform[b]), {{1, image_[b]->owned()}});
+    }
   }
 
   [[nodiscard]] double sum_of_means(const Storages& one, const Storages& other, int first, int count) const {
@@ -247,13 +277,25 @@ std::vector<double> sizes_of_charges(const GaugeFields& fields) {
   return sizes;
 }
 
+double rounding_of_colours(const GaugeFields& fields) {
+  if (fields.content.su2_fields == 0) return 0;
+  const MeanCharges charges(fields, true);
+  double sum = 0;
+  for (int a = fields.content.u1_fields; a < charges.count(); ++a) sum += charges.rounding(a);
+  return sum;
+}
+
 void treat_net_charge(const GaugeFields& fields, const std::vector<double>& sizes, bool with_colours) {
   constexpr double negligible = 1e-10;
   const MeanCharges charges(fields, with_colours);
   for (int a = 0; a < charges.count(); ++a) {
     if (!(std::abs(charges.mean(a)) > std::max(negligible * sizes[a], charges.rounding(a)))) continue;
     const bool is_u1 = a < fields.content.u1_fields;
-    if (fields.net_charge == NetCharge::remove) return charges.turn_to_backgrounds();
+    if (fields.net_charge == NetCharge::remove) {
+      // Each turn removes what the rounding of the last has left.
+      for (int round = 0; round < 4; ++round) MeanCharges(fields, with_colours).turn_to_backgrounds();
+      return;
+    }
     if (fields.net_charge == NetCharge::refuse || !is_u1)
       throw InputError("the start gives ", is_u1 ? concat("U1_", a) : "SU(2)", " the mean charge ",
                        format_number(charges.mean(a), 3),
@@ -268,9 +310,11 @@ void treat_net_charge(const GaugeFields& fields, const std::vector<double>& size
 
 void solve_gauss_laws(Workbench& bench, const GaugeFields& fields, bool has_trivial_links) {
   in_precision(bench.universe.precision, [&]<typename T>(T /*type*/) {
+    const double first_rounding = rounding_of_colours(fields);
     treat_net_charge(fields, sizes_of_charges<T>(fields), has_trivial_links);
     solve_u1_laws<T>(bench, fields);
-    if (fields.content.su2_fields > 0) ColourSolver<T>(bench, fields).solve();
+    if (fields.content.su2_fields > 0)
+      ColourSolver<T>(bench, fields).solve(first_rounding + rounding_of_colours(fields));
   });
   bench.lent.clear();
 }

@@ -3,26 +3,27 @@
 #include "templat/cosmology/random_modes.hpp"
 #include "templat/lattice/operators.hpp"
 #include "templat/lattice/reductions.hpp"
+#include "templat/numerics/semidefinite.hpp"
 
 namespace templat::detail {
 namespace {
 
-/// Solves matrix x = right for a symmetric matrix that has no negative eigenvalue. An unknown that it does not
-/// determine, such as the turn by an unbroken generator, stays 0.
-std::vector<double> solve_semidefinite(std::vector<std::vector<double>> matrix, std::vector<double> right) {
-  const std::size_t count = right.size();
-  std::vector<double> diagonal(count);
-  for (std::size_t i = 0; i < count; ++i) diagonal[i] = matrix[i][i];
-  const auto is_pivot = [&](std::size_t i) { return matrix[i][i] > 1e-13 * diagonal[i]; };
-  for (std::size_t i = 0; i < count; ++i)
-    for (std::size_t row = 0; row < count && is_pivot(i); ++row) {
-      if (row == i) continue;
-      const double factor = matrix[row][i] / matrix[i][i];
-      for (std::size_t column = 0; column < count; ++column) matrix[row][column] -= factor * matrix[i][column];
-      right[row] -= factor * right[i];
-    }
-  for (std::size_t i = 0; i < count; ++i) right[i] = is_pivot(i) ? right[i] / matrix[i][i] : 0;
-  return right;
+double epsilon_of(const Universe& universe) {
+  return universe.precision == Precision::single ? std::numeric_limits<float>::epsilon()
+                                                 : std::numeric_limits<double>::epsilon();
+}
+
+/// As mean_product, but with the digits of small fluctuations about large means.
+long double precise_mean_product(const State& state, const SharedStorage& one, const SharedStorage& other) {
+  return in_precision(state.universe().precision, [&]<typename T>(T /*type*/) {
+    const Field<T, 3> first(state.lattice(), one);
+    const Field<T, 3> second(state.lattice(), other);
+    const auto first_centre = static_cast<T>(templat::mean(first));
+    const auto second_centre = static_cast<T>(templat::mean(second));
+    return static_cast<long double>(first_centre) * second_centre +
+           first_centre * templat::mean(second - second_centre) + second_centre * templat::mean(first - first_centre) +
+           templat::mean((first - first_centre) * (second - second_centre));
+  });
 }
 
 }  // namespace
@@ -37,11 +38,10 @@ MeanCharges::MeanCharges(const GaugeFields& fields, bool with_colours)
     : fields_(fields),
       means_(fields.content.u1_fields + (with_colours ? 3 * fields.content.su2_fields : 0)),
       roundings_(means_),
-      responses_(means_.size(), means_) {
+      responses_(means_.size(), std::vector<long double>(means_.size())) {
   const GaugeContent& content = fields.content;
   const double weight = 2 * fields.universe().beta();
-  const double epsilon = fields.universe().precision == Precision::single ? std::numeric_limits<float>::epsilon()
-                                                                          : std::numeric_limits<double>::epsilon();
+  const double epsilon = epsilon_of(fields.universe());
   for (int k = 0; k < content.charged(); ++k) {
     const int first = content.charged_array(k);
     const int parts = content.parts_of_charged(k);
@@ -52,7 +52,8 @@ MeanCharges::MeanCharges(const GaugeFields& fields, bool with_colours)
         const auto product = [&](const Storages& one, int i, const Storages& other, int j) {
           return mean_product(fields.state, one[first + i], other[first + j]);
         };
-        const double with_field = product(fields.fields(), c, fields.fields(), d);
+        const long double with_field =
+            precise_mean_product(fields.state, fields.fields()[first + c], fields.fields()[first + d]);
         const double with_momentum = product(fields.fields(), c, fields.momenta(), d);
         const double size = std::sqrt(product(fields.fields(), c, fields.fields(), c) *
                                       product(fields.momenta(), d, fields.momenta(), d));
@@ -61,7 +62,7 @@ MeanCharges::MeanCharges(const GaugeFields& fields, bool with_colours)
           roundings_[a] += 4 * epsilon * weight * std::abs(rotations[a][d][c]) * size;
           for (int b = 0; b < count(); ++b)
             for (int row = 0; row < parts; ++row)
-              responses_[a][b] += weight * rotations[a][row][c] * rotations[b][row][d] * with_field;
+              responses_[a][b] += with_field * weight * rotations[a][row][c] * rotations[b][row][d];
         }
       }
   }
@@ -87,9 +88,9 @@ MeanCharges::Matrix MeanCharges::rotation(int generator, int k) const {
 
 void MeanCharges::turn_to_backgrounds() const {
   const GaugeContent& content = fields_.content;
-  std::vector<double> excess = means_;
+  std::vector<long double> excess(means_.begin(), means_.end());
   for (int g = 0; g < content.u1_fields; ++g) excess[g] -= *fields_.backgrounds[g];
-  const std::vector<double> turns = solve_semidefinite(responses_, excess);
+  const std::vector<long double> turns = solve_semidefinite(responses_, excess, epsilon_of(fields_.universe()) / 20);
   for (int k = 0; k < content.charged(); ++k)
     for (int a = 0; a < count(); ++a) {
       const Matrix matrix = rotation(a, k);
@@ -97,9 +98,10 @@ void MeanCharges::turn_to_backgrounds() const {
         for (std::size_t c = 0; c < matrix.size(); ++c) {
           if (turns[a] * matrix[row][c] == 0) continue;
           const Block momentum = fields_.momentum(content.charged_array(k) + static_cast<int>(row));
-          set_sites(
-              momentum, 0,
-              {{1, momentum}, {turns[a] * matrix[row][c], fields_.fields()[content.charged_array(k) + c]->owned()}});
+          set_sites(momentum, 0,
+                    {{1, momentum},
+                     {static_cast<double>(turns[a] * matrix[row][c]),
+                      fields_.fields()[content.charged_array(k) + c]->owned()}});
         }
     }
 }

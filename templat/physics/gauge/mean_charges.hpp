@@ -33,7 +33,9 @@ class MeanCharges {
   const GaugeFields& fields_;
   std::vector<double> means_;
   std::vector<double> roundings_;
-  Matrix responses_;  ///< By how much a turn with one generator lowers the mean charge of another.
+  /// By how much a turn with one generator lowers the mean charge of another. For an unbroken combination of them, only
+  /// the small fluctuations respond.
+  std::vector<std::vector<long double>> responses_;
 };
 
 }  // namespace templat::detail

@@ -11,7 +11,7 @@ struct Overlap {
   std::int64_t earlier_id;
   std::int64_t sites;
 
-  auto operator<=>(const Overlap&) const = default;
+  auto operator<=>(const Overlap&) const = default;  // NOLINT(modernize-use-nullptr): a fault of that check.
 };
 
 /// Sorts them, and adds up those of the same two objects.

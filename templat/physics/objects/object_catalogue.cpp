@@ -1,5 +1,6 @@
 // The regions in which a formula is positive, with their shapes and integrals, followed from one catalogue to the next.
 
+#include "templat/cosmology/measure/distribution.hpp"
 #include "templat/cosmology/random_modes.hpp"
 #include "templat/physics/formulas/site_formula.hpp"
 #include "templat/physics/objects/catalogues.hpp"
@@ -14,6 +15,7 @@ class ObjectCatalogue final : public Catalogue {
  public:
   ObjectCatalogue(SectorSetup& setup, const std::string& name)
       : Catalogue(setup, "objects_" + name, "objects." + name),
+        own_name_(name),
         ids_(setup.state.add_memo("objects." + name, sizeof(double))),
         last_id_(setup.state.lists["objects." + name]) {
     Input& input = setup.input;
@@ -49,13 +51,24 @@ class ObjectCatalogue final : public Catalogue {
     const Block& ids = ids_.array->owned();
     if (last_id_.empty()) set_sites(ids, 0);
     SiteFormulas formulas(matter(), moment);
-    const Segments segments(formulas.sites_of(condition_), ids, true);
+    const Block condition = formulas.sites_of(condition_);
+    watch_.look_at(mean_of_sites(bench(), condition), "objects." + own_name_, moment.t);
+    const Segments segments(condition, ids, true);
+    const auto watched = [&](std::vector<double> sums, const char* stem) {
+      const bool lacks_value =
+          total_of(std::count_if(sums.begin(), sums.end(), [](double sum) { return std::isnan(sum); })) > 0;
+      watch_.look_at(lacks_value ? NAN : 0, stem + own_name_, moment.t);
+      return sums;
+    };
     const Patches patches = find_patches(cut, segments, Joining::all_neighbours);
     std::vector<std::vector<double>> sums;
     sums.reserve(integrands_.size());
-    for (const Formula& integrand : integrands_) sums.push_back(segments.sums_of(formulas.sites_of(integrand)));
-    const Census census(cut, segments, patches,
-                        weight_ ? segments.moments_of(formulas.sites_of(*weight_)) : std::vector<double>(), sums);
+    for (const Formula& integrand : integrands_)
+      sums.push_back(watched(segments.sums_of(formulas.sites_of(integrand)), "objectIntegrals."));
+    const Census census(
+        cut, segments, patches,
+        weight_ ? watched(segments.moments_of(formulas.sites_of(*weight_)), "objectWeight.") : std::vector<double>(),
+        sums);
 
     auto last_id = static_cast<std::int64_t>(last_id_.empty() ? 0 : last_id_[0]);
     const Lineage lineage = find_lineage(cut, segments, patches, census, least_sites_, last_id);
@@ -92,6 +105,7 @@ class ObjectCatalogue final : public Catalogue {
         {name_, {{"number", "1", count}, {"volume_share", "1", total_of(all_sites) / geometry.sites()}}});
   }
 
+  std::string own_name_;
   Formula condition_;
   std::vector<Formula> integrands_;
   std::optional<Formula> weight_;
@@ -99,6 +113,7 @@ class ObjectCatalogue final : public Catalogue {
   const State::Memo& ids_;        ///< Of the last catalogue at each site, or 0.
   std::vector<double>& last_id_;  ///< The highest so far. Empty before the first catalogue.
   bool continues_ = false;
+  ValueWatch watch_;
 };
 
 }  // namespace

@@ -14,7 +14,7 @@ struct Contact {
   std::int64_t upper;
   std::int64_t wrapped_axis;  ///< Along which the boundary of the box lies between them, or -1.
 
-  auto operator<=>(const Contact&) const = default;
+  auto operator<=>(const Contact&) const = default;  // NOLINT(modernize-use-nullptr): a fault of that check.
 };
 
 template <typename T>

@@ -78,7 +78,11 @@ void read_regridding(Input& input, const Request& request, RunSettings& settings
   const std::size_t count = std::clamp<std::size_t>(listed, 1, most_regrids);
   const std::vector<std::int64_t> sides = parameters.integers("regridN", count, universe.geometry.side);
   const std::vector<double> times = read_list(input, "regridTimes", count);
-  const std::vector<double> steps = read_list(input, "regridDt", count);
+  std::vector<double> steps = read_list(input, "regridDt", count);
+  // The steps of a saved run go with its own dt.
+  if (request.saved && !request.resumes && !steps.empty() && parameters.source_of("regridDt") == Source::saved &&
+      universe.dt != request.saved->state.evolver.clock.dt)
+    steps.clear();
   settings.regrids_add_vacuum = input.is_on("regridVacuum");
   if (std::any_of(sides.begin(), sides.end(), [](std::int64_t side) { return side < 2 || side > largest_side; }))
     input.reject("regridN", concat("must list sizes from 2 to ", largest_side, "."));
@@ -104,6 +108,13 @@ void read_regridding(Input& input, const Request& request, RunSettings& settings
   if (input.is_kept("regridDt")) resolve_list(parameters, "regridDt", regrids, &Regrid::dt);
   if (regrids.back().t > universe.t_max + universe.dt / 2)
     input.warn_if_given("regridTimes", "holds a time after tMax, which the run reaches only if it is resumed.");
+
+  if (!request.resumes && settings.next_regrid() == nullptr && parameters.source_of("regridN") == Source::saved)
+    for (const char* key : {"regridTimes", "regridDt"})
+      if (input.has(key))
+        input.warn_if_given(key,
+                            "has no effect, since the saved run has made all its moves. Give dt for another step, or "
+                            "regridN for another move.");
 
   if (settings.regrids_done == 0) return;
   const Regrid& last = regrids[settings.regrids_done - 1];
@@ -146,6 +157,25 @@ KeyValues keys_to_save(const RunSettings& settings) {
     if (present.contains(key)) std::swap(value, present[key]);
   for (const auto& [key, value] : present) keys.emplace_back(earlier_stem + key, value);
   return keys;
+}
+
+void drop_keys_of_first_lattice(Parameters& parameters, const Checkpoint& saved) {
+  const auto numbers_in = [](const std::vector<std::string>& words) {
+    std::vector<std::optional<double>> numbers(words.size());
+    std::transform(words.begin(), words.end(), numbers.begin(),
+                   [](const std::string& word) { return parse_number(word); });
+    return numbers;
+  };
+  for (const std::string key : {"dt", "snap_lowercoord", "snap_uppercoord"}) {
+    const std::string first = saved.parameter(earlier_stem + key);
+    if (first.empty() || first == saved.parameter(key) || !parameters.given(key) ||
+        numbers_in(parameters.words(key)) != numbers_in(split(first, " ")))
+      continue;
+    parameters.warn_if_given(
+        key, concat("is that of the first lattice of ", saved.path,
+                    ", which has moved since. The run goes on with the saved value, ", saved.parameter(key), "."));
+    parameters.drop(key, Source::example);
+  }
 }
 
 KeyValues keys_before_regridding(const KeyValues& saved) {

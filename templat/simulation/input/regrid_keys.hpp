@@ -22,6 +22,8 @@ std::string origin_of_regrid(Parameters& parameters, const char* key);
 
 /// The keys of a checkpoint, which describe its arrays. Those that regridding has changed are kept under other names.
 KeyValues keys_to_save(const RunSettings& settings);
+/// For a new run from a state that has moved: the keys that are given as for its first lattice yield to the saved ones.
+void drop_keys_of_first_lattice(Parameters& parameters, const Checkpoint& saved);
 /// The keys of the run that has saved those.
 KeyValues keys_before_regridding(const KeyValues& saved);
 

@@ -114,6 +114,7 @@ Request request_run(const std::string& model, const std::vector<std::string>& ar
     request.saved = read_checkpoint(saved, ranks);
     parameters.record_content("load_file", content_digest(*request.saved, ranks));
     adopt_saved_lattice(parameters, *request.saved);
+    drop_keys_of_first_lattice(parameters, *request.saved);
     KeyValues kept = inherited(*request.saved);
     // The new run's backups must not replace the old run's.
     std::erase_if(kept, [](const auto& pair) { return pair.first == "backup_dir"; });
