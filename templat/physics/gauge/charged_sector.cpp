@@ -37,11 +37,10 @@ class ChargedSector final : public MeasuredSector<T, ChargedQuantities<T, Which>
     if (complex && index == 0) setup.outputs.snapshots.emplace_back(norm_label);
     const std::string& own_name = fields.scalars.names[content_.singlets + k_];
     setup.outputs.labels[name()] = own_name;
-    setup.universe.names.variables[own_name] = {.label = norm_label,
-                                                .group = concat(norm_label, "_", index),
-                                                .is_norm = true,
-                                                .scalar = content_.singlets + k_,
-                                                .is_value = true};
+    // Member by member, since nvcc drops the designators of a list in a template.
+    SiteVariable& norm = setup.universe.names.variables[own_name] = {norm_label, concat(norm_label, "_", index)};
+    norm.scalar = content_.singlets + k_;
+    norm.is_norm = norm.is_value = true;
     this->declare_energies(setup, concat("E_", norm_label), own_name + "_kinetic", own_name + "_gradient",
                            content_.singlets + k_);
   }
