@@ -7,6 +7,7 @@
 namespace templat::test {
 namespace {
 
+using namespace detail;
 using std::numbers::pi;
 
 /// (2 - cos x - cos y - cos z, sin x, sin y, sin z), as the member of SU(2) that takes (1, 0) to its direction.

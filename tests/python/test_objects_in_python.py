@@ -289,7 +289,7 @@ def test_a_simulation_follows_its_moves():
     assert sim.step(1 + 10 + 2) and sim.t == pytest.approx(0.25)
     assert seen == [(16, 0.01, 16), (12, 0.025, 12)] and sim.units["dx"] == pytest.approx(2 * np.pi / 12)
     x = np.arange(12)[sim.own_sites[0], None, None] * sim.units["dx"]
-    with sim.edit("chi") as chi:
+    with sim.edit("chi", on_host=True) as chi:
         assert np.allclose(chi, 0.01 * np.cos(0.25) * np.sin(x), 0, 2e-5)
         chi[...] = np.cos(2 * x)
     assert sim.measure()["scalar_1"]["<phi^2>"] == pytest.approx(0.5)
@@ -299,7 +299,9 @@ def test_a_simulation_follows_its_moves():
     del sim
     gc.collect()
     others = [np.ones(12**3) for _ in range(200)]  # These would take its memory, had that been freed.
-    assert early.shape == (8, 8, 8) and np.allclose(early, copy, 0, 1e-4) and others
+    assert early.shape == (8, 8, 8) and others
+    # A GPU alternates between two copies of a field, so only on a CPU does the old array keep its last values.
+    assert not isinstance(early, np.ndarray) or np.allclose(early, copy, 0, 1e-4)
 
 
 def test_the_parts_of_charged_fields_have_their_formula_names():
@@ -310,8 +312,9 @@ def test_the_parts_of_charged_fields_have_their_formula_names():
                                    "mean.E": "U1_0_Ax_dot*sin(y)"})
     for side in (8, 12):
         wave = np.sin(2 * np.pi * np.arange(side) / side)[:, None]
-        found = {"re": sim.field("phi_re"), "im": sim.field("phi_im")**2, "rate": sim.field("phi_re_dot"),
-                 "A": sim.field("U1_0_Ax") * wave, "E": sim.field("U1_0_Ax_dot") * wave}
+        part = sim.host_copy
+        found = {"re": part("phi_re"), "im": part("phi_im")**2, "rate": part("phi_re_dot"),
+                 "A": part("U1_0_Ax") * wave, "E": part("U1_0_Ax_dot") * wave}
         for name, values in found.items():
             assert values.mean() == pytest.approx(sim.measure()["observables"][name], rel=1e-10, abs=1e-18), name
         assert sim.t > 0 or found["A"].mean() == pytest.approx(5e-4)
