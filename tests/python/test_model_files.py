@@ -228,7 +228,8 @@ def test_an_ensemble_ends_with_its_first_run_that_stops(program):
 def test_a_text_copy_of_a_model_of_strings_equals_it(results, is_local):
     Path("local.model").write_text("complex psi\ngauge U1\nalpha = 1\nf_star = 1\nomega_star = 1\n"
                                    "potential = fat * (|psi|^2 - 1/2)^2\nset strings.global = psi\n")
-    Path("both.in").write_text("N = 16\nlSide = 10\ndt = 0.1\nfixedBackground = true\nomegaEoS = 1/3\nt0 = 5\ntMax = 8\n"
+    Path("both.in").write_text("N = 16\nlSide = 10\ndt = 0.1\nfixedBackground = true\nomegaEoS = 1/3\n"
+                               "t0 = 5\ntMax = 8\n"
                                "lcorr = 1\ndoDiffusion = true\ntmaxdiff = 0.3\ndtdiff = 0.03\nmaskDefectCores = true\n"
                                "doResolutionPreserving = true\nsRP = 0\ntRP0 = 5\ntOutputFreq = 1\ntOutputInfreq = 3\n"
                                f"ICtype_{'U1' if is_local else 'S'} = DefectsNetwork\n")
@@ -243,7 +244,7 @@ def test_a_text_copy_of_a_model_of_strings_equals_it(results, is_local):
     assert ours["size"].min() > 0
     for column, values in theirs.columns.items():
         if column in ours.columns or column == "winfindLengthStrings":
-            assert_allclose(ours["size" if column.startswith("winfind") else column], values, rtol=1e-10, err_msg=column)
+            assert_allclose(ours[column if column in ours.columns else "size"], values, rtol=1e-10, err_msg=column)
     assert_allclose(copy.series["energies"]["E_tot"], built_in.series["energies"]["E_tot"], rtol=1e-10)
     assert_allclose(copy.spectra["masked_global"]["pi"], built_in.spectra["masked"]["pi"], rtol=1e-10)
 
@@ -254,7 +255,7 @@ def test_a_potential_in_gev_may_hold_a_part_while_the_model_keeps_its_own_names(
                                     "potential = |psi|^2 + |psi|^4\nset mean.own = fat * psi_im\n"
                                     "physical_potential = fat * psi_im * psi_re * (4 * psi_re^2 - 3 * |psi|^2) / 10\n"
                                     "set mean.re = psi_re\nset mean.im = |psi| * sin(psi_phase)\n")
-    found = results("tilted.model", "N=4", "dx=1", "dt=0.01", "evolver=RK4_5", "tMax=10", "expansion=false", "kCutOff=0",
-                    "cmplx_field_initial_norm=10", "cmplx_momentum_initial_norm=0",
+    found = results("tilted.model", "N=4", "dx=1", "dt=0.01", "evolver=RK4_5", "tMax=10", "expansion=false",
+                    "kCutOff=0", "cmplx_field_initial_norm=10", "cmplx_momentum_initial_norm=0",
                     "cmplx_field_initial_phase=0.4").series["observables"]
     assert_allclose([found[name][-1] for name in ("re", "im", "own")], [-1.051884, -0.141304, 0.3], atol=1e-5)
