@@ -87,6 +87,7 @@ class Correlator final : public UndemandingSector {
     transform.forward();
     const Spectrum present = bench().meter.measure(transform);
     watch_.look_at(std::accumulate(present.value.begin(), present.value.end(), 0.0), key_, now.moment.t);
+    const std::vector<double> now_sizes = sizes_of(present);
     Block modes = transform.modes();
     const Buffer copy("correlator.modes", modes.bytes());
     modes.data = copy.data();
@@ -99,7 +100,6 @@ class Correlator final : public UndemandingSector {
         transform.forward();
         const Spectrum earlier = bench().meter.measure(transform);
         cross = cross_spectrum_with(modes);
-        const std::vector<double> now_sizes = sizes_of(present);
         const std::vector<double> earlier_sizes = sizes_of(earlier);
         for (std::size_t bin = 0; bin < cross.value.size(); ++bin)
           coherence.value[bin] = cross.value[bin] / (now_sizes[bin] * earlier_sizes[bin]);

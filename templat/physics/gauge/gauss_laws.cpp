@@ -322,14 +322,14 @@ void solve_gauss_laws(Workbench& bench, const GaugeFields& fields, bool has_triv
 void restore_gauss_laws(Workbench& bench, const GaugeFields& fields) {
   if (fields.content.u1_fields == 0) return;
   MeanCharges(fields, false).turn_to_backgrounds();
-  (bench.universe.precision == Precision::single ? solve_u1_laws<float> : solve_u1_laws<double>)(bench, fields);
+  in_precision(bench.universe.precision, [&]<typename T>(T /*type*/) { solve_u1_laws<T>(bench, fields); });
   bench.lent.clear();
 }
 
 void take_to_coulomb_gauge(Workbench& bench, const GaugeFields& fields) {
-  for (int g = 0; g < fields.content.u1_fields; ++g)
-    (bench.universe.precision == Precision::single ? take_to_coulomb_gauge_as<float>
-                                                   : take_to_coulomb_gauge_as<double>)(bench, fields, g);
+  in_precision(bench.universe.precision, [&]<typename T>(T /*type*/) {
+    for (int g = 0; g < fields.content.u1_fields; ++g) take_to_coulomb_gauge_as<T>(bench, fields, g);
+  });
 }
 
 }  // namespace templat::detail
