@@ -1,6 +1,6 @@
 #pragma once
 
-// Messages of any length between ranks, for work that is done seldom.
+// Messages of any length between ranks, for work that is done seldom. All but `exchange_parcels` are collective.
 
 #include <vector>
 
@@ -18,7 +18,7 @@ struct Parcel {
 /// Returns when all have gone and come. The other ranks must name the matching parcels.
 void exchange_parcels(const Communicator& ranks, const std::vector<Parcel>& sent, const std::vector<Parcel>& received);
 
-/// Takes a number for each rank, and returns the one that each had for this rank. Collective, as are the next two.
+/// Takes a number for each rank, and returns the one that each had for this rank.
 std::vector<std::int64_t> trade_counts(const Communicator& ranks, const std::vector<std::int64_t>& counts);
 
 /// Each rank's number.

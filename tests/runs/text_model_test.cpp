@@ -97,6 +97,12 @@ TEST_CASE("a text model means the same however it is typed") {
   CHECK(translate(typed, {}).coefficients == translate(clean, {}).coefficients);
 }
 
+TEST_CASE("numbers that cancel at the head of a sum keep their digits in single precision") {
+  const TextModel model(head + "potential = (1 + 2^-40 - 1 + phi)^2", "a");
+  const std::vector<double> numbers = translate(model, {}).coefficients;
+  CHECK(std::vector<float>(numbers.begin(), numbers.end()) == std::vector<float>{0x1p-40F, 1, 1});
+}
+
 TEST_CASE("none of the user's words or numbers reach the generated code, however the file is damaged" *
           doctest::test_suite("long")) {
   const std::string good =

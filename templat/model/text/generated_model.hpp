@@ -2,6 +2,9 @@
 
 // The base of the C++ that a text model becomes.
 
+#include <algorithm>
+#include <utility>
+
 #include "templat/cosmology/model_setup.hpp"
 #include "templat/cosmology/stepping/dynamics.hpp"
 #include "templat/numerics/dual.hpp"
@@ -24,7 +27,9 @@ class TextModelRun {
 
 template <int Coefficients, int Tables>
 struct GeneratedModel {
-  Array<double, Coefficients> c{};
+  Array<double, Coefficients> in_double{};
+  /// The same numbers. A GPU would otherwise convert them at every site.
+  Array<float, Coefficients> in_float{};
   Array<PotentialTable, Tables> tables{};
   const TextModelRun* run;
   Instant now;
@@ -33,11 +38,25 @@ struct GeneratedModel {
   explicit GeneratedModel(ModelSetup& setup) : run(TextModelRun::begin(setup, tables.values)) { at_time(0, 1, 0); }
 
   void at_time(double t, double a, double hubble) {
-    run->fill(c.values, tables.values, now = {t, a, hubble}, core_factor);
+    now = {t, a, hubble};
+    fill();
   }
 
   void at_core_factor(double factor) {
-    if (factor != core_factor) run->fill(c.values, tables.values, now, core_factor = factor);
+    if (std::exchange(core_factor, factor) != factor) fill();
+  }
+
+  void fill() {
+    run->fill(in_double.values, tables.values, now, core_factor);
+    std::copy_n(in_double.values, Coefficients, in_float.values);
+  }
+
+  template <typename Real>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION const auto& coefficients() const {
+    if constexpr (std::is_same_v<typename Real::Base, float>)
+      return in_float;
+    else
+      return in_double;
   }
 
   /// x times factors that are 0, 1 or NaN. A 0 makes the product 0, whatever the rest.

@@ -201,9 +201,15 @@ class Translator {
     double scale = std::numeric_limits<double>::min();
     for (const Part& part : parts) scale = std::max(scale, std::abs(part.scale));
     std::vector<std::string> terms;
+    bool only_numbers = true;
     for (std::size_t i = 0; i < parts.size(); ++i) {
       parts[i].scale /= signs[i] == '-' ? -scale : scale;
-      terms.push_back(whole(parts[i]));
+      // Numbers at the head of a sum are added here, in double, since they may cancel.
+      only_numbers = only_numbers && parts[i].code.empty();
+      if (only_numbers && i > 0)
+        result.coefficients.back() += parts[i].scale;
+      else
+        terms.push_back(whole(parts[i]));
     }
     return {scale, "(" + join(terms, " + ") + ")"};
   }
@@ -246,8 +252,9 @@ class Translator {
 
 std::string function_returning(const char* name, const std::vector<std::string>& terms, int variables) {
   return concat("  template <typename Real>\n  KOKKOS_INLINE_FUNCTION auto ", name,
-                "([[maybe_unused]] const Array<Real, ", variables, ">& v) const {\n    return terms(",
-                join(terms, ",\n                 "), ");\n  }\n");
+                "([[maybe_unused]] const Array<Real, ", variables, ">& v) const {\n",
+                "    const auto& c = coefficients<Real>();\n    return terms(", join(terms, ",\n                 "),
+                ");\n  }\n");
 }
 
 }  // namespace

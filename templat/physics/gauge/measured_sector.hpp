@@ -32,7 +32,8 @@ class MeasuredSector : public LibrarySector {
                         const std::string& second, int scalar = -1) {
     for (const auto& [name, label] : {std::pair{first, stem + "_K"}, {second, stem + "_G"}}) {
       if (index_ == 0) setup.outputs.snapshots.push_back(label);
-      setup.universe.names.variables[name] = {.label = label, .group = concat(label, "_", index_), .scalar = scalar};
+      SiteVariable& energy = setup.universe.names.variables[name] = {label, concat(label, "_", index_)};
+      energy.scalar = scalar;
     }
   }
 
