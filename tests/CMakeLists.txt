@@ -23,7 +23,7 @@ set(mpi_environment OMPI_MCA_pml=ob1 OPENBLAS_NUM_THREADS=1
   OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMP_PROC_BIND=false OMP_WAIT_POLICY=passive)
 
-# On a GPU, all ranks of all the tests that run at once take turns, so each test can take as long as the whole suite.
+# On a GPU, all ranks of all the tests that run at once take turns, which slows each of them.
 set(seconds_for_a_test 600)
 if(TEMPLAT_GPU)
   set(seconds_for_a_test 1800)
@@ -47,6 +47,10 @@ templat_add_test(long $<TARGET_FILE:templat_tests> --test-suite=long)
 # It launches millions of small kernels, and waking threads would take most of its time. So they spin, and it runs alone.
 if(OPENMP IN_LIST Kokkos_DEVICES)
   set_tests_properties(long PROPERTIES ENVIRONMENT_MODIFICATION OMP_WAIT_POLICY=set:active RUN_SERIAL ON)
+endif()
+# These keep a GPU busy, and a kernel waits for a turn of every other process. So they run one after another.
+if(TEMPLAT_GPU)
+  set_tests_properties(ranks_1 ranks_2 ranks_3 ranks_4 long PROPERTIES RESOURCE_LOCK gpu)
 endif()
 templat_add_test(command bash runs/command_test.sh $<TARGET_FILE:templat> ${MPIEXEC_EXECUTABLE})
 set_tests_properties(command PROPERTIES PROCESSORS 2)

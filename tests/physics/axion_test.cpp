@@ -118,7 +118,7 @@ TEST_CASE("the topological charge is the rate of change of the Chern-Simons numb
   CHECK((number() - before) / 0.002 == near(charge, 1e-4));
 }
 
-TEST_CASE("a rolling axion splits the frequencies of the two helicities") {
+TEST_CASE("a rolling axion splits the frequencies of the two helicities" * doctest::test_suite("long")) {
   for (const int hand : {1, -1}) {
     Laboratory lab(
         "axionU1_m2phi2",

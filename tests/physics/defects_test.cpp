@@ -111,7 +111,8 @@ TEST_CASE("diffusion never raises the energy, takes as many steps as asked, and 
   }
 }
 
-TEST_CASE("the couplings stretch as known, and every evolver keeps its order across their last change") {
+TEST_CASE("the couplings stretch as known, and every evolver keeps its order across their last change" *
+          doctest::test_suite("long")) {
   for (const char* s : {"-1", "0"}) {
     const Laboratory lab("defects_ONGlobal", concat("N=4;doDiffusion=false;sRP=", s));
 

@@ -15,7 +15,8 @@ double gauss_violation(Simulation& simulation, const std::string& field) {
 
 }  // namespace
 
-TEST_CASE("a potential in the phase moves a homogeneous field as its ordinary equation does") {
+TEST_CASE("a potential in the phase moves a homogeneous field as its ordinary equation does" *
+          doctest::test_suite("long")) {
   Simulation run = simulate("tilted", at_rest::flat +
                                           "N=4;dx=1;dt=0.01;evolver=RK4_5;tilt=0.3;cmplx_field_initial_norm=1;"
                                           "cmplx_momentum_initial_norm=0;cmplx_field_initial_phase=0.4;mean.re=psi_re;"
@@ -136,7 +137,7 @@ TEST_CASE("the Gauss law holds for weak couplings, and for tiny fluctuations abo
   }
 }
 
-TEST_CASE("friction may depend on the fields") {
+TEST_CASE("friction may depend on the fields" * doctest::test_suite("long")) {
   Simulation run =
       simulate("free", at_rest::flat +
                            "N=4;dx=1;dt=0.002;evolver=RK4_5;m2=1;initial_amplitudes=1;friction.scalar_0=scalar_0^2/2");
@@ -144,7 +145,7 @@ TEST_CASE("friction may depend on the fields") {
   CHECK(std::abs(run.measure()["scalar_0"]["<phi>"] + 0.59999653) < 1e-5);
 }
 
-TEST_CASE("a layer of friction absorbs a wave packet") {
+TEST_CASE("a layer of friction absorbs a wave packet" * doctest::test_suite("long")) {
   Simulation run = simulate(
       "free", at_rest::free +
                   "dimensions=1;N=256;lSide=64;dt=0.01;evolver=RK4_5;start.scalar_0=exp(-(x-32)^2/8)*cos(2*(x-32));"
@@ -152,6 +153,25 @@ TEST_CASE("a layer of friction absorbs a wave packet") {
   const double before = run.measure()["energies"]["E_tot"];
   run.advance(64);
   CHECK(run.measure()["energies"]["E_tot"] / before == near(1.79e-5, 0.05));
+}
+
+TEST_CASE("a potential in the phase and a friction of the place and the fields give the same bits on any ranks") {
+  const std::vector<std::pair<std::string, std::string>> models_and_words{
+      {"tilted", at_rest::abelian + "N=8;tilt=0.3;start.psi_re=1+x/8;start.psi_im=y*z/64;friction.psi=psi^2+x+y/2;"
+                                    "mean.weighted=(1+x+y*z)*(psi_re+psi_im_dot)"},
+      {"free", at_rest::free + "dimensions=1;N=16;start.scalar_0=cos(x);friction.scalar_0=(x>5)*(x+scalar_0^2);"
+                               "mean.weighted=(1+x)*(scalar_0+scalar_0_dot)"}};
+  for (const auto& [model, words] : models_and_words)
+    for (const char* evolver : {"VV2", "RK4_5"}) {
+      std::vector<double> results;
+      for (const Communicator& ranks : {Communicator(), alone()}) {
+        Simulation run = simulate(model, concat(words, ";dx=1;dt=0.05;evolver=", evolver), ranks);
+        run.step(4);
+        results.push_back(run.measure()["observables"]["weighted"]);
+      }
+      CHECK(results[0] != 0);
+      CHECK(results[0] == results[1]);
+    }
 }
 
 TEST_CASE("a complex scalar without a charge takes friction, noise and a bath") {

@@ -82,7 +82,8 @@ TEST_CASE("a bubble wraps around the box") {
   CHECK(phi[256 * 15 + 16 * 14 + 1] == near(1 + std::tanh(2), 1e-14));
 }
 
-TEST_CASE("friction damps an oscillator as its formula says, with every kind of evolver") {
+TEST_CASE("friction damps an oscillator as its formula says, with every kind of evolver" *
+          doctest::test_suite("long")) {
   for (const std::string evolver : {"LF", "VV4", "PV2", "RK3_4"}) {
     CAPTURE(evolver);
     Laboratory damped(
@@ -99,7 +100,7 @@ TEST_CASE("friction damps an oscillator as its formula says, with every kind of 
   }
 }
 
-TEST_CASE("a decaying field heats a bath, which takes over the expansion") {
+TEST_CASE("a decaying field heats a bath, which takes over the expansion" * doctest::test_suite("long")) {
   const Scratch scratch;
   const std::string decay =
       gravitating +

@@ -46,7 +46,7 @@ TEST_CASE("every evolver keeps the Gauss laws at each site, and the links on the
   }
 }
 
-TEST_CASE("the energy error of gauge fields falls at the order of the evolver") {
+TEST_CASE("the energy error of gauge fields falls at the order of the evolver" * doctest::test_suite("long")) {
   const auto error = [](const std::string& evolver, int steps) {
     Laboratory lab("mixed", concat(mixed_setting, "N=6;lambda=0.1;alpha=0.5;evolver=", evolver, ";dt=", 0.4 / steps));
     lab.randomise(0.7);
@@ -58,7 +58,8 @@ TEST_CASE("the energy error of gauge fields falls at the order of the evolver") 
   for (const char* evolver : {"VV4", "PV4"}) CHECK(error(evolver, 20) / error(evolver, 40) == near(16, 0.05));
 }
 
-TEST_CASE("Runge-Kutta has its full order for links, and breaks the Gauss laws only at that order") {
+TEST_CASE("Runge-Kutta has its full order for links, and breaks the Gauss laws only at that order" *
+          doctest::test_suite("long")) {
   struct Errors {
     double link;
     double gauss;
@@ -84,7 +85,7 @@ TEST_CASE("Runge-Kutta has its full order for links, and breaks the Gauss laws o
   }
 }
 
-TEST_CASE("with gauge fields, the Friedmann residual falls at the order of the evolver") {
+TEST_CASE("with gauge fields, the Friedmann residual falls at the order of the evolver" * doctest::test_suite("long")) {
   const auto residual = [](const char* evolver, double dt) {
     Laboratory lab(
         "mixed",
@@ -155,7 +156,7 @@ TEST_CASE("in conformal time, free gauge fields do not feel the expansion") {
   CHECK(relative_difference(scaled_energies("fixedBackground=true;H0=1"), scaled_energies("expansion=false")) < 1e-14);
 }
 
-TEST_CASE("gauge fields resonate with the Floquet exponent of the Lame equation") {
+TEST_CASE("gauge fields resonate with the Floquet exponent of the Lame equation" * doctest::test_suite("long")) {
   // q = 1 and kappa^2 = 0.229, in the time sqrt(2) t. With a constant a, it is the time a t, and k / a counts.
   const double period = 7.416298709 / std::sqrt(2.0) / 1.7;
   const double dx = std::sqrt(2.0) / (1.7 * std::sqrt(2 * 0.229));

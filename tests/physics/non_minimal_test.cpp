@@ -34,7 +34,7 @@ TEST_CASE("the non-minimal examples start with their known values") {
   CHECK(plateau.scalars().mean_masses_squared()[0] == near(4.69849e-3, 1e-5));
 }
 
-TEST_CASE("a coupling of 0, or to a field that is 0, changes nothing") {
+TEST_CASE("a coupling of 0, or to a field that is 0, changes nothing" * doctest::test_suite("long")) {
   for (const char* options : {"xis=0;initial_amplitudes=5.6964e18 1e17", "xis=100"}) {
     Laboratory lab("NMC_lphi4", concat("N=2;kCutOff=0;evolver=RK4_5;", options), alone());
     lab.evolve_to(10);
@@ -43,7 +43,7 @@ TEST_CASE("a coupling of 0, or to a field that is 0, changes nothing") {
   }
 }
 
-TEST_CASE("a conformally coupled field is a flat wave over a, with every evolver") {
+TEST_CASE("a conformally coupled field is a flat wave over a, with every evolver" * doctest::test_suite("long")) {
   // Matter domination: a = (1 + t / 2)^2, and k = 1.
   const auto error = [](const std::string& evolver, double dt) {
     Laboratory lab(

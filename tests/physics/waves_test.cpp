@@ -87,7 +87,8 @@ TEST_CASE("two crossed scalar waves radiate the exact amount, with every project
   CHECK(wave_energy(lab) * std::pow(planck_mass, 2) == near(std::pow(k * std::sin(2 * k), 2) / 32 / 4, 1e-8));
 }
 
-TEST_CASE("waves converge at the order of their evolver, sourced by every sector, on an expanding background") {
+TEST_CASE("waves converge at the order of their evolver, sourced by every sector, on an expanding background" *
+          doctest::test_suite("long")) {
   const auto energy = [](const std::string& options, int steps) {
     Laboratory lab("mixed",
                    concat("N=4;lambda=0.1;alpha=0.5;withGWs=true;fixedBackground=true;H0=1;dx=0.9;",
@@ -122,7 +123,7 @@ TEST_CASE("whole steps of the waves follow a scalar under position Verlet") {
   CHECK(wave_energy(lab) == near(std::pow(k * std::sin(k), 2) / 32, 1e-5));
 }
 
-TEST_CASE("free waves redshift as radiation") {
+TEST_CASE("free waves redshift as radiation" * doctest::test_suite("long")) {
   // With a = 1 + t, a u is a flat wave: u = sin(k t) / (k a), so a^2 u' = a cos(k t) - sin(k t) / k.
   Laboratory lab("free",
                  free_scalar + "N=8;dx=0.5;dt=0.02;evolver=VV6;doLFforGWs=false;fixedBackground=true;H0=2.435e18");
