@@ -61,8 +61,7 @@ void set_sites(const Block& target, double constant, const std::vector<WeightedA
 
 void warn_if_lost_in_rounding(const Universe& universe, const std::string& field, const Moments& measured) {
   const bool single = universe.precision == Precision::single;
-  const double epsilon = single ? std::numeric_limits<float>::epsilon() : std::numeric_limits<double>::epsilon();
-  const double roundings = std::sqrt(measured.variance) / (epsilon * std::abs(measured.mean));
+  const double roundings = std::sqrt(measured.variance) / (epsilon_of(universe.precision) * std::abs(measured.mean));
   if (roundings < safe_roundings && universe.field_noise != 0)
     warn(concat("the initial fluctuations of ", field, " are only ", std::round(10 * roundings) / 10,
                 " times the rounding of its mean in ", single ? "float" : "double",

@@ -17,6 +17,11 @@ enum class Precision { single, twice };
 
 inline int bytes_of(Precision precision) { return precision == Precision::single ? sizeof(float) : sizeof(double); }
 
+inline double epsilon_of(Precision precision) {
+  return precision == Precision::single ? std::numeric_limits<float>::epsilon()
+                                        : std::numeric_limits<double>::epsilon();
+}
+
 /// Calls `work` with a float or a double, whose type is all that matters.
 template <typename Work>
 decltype(auto) in_precision(Precision precision, const Work& work) {

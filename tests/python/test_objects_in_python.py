@@ -67,7 +67,7 @@ def assert_same_tables(found, expected, name):
     assert set(found.columns) == set(expected.columns), name
     assert np.allclose(found.t, expected.t, 1e-12, 0), name
     for column, values in expected.columns.items():
-        assert found.units[column] == expected.units[column].replace("()^2", ""), (name, column)
+        assert found.units[column] == expected.units[column], (name, column)
         assert np.allclose(found[column], values, 1e-12, 0, equal_nan=True), (name, column)
 
 

@@ -8,11 +8,6 @@
 namespace templat::detail {
 namespace {
 
-double epsilon_of(const Universe& universe) {
-  return universe.precision == Precision::single ? std::numeric_limits<float>::epsilon()
-                                                 : std::numeric_limits<double>::epsilon();
-}
-
 /// As mean_product, but with the digits of small fluctuations about large means.
 long double precise_mean_product(const State& state, const SharedStorage& one, const SharedStorage& other) {
   return in_precision(state.universe().precision, [&]<typename T>(T /*type*/) {
@@ -41,22 +36,27 @@ MeanCharges::MeanCharges(const GaugeFields& fields, bool with_colours)
       responses_(means_.size(), std::vector<long double>(means_.size())) {
   const GaugeContent& content = fields.content;
   const double weight = 2 * fields.universe().beta();
-  const double epsilon = epsilon_of(fields.universe());
+  const double epsilon = epsilon_of(fields.universe().precision);
   for (int k = 0; k < content.charged(); ++k) {
     const int first = content.charged_array(k);
     const int parts = content.parts_of_charged(k);
     std::vector<Matrix> rotations(count());
     for (int a = 0; a < count(); ++a) rotations[a] = rotation(a, k);
+    const auto product = [&](const Storages& one, int i, const Storages& other, int j) {
+      return mean_product(fields.state, one[first + i], other[first + j]);
+    };
+    std::vector<double> field_squares(parts);
+    std::vector<double> momentum_squares(parts);
+    for (int c = 0; c < parts; ++c) {
+      field_squares[c] = product(fields.fields(), c, fields.fields(), c);
+      momentum_squares[c] = product(fields.momenta(), c, fields.momenta(), c);
+    }
     for (int c = 0; c < parts; ++c)
       for (int d = 0; d < parts; ++d) {
-        const auto product = [&](const Storages& one, int i, const Storages& other, int j) {
-          return mean_product(fields.state, one[first + i], other[first + j]);
-        };
         const long double with_field =
             precise_mean_product(fields.state, fields.fields()[first + c], fields.fields()[first + d]);
         const double with_momentum = product(fields.fields(), c, fields.momenta(), d);
-        const double size = std::sqrt(product(fields.fields(), c, fields.fields(), c) *
-                                      product(fields.momenta(), d, fields.momenta(), d));
+        const double size = std::sqrt(field_squares[c] * momentum_squares[d]);
         for (int a = 0; a < count(); ++a) {
           means_[a] -= weight * rotations[a][d][c] * with_momentum;
           roundings_[a] += 4 * epsilon * weight * std::abs(rotations[a][d][c]) * size;
@@ -90,7 +90,8 @@ void MeanCharges::turn_to_backgrounds() const {
   const GaugeContent& content = fields_.content;
   std::vector<long double> excess(means_.begin(), means_.end());
   for (int g = 0; g < content.u1_fields; ++g) excess[g] -= *fields_.backgrounds[g];
-  const std::vector<long double> turns = solve_semidefinite(responses_, excess, epsilon_of(fields_.universe()) / 20);
+  const std::vector<long double> turns =
+      solve_semidefinite(responses_, excess, epsilon_of(fields_.universe().precision) / 20);
   for (int k = 0; k < content.charged(); ++k)
     for (int a = 0; a < count(); ++a) {
       const Matrix matrix = rotation(a, k);
