@@ -28,7 +28,8 @@ void describe_lattice(const RunSettings& settings) {
              " in the corner"));
 }
 
-void describe_start(const Matter& matter) {
+/// Returns the work that the sectors expect beyond the steps, as a number of steps.
+double describe_start(const Matter& matter) {
   const Universe& universe = matter.universe;
   const Expansion& expansion = universe.expansion;
   const Frequencies frequencies = frequencies_at_start(matter);
@@ -43,6 +44,7 @@ void describe_start(const Matter& matter) {
   const Prediction prediction = predict(matter);
   for (const std::string& note : prediction.notes) say("# " + note);
   for (const std::string& warning : prediction.warnings) warn(warning);
+  return prediction.extra_steps;
 }
 
 /// Keeps dx, on a lattice that takes a moment and is yet too large for the caches.
@@ -57,7 +59,7 @@ void shrink(Matter& matter, const Communicator& ranks) {
 }
 
 /// `request` is as it was before the plan was made.
-void describe_costs(const Request& request, const Plan& plan, const Communicator& ranks) {
+void describe_costs(const Request& request, const Plan& plan, double extra_steps, const Communicator& ranks) {
   const RunSettings& settings = plan.settings;
   const Footprint& footprint = plan.footprint;
   // The code and buffers of HDF5 and FFTW are not resident until they are used.
@@ -86,7 +88,7 @@ void describe_costs(const Request& request, const Plan& plan, const Communicator
   const std::optional<Diffusion>& flow = settings.matter->diffusion;
   const double diffusion = flow ? static_cast<double>(flow->steps * std::ssize(flow->scheme.stages)) : 0;
   const Geometry& small = trial.settings().universe().geometry;
-  const double seconds = (start + (work.steps * work.sites_in_step + diffusion) * step +
+  const double seconds = (start + (work.steps * work.sites_in_step + diffusion + extra_steps) * step +
                           (work.averages * measuring[0] + work.spectra * measuring[1]) * work.sites_in_measurement) *
                          settings.universe().geometry.sites() / small.sites();
   const MeasurementSize size = trial.size();
@@ -110,9 +112,9 @@ void check(const Arguments& arguments) {
     if (!value.empty() && key != "input") say(concat(key, " = ", as_value(value)));
   describe_lattice(plan.settings);
   say("# free: " + free_keys(plan.settings.keys));
-  if (!request.saved) describe_start(*plan.settings.matter);
+  const double extra_steps = request.saved ? 0 : describe_start(*plan.settings.matter);
   try {
-    describe_costs(unread, plan, ranks);
+    describe_costs(unread, plan, extra_steps, ranks);
   } catch (const std::runtime_error& error) {
     warn(concat("a short trial failed, so disk use and run time are not known: ", error.what()));
   }

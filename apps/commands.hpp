@@ -20,6 +20,7 @@ struct StoppedEarly {};
 void run(const Arguments& arguments);
 void resume(const Arguments& arguments);
 void check(const Arguments& arguments);
+void linear(const Arguments& arguments);
 void bench(const Arguments& arguments);
 void tune(const Arguments& arguments);
 void models(const Arguments& arguments);

@@ -38,6 +38,8 @@ int dispatch(int argc, char** argv) {
   add("resume", app::resume, "Continue a run from its checkpoint", "CHECKPOINT", "Such as lphi4_backup.h5");
   add("check", app::check, "Show a run's parameters, stability, resolution, memory, disk use and time", "MODEL",
       model_help);
+  add("linear", app::linear, "Find the background, n_s, r, the linear spectra and Floquet exponents, with no lattice",
+      "MODEL", model_help);
   add("bench", app::bench, "Measure speed", "CASE",
       "A model, or suite, launch, transfer, stream, reduce, gemm, halo or fft")
       ->add_flag("--json", arguments.json, "Print one JSON object");

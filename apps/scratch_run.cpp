@@ -14,6 +14,8 @@ Simulation trial_of(const std::function<Request()>& make_request, const Simulati
     RunSettings settings = read_settings(request, options.ranks);
     settings.matter->diffusion.reset();
     settings.regrids.clear();
+    // A step in e-folds is then a single substep, and many thousands of them stay within inflation.
+    if (settings.universe().expansion.counts_efolds) settings.universe().dt = 1e-7;
     change(request, settings);
     const Footprint footprint = settings.matter->plan_footprint(options.ranks, request.parameters.origin_of("N"));
     return Plan{settings, footprint, false};

@@ -44,8 +44,8 @@ class ScratchRun {
     settings().matter->add_diagnostics(now);
   }
   void spectra() { settings().matter->spectra({moment()}); }
-  /// Without the writing of their files.
-  void catalogues() {
+  /// Catalogues and delta N, without the writing of their files.
+  void records() {
     const detail::Moment now = moment();
     settings().matter->record({0, now.t, settings().universe().dt, true}, now);
   }

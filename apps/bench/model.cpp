@@ -21,6 +21,10 @@ ModelSpeed speed_of_model(const std::string& model, const std::vector<std::strin
     timed = time_beside_stream({work}, arrays, sites * bytes_of(universe.precision) / ranks.size(), ranks);
     return timed.seconds[0];
   });
+  const OutputNames& outputs = run.settings().matter->outputs;
+  const auto records_if = [&](bool is_wanted, int times) {
+    return is_wanted ? std::optional(median_seconds({[&] { run.records(); }}, ranks, times)[0]) : std::nullopt;
+  };
   return {.side = universe.geometry.side,
           .single = universe.precision == Precision::single,
           .evolver = universe.scheme.name,
@@ -30,9 +34,8 @@ ModelSpeed speed_of_model(const std::string& model, const std::vector<std::strin
           .step = seconds,
           .averages = median_seconds({[&] { run.averages(); }}, ranks, 5)[0],
           .spectra = median_seconds({[&] { run.spectra(); }}, ranks, 3)[0],
-          .catalogues = run.settings().matter->outputs.listings.empty()
-                            ? std::optional<double>()
-                            : median_seconds({[&] { run.catalogues(); }}, ranks, 3)[0]};
+          .catalogues = records_if(!outputs.listings.empty(), 3),
+          .delta_n = records_if(!outputs.tables.empty(), 1)};
 }
 
 Report bench_model(const std::string& model, const std::vector<std::string>& arguments, const Communicator& ranks) {
@@ -46,6 +49,7 @@ Report bench_model(const std::string& model, const std::vector<std::string>& arg
   report.add("seconds_per_averages", speed.averages);
   report.add("seconds_per_spectra", speed.spectra);
   if (speed.catalogues) report.add("seconds_per_catalogues", *speed.catalogues);
+  if (speed.delta_n) report.add("seconds_for_delta_n", *speed.delta_n);
   return report;
 }
 

@@ -131,6 +131,7 @@ PYBIND11_MODULE(_core, core) {
       .def("store_model", store_model)
       .def("start", &Session::start, in_library)
       .def("resume", &Session::resume, in_library)
+      .def("linear", &Session::linear, in_library)
       .def("close", &Session::close, in_library)
       .def("facts", &Session::facts, in_library)
       .def("take_warnings", take_warnings)

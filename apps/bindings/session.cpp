@@ -10,6 +10,7 @@
 #include "templat/core/environment.hpp"
 #include "templat/core/hash.hpp"
 #include "templat/io/files.hpp"
+#include "templat/simulation/linear.hpp"
 #include "templat/simulation/output/hdf5_output.hpp"
 #include "templat/simulation/run_loop.hpp"
 
@@ -177,6 +178,17 @@ RunFacts Session::facts() {
     facts.own_shape.push_back(lattice.local[axis]);
   }
   return facts;
+}
+
+std::map<std::string, Session::Columns> Session::linear(const std::string& model,
+                                                        const std::vector<std::string>& arguments) {
+  parts_->rendezvous.meet(concat("linear(", model, " ", join(arguments, " "), ")"));
+  const Listener listener{{}, parts_->options(*this).on_warning};
+  const Listening listening(listener);
+  std::map<std::string, Columns> tables;
+  for (const ResultTable& table : solve_linear(model, arguments, false, parts_->ranks))
+    for (const auto& [name, unit, values] : table.columns) tables[table.name].emplace_back(name, unit, values);
+  return tables;
 }
 
 std::vector<std::string> Session::take_warnings() { return std::exchange(parts_->warnings, {}); }

@@ -8,6 +8,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <tuple>
 
 #include "sites.hpp"
 
@@ -60,6 +61,9 @@ class Session {
   void start(const std::string& model, const std::vector<std::string>& arguments);
   void resume(const std::string& checkpoint, const std::vector<std::string>& arguments);
   void close();
+  /// The tables of `templat linear`, which needs no run. Each column is its name, its unit and its values.
+  using Columns = std::vector<std::tuple<std::string, std::string, std::vector<double>>>;
+  std::map<std::string, Columns> linear(const std::string& model, const std::vector<std::string>& arguments);
 
   [[nodiscard]] double t() const { return t_; }
   [[nodiscard]] double a() const { return a_; }

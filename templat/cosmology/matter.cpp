@@ -78,6 +78,10 @@ bool Matter::has_only_kernels() const {
   return std::all_of(sectors.begin(), sectors.end(), std::mem_fn(&Sector::has_only_kernels));
 }
 
+bool Matter::may_end_run() const {
+  return std::any_of(sectors.begin(), sectors.end(), std::mem_fn(&Sector::may_end_run));
+}
+
 std::vector<int> Matter::pass_depths() const {
   if (!universe.expansion.is_prescribed() || universe.uses_runge_kutta() || universe.character.has_moving_table ||
       follower() != nullptr || between_steps() != nullptr || !has_only_kernels())
@@ -94,6 +98,8 @@ MeanMatter Matter::homogeneous_matter(double a) const {
 }
 
 Frequencies Matter::frequencies(const Probe& probe) const {
+  // Substeps follow every oscillation, which leaves the Hubble friction of 3 in each e-fold.
+  if (universe.expansion.counts_efolds) return {.decay = 3};
   Frequencies highest;
   for (const auto& sector : sectors) {
     const Frequencies own = sector->frequencies(probe);

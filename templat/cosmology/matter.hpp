@@ -18,9 +18,11 @@ struct OutputNames {
   std::vector<std::string> series;
   std::vector<std::string> spectra;
   std::vector<std::string> listings;
+  std::vector<std::string> tables;
   std::vector<std::string> binned_spectra;  ///< Those that keep their bins under saveUnbinnedSpectra.
   std::vector<std::string> snapshots;       ///< The labels that a key may list.
   std::vector<std::string> own_snapshots;   ///< Labels that a sector's own keys have asked for.
+  std::vector<std::string> last_snapshots;  ///< Labels that are written at the last step only.
   std::vector<std::string> for_conditions;  ///< The names that stopWhen and snapshotWhen may hold.
   std::vector<std::string> files_read;      ///< These must not be deleted with the outputs of an earlier run.
   /// What the figures call a field, by the name of its series, or a column, by SERIES/COLUMN.
@@ -79,6 +81,7 @@ class Matter {
   [[nodiscard]] std::vector<SpectrumName> spectrum_names() const;
   [[nodiscard]] bool reads_leading_momenta() const;
   [[nodiscard]] bool has_only_kernels() const;
+  [[nodiscard]] bool may_end_run() const;
   /// The numbers of steps that a pass may hold.
   [[nodiscard]] std::vector<int> pass_depths() const;
   [[nodiscard]] MeanMatter homogeneous_matter(double a) const;

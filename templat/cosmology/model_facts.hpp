@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <typeindex>
 #include <vector>
@@ -24,6 +25,7 @@ struct ModelFacts {
   bool uses_hubble = false;
   bool uses_core_factor = false;                  ///< Its potential holds the factor of doResolutionPreserving.
   bool has_table_of_two = false;                  ///< A table of two variables.
+  std::optional<double> first_horizon;            ///< a H of the homogeneous start, if kIROverH needs it.
   bool counts_from_big_bang = false;              ///< A fixed background then needs no H0.
   std::string directory;                          ///< Of the model's file, if it has one.
   std::string table_values;                       ///< Of all its tables, as text.

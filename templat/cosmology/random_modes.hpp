@@ -32,6 +32,16 @@ struct DrawingMode {
     const Array<double, 2> parts = stream.gaussian(place);
     return {parts[0], sign * parts[1]};
   }
+
+  /// Those of a field and of its momentum. If they are `fixed`, they make one travelling wave of the mean amplitude.
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION Array<Complex<double>, 2> pair(const RandomStream& first,
+                                                                      const RandomStream& second, bool fixed) const {
+    const Complex<double> one = gaussian(first);
+    const Complex<double> other = gaussian(second);
+    if (!fixed || sign == 0) return {one, other};
+    const Complex<double> scaled = std::sqrt(2 / norm_squared(one)) * one;
+    return {scaled, Complex<double>{0, (other * dagger(one))[1] < 0 ? -1.0 : 1.0} * scaled};
+  }
 };
 
 /// The factors of two independent Gaussians in a mode.
@@ -101,7 +111,7 @@ template <typename ModeAt>
 void draw_sites(Transform& transform, const Universe& universe, double factor, const ModeAt& mode_at,
                 bool cuts_off = true) {
   const DrawModes<ModeAt> draw{mode_at, universe.geometry.k_ir, cuts_off ? universe.cutoff : HUGE_VAL,
-                               factor / universe.geometry.sites()};
+                               universe.random_sign * factor / universe.geometry.sites()};
   if (universe.precision == Precision::single)
     for_each_mode<float, 3>("start.draw", transform, draw);
   else

@@ -72,7 +72,8 @@ struct VacuumModes {
 /// What the sectors can tell about a new run before its first step.
 struct Outlook {
   std::vector<VacuumModes> vacuum;
-  std::vector<std::string> faults;  ///< Warnings about the initial state itself.
+  double large_vacuum_share = 0.05;  ///< A vacuum with more of the energy is reported.
+  std::vector<std::string> faults;   ///< Warnings about the initial state itself.
 };
 
 /// What they expect to happen in it.
@@ -81,6 +82,7 @@ struct Prediction {
   std::function<double(double dx)> stable_step_with;
   std::vector<std::string> notes;  ///< For `templat check`.
   std::vector<std::string> warnings;
+  double extra_steps = 0;  ///< Work beyond the steps of dt and the usual measurements, as a number of steps.
 };
 
 /// A checkpoint or a CosmoLattice save file.
@@ -161,6 +163,7 @@ class SectorInternals {
   virtual void set_time(const Instant& /*now*/) {}
   virtual Follower* follower() { return nullptr; }
   virtual BetweenSteps* between_steps() { return nullptr; }
+  virtual SummedFirst* summed_first() { return nullptr; }
   /// The kernels that run only when the fields move, for the check of tuningPin.
   [[nodiscard]] virtual std::vector<std::string> moving_kernels() const { return {}; }
   /// Those that a released version used for this run. A pin that names one is ignored with a warning.
@@ -186,7 +189,13 @@ class SectorInternals {
   /// Is given the spectra that the run has recorded.
   virtual void remember(const Spectra& /*spectra*/, const Moment& /*moment*/) {}
 
+  /// Whether it is to be asked after every step if the run ends there.
+  [[nodiscard]] virtual bool may_end_run() const { return false; }
+  /// If the run is to end now, a sentence that says why.
+  virtual std::string reason_to_end(const Moment& /*moment*/) { return ""; }
+
   // Regridding.
+
   /// If not empty, why its fields cannot move to another lattice. It follows "because" in the message.
   [[nodiscard]] virtual std::string against_regridding() const { return ""; }
   /// On the old lattice, with the momenta at the time of the fields.

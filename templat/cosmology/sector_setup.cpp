@@ -67,6 +67,12 @@ void SectorSetup::add_output(std::vector<std::string>& names, const std::string&
   names.push_back(name);
 }
 
+void SectorSetup::add_spectrum(const std::string& name, const std::string& key) {
+  std::vector<std::string> others = outputs.spectra;
+  add_output(others, name, key);
+  add_output(outputs.binned_spectra, name, key);
+}
+
 bool SectorSetup::continues(const std::vector<std::string>& keys) const {
   return saved != nullptr && std::all_of(keys.begin(), keys.end(), [&](const std::string& key) {
            return input.parameters().resolved(key) == saved->parameter(key);

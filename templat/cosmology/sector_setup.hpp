@@ -45,6 +45,8 @@ struct SectorSetup {
   /// Declares a series or a spectrum that the key asks for, in that list of `outputs`. Refuses the key if the name is
   /// taken.
   void add_output(std::vector<std::string>& names, const std::string& name, const std::string& key);
+  /// The same for a spectrum that keeps its bins under saveUnbinnedSpectra.
+  void add_spectrum(const std::string& name, const std::string& key);
   /// Whether the run is from a saved state in which these keys had the values that they have been read with now. What
   /// a measurement has remembered holds only then.
   [[nodiscard]] bool continues(const std::vector<std::string>& keys) const;
@@ -67,8 +69,9 @@ struct SectorKind {
   void (*add_sectors)(SectorSetup& setup) = nullptr;
   /// Those of its snapshots that are not in the file snapshot_LABEL.h5.
   std::vector<SnapshotKind> snapshots;
-  /// If set, it adds to the facts of the model what its keys imply, before the expansion is read.
-  void (*add_facts)(Input& input, ModelFacts& model) = nullptr;
+  /// If set, it adds to the facts of the model and to the universe what its keys imply, before the box and the
+  /// expansion are read.
+  void (*add_facts)(Input& input, Matter& matter, bool from_saved_state) = nullptr;
 };
 
 /// Those that every run is offered. Filled before `main` starts.

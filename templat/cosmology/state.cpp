@@ -207,7 +207,8 @@ void State::allocate(const Lattice<3>& lattice, bool with_spares, int ghost_widt
     group.momentum_changes = make(has_rate_arrays(group) ? momenta : 0);
     group.spare_fields = make(has_spare ? fields : 0);
     group.spare_momenta = make(has_spare && (!is_staged || group.reads_momenta) ? momenta : 0);
-    for (const Storages* list : {&group.fields, &group.momenta, &group.spare_fields, &group.spare_momenta})
+    for (const Storages* list :
+         {&group.fields, &group.momenta, &group.field_changes, &group.spare_fields, &group.spare_momenta})
       for (const SharedStorage& array : *list) array->promise_changes_together();
   }
   for (Memo& memo : memos) memo.array = std::make_shared<FieldStorage>(lattice.decomposition(), memo.element_bytes, 0);

@@ -13,6 +13,9 @@ struct ProgramUnits {
   double alpha = 0;
   double f_star = 0;      ///< GeV
   double omega_star = 0;  ///< GeV
+
+  /// (f_star / m_p)^2, which is 8 pi G in these units. For the library's own use.
+  [[nodiscard]] double gravity() const { return (f_star / planck_mass) * (f_star / planck_mass); }
 };
 
 namespace detail {

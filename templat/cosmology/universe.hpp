@@ -49,6 +49,8 @@ struct Character {
   bool has_moving_table = false;  ///< That time changes a table, of which a pass cannot keep a copy.
   bool is_regridded = false;      ///< It moves to another lattice at some time.
   bool has_constraint = true;     ///< The Friedmann equation holds, or in flat space the energy stays constant.
+  bool has_gravity = false;       ///< The fields feel the perturbations of spacetime that they cause.
+  bool has_inflated = false;      ///< It is, or goes on from, a run of inflation, whose long modes freeze.
 
   /// Whether a new run has modes other than the homogeneous one.
   [[nodiscard]] bool is_inhomogeneous() const { return has_vacuum || has_shaped_start || is_stirred; }
@@ -74,11 +76,18 @@ struct Universe {
   /// The factors of the initial fluctuations of all fields, and of all momenta.
   double field_noise = 1;
   double momentum_noise = 1;
+  double random_sign = 1;                                        ///< Of all Gaussian numbers of the start.
+  double gravity_off = std::numeric_limits<double>::infinity();  ///< The key tGravityOff.
+  bool fixes_amplitudes = false;  ///< The vacuum modes of scalars have random phases only.
   SpectrumSettings spectra;
   FormulaNames names;
   Character character;
 
   [[nodiscard]] double beta() const { return std::pow(units.f_star / units.omega_star, 2); }
+  /// A stored momentum is a to this power times its field's derivative by cosmic time. In e-folds a^3 would overflow.
+  [[nodiscard]] double momentum_power() const { return expansion.counts_efolds ? 0 : 3; }
+  /// In the step from that time.
+  [[nodiscard]] bool has_gravity_at(double t) const { return character.has_gravity && t < gravity_off - 1e-9 * dt; }
   [[nodiscard]] bool uses_runge_kutta() const { return scheme.family == Scheme::Family::runge_kutta; }
   [[nodiscard]] bool allows_fluctuations() const {
     return cutoff >= geometry.k_ir && (field_noise != 0 || momentum_noise != 0);

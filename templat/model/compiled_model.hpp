@@ -6,6 +6,7 @@
 #include "templat/physics/defects/fused_moments.hpp"
 #include "templat/physics/gauge/gauge_kick.hpp"
 #include "templat/physics/gauge/gauge_moments.hpp"
+#include "templat/physics/inflation/compiled_inflation.hpp"
 #include "templat/physics/scalars/compiled_site_kernels.hpp"
 #include "templat/physics/scalars/compiled_sweep_kernels.hpp"
 
@@ -27,6 +28,12 @@ concept TakesCoreFactor = requires(Model& model) {
 
 /// States which fields a model has. With `reads_start`, it also reads their homogeneous values.
 void state_content(const GaugeContent& content, bool reads_start, ModelSetup& setup);
+
+#ifdef TEMPLAT_ONLY_PRECISION
+constexpr bool is_compiled_in_double = sizeof(TEMPLAT_ONLY_PRECISION) == sizeof(double);
+#else
+constexpr bool is_compiled_in_double = true;
+#endif
 
 /// Returns use(T()) for the type of that precision. A model file is compiled for one alone.
 template <typename Use>
@@ -138,6 +145,24 @@ class CompiledModel final : public ScalarModel {
 
   [[nodiscard]] std::shared_ptr<const SiteKernels> site_kernels(Precision precision) const override {
     return make<AtSites, SiteKernels>(precision, *model_);
+  }
+  [[nodiscard]] std::shared_ptr<const InflationKernels> inflation_kernels() const override {
+    if constexpr (can_sweep && is_compiled_in_double)
+      return std::make_shared<KernelsOfInflation<ModelSlopes<Model>>>(ModelSlopes<Model>{*model_},
+                                                                      problem_of<Model>({}));
+    return nullptr;
+  }
+  [[nodiscard]] std::vector<double> second_derivatives([[maybe_unused]] const std::vector<double>& phi) const override {
+    std::vector<double> matrix;
+    if constexpr (can_sweep) {
+      constexpr int count = content.singlets;
+      Array<double, count> values{};
+      std::copy_n(phi.begin(), count, values.values);
+      for (int i = 0; i < count; ++i)
+        for (int j = 0; j < count; ++j)
+          matrix.push_back(j < i ? matrix[j * count + i] : second_derivative_at(*model_, values, i, j));
+    }
+    return matrix;
   }
 
  private:

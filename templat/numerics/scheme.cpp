@@ -69,19 +69,27 @@ std::vector<Scheme> make_schemes() {
   return all;
 }
 
+/// That by which a Runge-Kutta step multiplies exp(i omega t).
+std::complex<double> factor_of_step(const Scheme& scheme, double phase) {
+  std::complex<double> value = 1;
+  std::complex<double> change = 0;
+  for (const RungeKuttaStage& stage : scheme.stages) {
+    change = stage.keep * change + std::complex(0.0, phase) * value;
+    value += stage.advance * change;
+  }
+  return value;
+}
+
 }  // namespace
+
+double power_exponent(const Scheme& scheme, double phase) { return std::log(std::norm(factor_of_step(scheme, phase))); }
 
 double oscillation_error(const Scheme& scheme, double phase, double steps) {
   if (!(phase > 1e-4)) return 0;
   if (phase >= scheme.stability_bound) return HUGE_VAL;
   if (scheme.family == Scheme::Family::runge_kutta) {
-    std::complex<double> value = 1;
-    std::complex<double> change = 0;
-    for (const RungeKuttaStage& stage : scheme.stages) {
-      change = stage.keep * change + std::complex(0.0, phase) * value;
-      value += stage.advance * change;
-    }
-    return std::max(std::abs(std::expm1(steps * std::log(std::norm(value)))), std::abs(std::arg(value) / phase - 1));
+    return std::max(std::abs(std::expm1(steps * power_exponent(scheme, phase))),
+                    std::abs(std::arg(factor_of_step(scheme, phase)) / phase - 1));
   }
   // A step is a matrix that moves the point (x, p) along an ellipse, where the exact orbit is a circle.
   std::array<double, 2> x{1, 0};

@@ -31,6 +31,9 @@ struct Scheme {
 /// whichever is larger. Only that of Runge-Kutta grows with the `steps`. Infinite if the step is unstable.
 double oscillation_error(const Scheme& scheme, double phase, double steps);
 
+/// The logarithm of the factor by which one Runge-Kutta step changes the power of such an oscillation.
+double power_exponent(const Scheme& scheme, double phase);
+
 /// In the order of the numbers that the key `evolver` accepts.
 const std::vector<Scheme>& schemes();
 const Scheme& scheme_named(const std::string& name);

@@ -142,7 +142,11 @@ KOKKOS_FORCEINLINE_FUNCTION Lanes<float> subtract_product(Lanes<float> x, Lanes<
   TEMPLAT_LANE_WISE(fnmadd_ps(x, y, z), subtract_product<float>(x[i], y[i], z[i]));
 }
 KOKKOS_FORCEINLINE_FUNCTION Lanes<double> square_root(Lanes<double> x) {
+#ifdef __AVX512F__
+  return _mm512_maskz_sqrt_pd(0xff, x);  // GCC 12 takes the form without a mask for a use of something undefined.
+#else
   TEMPLAT_LANE_WISE(sqrt_pd(x), std::sqrt(x[i]));
+#endif
 }
 KOKKOS_FORCEINLINE_FUNCTION Lanes<float> square_root(Lanes<float> x) { TEMPLAT_LANE_WISE(sqrt_ps(x), std::sqrt(x[i])); }
 // NOLINTEND(portability-simd-intrinsics)

@@ -128,10 +128,11 @@ bool Run::step(bool to_be_read) {
       return outputs_ && step == last_step_ && !settings().output.save_prefix.empty();
     };
     needs_opening_ = is_backup_due(next) || is_final_save_due(next) || is_regrid_due(next) || !reason.empty();
-    is_readable_ = needs_opening_ || to_be_read || is_anything_due(next);
+    is_readable_ = needs_opening_ || to_be_read || is_anything_due(next) || matter().may_end_run();
     advance_evolver(needs_opening_ ? Then::save : is_readable_ ? Then::measure : Then::go_on);
     state_.is_recorded = false;
 
+    end_if_asked_by_sector();
     regrid_if_due();
     record_regrids();
     // Saving comes first: a resumed run measures this step again.
@@ -141,6 +142,15 @@ bool Run::step(bool to_be_read) {
     record();
   });
   return reason.empty();
+}
+
+void Run::end_if_asked_by_sector() {
+  for (const auto& sector : matter().sectors)
+    if (const std::string reason = sector->may_end_run() ? sector->reason_to_end(evolver_->moment()) : "";
+        !reason.empty()) {
+      state_.stop_step = last_step_ = clock().step;
+      say(reason);
+    }
 }
 
 void Run::stop(const std::string& reason) {
@@ -206,7 +216,9 @@ void Run::record() {
   time_.book(TimeLedger::averages);
   if (is_due(schedule.spectra, step)) record_spectra(now);
 
-  const std::vector<std::string>& labels = settings().output.snapshot_labels;
+  std::vector<std::string> labels = settings().output.snapshot_labels;
+  for (const std::string& label : matter().outputs.last_snapshots)
+    if (step != last_step_) std::erase(labels, label);
   if (!outputs_ || labels.empty() || !(triggered || is_due(schedule.snapshots, step))) return;
   outputs_->snapshots().write(labels, "", matter(), now.moment, now.moment.t, clock().dt);
   time_.book(written_last_ = TimeLedger::snapshots);
@@ -243,6 +255,8 @@ bool Run::record_averages(Measured& now) {
 void Run::record_spectra(const Measured& now) {
   const Spectra spectra = matter().spectra(now);
   for (const auto& sector : matter().sectors) sector->remember(spectra, now.moment);
+  for (const ResultTable& table : spectra.tables)
+    if (outputs_) outputs_->record(now.moment.t, table);
   if (outputs_) outputs_->record(now.moment.t, spectra.sets);
   if (outputs_ && !spectra.rows.empty()) outputs_->record(now.moment.t, spectra.rows);
   // Another lattice would not mend power that the step has made.

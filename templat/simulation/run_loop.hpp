@@ -117,6 +117,8 @@ class Run {
   /// Records a RunError in the files, with its likely cause, and refuses any work after one.
   void guard(const std::function<void()>& work);
   void advance_evolver(Then then);
+  /// Makes the present step the last, if a sector has a reason.
+  void end_if_asked_by_sector();
   [[nodiscard]] bool is_due(std::int64_t interval, std::int64_t step) const {
     return is_multiple(interval, step) || step == last_step_;
   }

@@ -276,6 +276,8 @@ std::map<std::string, std::map<std::string, std::vector<double>>> Simulation::sp
     all[set.id.name] = {{"k", set.bins.k_centre}, {"k_mean", set.bins.k_mean}, {"multiplicity", set.bins.multiplicity}};
     for (const BinColumn& column : value_columns(set)) all[set.id.name][column.name] = column.values;
   }
+  for (const ResultTable& table : found.tables)
+    for (const ResultTable::Column& column : table.columns) all[table.name][column.name] = column.values;
   for (const Row& row : found.rows)
     for (const Quantity& quantity : row.quantities) all[row.series][quantity.name] = {quantity.value};
   return all;

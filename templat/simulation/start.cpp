@@ -64,10 +64,21 @@ bool expanded_by_itself(const Checkpoint& saved) {
   return saved.parameter("expansion") != "false" && saved.parameter("fixedBackground") != "true";
 }
 
+/// Takes a state that was saved in e-folds, with derivatives by cosmic time, to the momenta and the a' of program time.
+void leave_efolds(Matter& matter, EvolverState& evolver) {
+  evolver.a_dot *= std::pow(evolver.a, matter.universe.units.alpha);
+  for (const State::Place& place : matter.state.places) {
+    if (!place.is_momentum()) continue;
+    place.array()->begin_writing();
+    set_sites(place.array()->owned(), 0, {{std::pow(evolver.a, 3), place.array()->owned()}});
+  }
+}
+
 /// A new run may differ from the saved one in its step, its evolver and, where that makes sense, its expansion.
 RunState loaded_state(Request& request, const RunSettings& settings, Matter& matter) {
   const Checkpoint& saved = *request.saved;
   EvolverState evolver = saved.state.evolver;
+  if (saved.counts_efolds() && !matter.universe.expansion.counts_efolds) leave_efolds(matter, evolver);
   const double t = evolver.clock.time();
   if (evolver.clock.dt != settings.universe().dt)
     evolver.earlier_steps += std::exchange(evolver.clock, {t, settings.universe().dt, 0}).step;
@@ -109,13 +120,13 @@ bool has_finished_early(const Checkpoint& saved, const RunSettings& settings) {
   return record && record->status == "finished" && record->last_time == clock.time();
 }
 
-/// A run that stopWhen has ended stays ended, unless it is given another condition.
+/// A run that stopWhen or the end of inflation has ended stays ended, unless it is given another condition.
 bool keep_stop(Request& request, RunSettings& settings, const Communicator& ranks) {
   RunState& state = request.saved->state;
   if (request.continues_outputs && ranks.root_finds([&] { return has_finished_early(*request.saved, settings); }))
     state.stop_step = state.evolver.clock.step;
-  if (!request.resumes || value_of(settings.resolved, "stopWhen") != request.saved->parameter("stopWhen"))
-    state.stop_step = 0;
+  for (const char* key : {"stopWhen", "stopAtEndOfInflation"})
+    if (!request.resumes || value_of(settings.resolved, key) != request.saved->parameter(key)) state.stop_step = 0;
   if (state.stop_step > 0)
     settings.universe().t_max = std::min(settings.universe().t_max, state.evolver.clock.time_at(state.stop_step));
   return state.stop_step > 0;
@@ -195,8 +206,10 @@ Plan plan_run(Request& request, const Communicator& ranks) {
     at_the_end = settings.universe().t_max < t + settings.universe().dt / 2;
     if (at_the_end)
       warn(request.saved->path +
-           (has_stopped ? " has ended, because stopWhen held. Give stopWhen=0, or another condition, to go on."
-                        : " is at tMax already. Give a later tMax to go on."));
+           (!has_stopped ? " is at tMax already. Give a later tMax to go on."
+            : settings.matter->may_end_run()
+                ? " has ended with inflation, or by stopWhen. Give stopAtEndOfInflation=false to go on."
+                : " has ended, because stopWhen held. Give stopWhen=0, or another condition, to go on."));
   }
   Footprint footprint = settings.matter->plan_footprint(ranks, parameters.origin_of("N"));
   if (const std::optional<Diffusion>& diffusion = settings.matter->diffusion)

@@ -4,7 +4,7 @@
 
 #include "laboratory.hpp"
 #include "templat/model/registry.hpp"
-#include "templat/physics/scalars/resonance.hpp"
+#include "templat/physics/inflation/resonance.hpp"
 #include "templat/simulation/advice/constraint_watch.hpp"
 #include "templat/simulation/advice/forecast.hpp"
 #include "templat/simulation/advice/resolution_watch.hpp"

@@ -3,11 +3,6 @@
 #include <cmath>
 
 namespace templat::detail {
-namespace {
-
-double gravity(const ProgramUnits& units) { return std::pow(units.f_star / planck_mass, 2); }
-
-}  // namespace
 
 double Expansion::prescribed_a(double t) const {
   if (kind == Kind::none) return 1;
@@ -28,17 +23,17 @@ double Expansion::hubble(double a, double a_dot) const { return a_dot / std::pow
 double Expansion::acceleration(const MeanMatter& matter, double a) const {
   if (is_prescribed()) return 0;
   const double alpha = units.alpha;
-  return gravity(units) * std::pow(a, 2 * alpha + 1) / 6 * ((2 * alpha - 1) * matter.density - 3 * matter.pressure);
+  return units.gravity() * std::pow(a, 2 * alpha + 1) / 6 * ((2 * alpha - 1) * matter.density - 3 * matter.pressure);
 }
 
 double Expansion::a_dot_squared_for(double density, double a) const {
-  return gravity(units) * std::pow(a, 2 * units.alpha + 2) * density / 3;
+  return units.gravity() * std::pow(a, 2 * units.alpha + 2) * density / 3;
 }
 
 double Expansion::constrained_a_dot(const MeanMatter& matter, double a) const {
   const double minimal = a_dot_squared_for(matter.density, a);
   if (!non_minimal) return std::sqrt(minimal);
-  const double linear = gravity(units) * std::pow(a, units.alpha + 1) * matter.per_hubble / 6;
+  const double linear = units.gravity() * std::pow(a, units.alpha + 1) * matter.per_hubble / 6;
   return (linear + std::sqrt(linear * linear + planck_factor(matter) * minimal)) / planck_factor(matter);
 }
 
@@ -61,11 +56,11 @@ double Expansion::prescribed_ricci(double a) const {
 double Expansion::ricci(const MeanMatter& matter, double a) const {
   if (is_prescribed()) return prescribed_ricci(a);
   const double trace = matter.density - 3 * matter.pressure + matter.extra_trace;
-  return gravity(units) * trace / (1 - gravity(units) * matter.trace_per_ricci);
+  return units.gravity() * trace / (1 - units.gravity() * matter.trace_per_ricci);
 }
 
 double Expansion::planck_factor(const MeanMatter& matter) const {
-  return is_prescribed() ? 1 : 1 - gravity(units) * matter.per_hubble_squared / 3;
+  return is_prescribed() ? 1 : 1 - units.gravity() * matter.per_hubble_squared / 3;
 }
 
 // With a coupling to the curvature, the equation is (a^(1 - alpha) a')' = a^(2 + alpha) R / 6.

@@ -27,6 +27,10 @@ struct Expansion {
   /// The energy depends on time, and so does work that a'' leaves out. a' then comes from the Friedmann equation.
   bool driven = false;
   bool energy_holds_hubble = false;
+  /// Every stage needs the Hubble rate of the Friedmann equation before its forces. Such an expansion is `driven` too.
+  bool is_solved_first = false;
+  /// The time t is ln a, and not program time. A prime is then the derivative by cosmic time.
+  bool counts_efolds = false;
   /// a and a' at a time, for a fixed background that is no power law, and the key that gave them.
   std::function<std::array<double, 2>(double)> given;
   std::string given_by;

@@ -23,6 +23,8 @@ struct MeanMatter {
     if (term < 0) negative_part += term;
   }
 
+  /// -H' / H^2 of the expansion that it drives, which accelerates while this is below 1.
+  [[nodiscard]] double epsilon() const { return 1.5 * (density + pressure) / density; }
   /// The sum of the magnitudes of the terms.
   [[nodiscard]] double size() const { return density - 2 * negative_part; }
 };

@@ -88,6 +88,23 @@ struct SpectrumSet {
   SpectrumName id;
   Bins bins;
   std::vector<Spectrum> spectra;
+  bool has_plain_columns = false;  ///< Its file has the mean k and no spreads, whatever spectraVerbosity says.
+};
+
+/// Columns of one length that are no spectrum, such as a probability density.
+struct ResultTable {
+  struct Column {
+    std::string name;
+    std::string unit;
+    std::vector<double> values;
+  };
+  std::string name;
+  std::vector<Column> columns;
+
+  /// One value for each column.
+  void add_row(const std::vector<double>& values) {
+    for (std::size_t j = 0; j < columns.size(); ++j) columns[j].values.push_back(values[j]);
+  }
 };
 
 /// On the bins of a finer lattice in the same box, with NaN in those that it lacks.
@@ -110,6 +127,7 @@ struct Averages {
 struct Spectra {
   std::vector<SpectrumSet> sets;
   std::vector<Row> rows;  ///< Series that are taken with the spectra.
+  std::vector<ResultTable> tables;
 };
 
 /// A list of things at one time, such as objects. Each rank has some rows, which follow those of the rank before it.

@@ -90,9 +90,22 @@ struct Stage {
   bool needs_sums = true;
   /// If set, the matter leaves its stress at this scale factor for the follower.
   std::optional<double> stress_at;
+  // These two are set if the expansion is solved first.
+  double hubble = 0;
+  double earlier_advance = 0;  ///< That of the stage before.
 
   /// For the tuner: these move different amounts of memory.
   [[nodiscard]] const char* kind() const { return keep == 0 ? " first stage" : last ? " last stage" : " stage"; }
+};
+
+/// Matter whose forces hold means over the lattice, so that it is summed before every stage. All is collective.
+class SummedFirst {
+ public:
+  virtual ~SummedFirst() = default;
+  /// Those of the state as it is. The next stage uses them.
+  virtual Sums sums_for_stage(bool opens_step) = 0;
+  /// The substeps of a step of `dt` e-folds, once the sums have opened it.
+  virtual std::int64_t substeps(const Instant& now, double dt) = 0;
 };
 
 class Dynamics {
@@ -123,6 +136,8 @@ class Dynamics {
   virtual Sums sums(const Moment& moment) = 0;
   [[nodiscard]] virtual MeanMatter mean_matter(const Sums& sums, double a) const = 0;
 
+  /// Null unless the expansion is solved first.
+  virtual SummedFirst* summed_first() { return nullptr; }
   /// Whether a kick or a stage can leave the stress from its own loads, if asked to.
   [[nodiscard]] virtual bool leaves_stress() const { return false; }
   /// Whether the stress can be had only from a state that was observed.

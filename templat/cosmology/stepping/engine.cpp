@@ -231,9 +231,15 @@ MeanMatter Engine::mean_matter(const Sums& sums, double a) const {
   MeanMatter matter;
   for (std::size_t i = 0; i < sums.values.size(); ++i)
     if (const std::optional<double>& dilution = state_.sums[i].dilution)
-      matter.add(sums.values[i] / std::pow(a, *dilution), *dilution / 3 - 1);
+      matter.add(sums.values[i] / std::pow(a, state_.sums[i].is_diluted ? 0 : *dilution), *dilution / 3 - 1);
   for (const auto& sector : sectors_) sector->add_mean_matter(sums, a, matter);
   return matter;
+}
+
+SummedFirst* Engine::summed_first() {
+  for (const auto& sector : sectors_)
+    if (SummedFirst* const found = sector->summed_first()) return found;
+  return nullptr;
 }
 
 void Engine::continue_from(double a) {

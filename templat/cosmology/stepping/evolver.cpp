@@ -233,6 +233,8 @@ void Evolver::conservative_step(Then then) {
     velocity_verlet_step(then);
   else if (scheme_.family == Family::position_verlet)
     position_verlet_step(then);
+  else if (expansion_.is_solved_first)
+    solved_step(then);
   else
     for (std::size_t piece = 0; piece < weights_.size(); ++piece) runge_kutta_step(piece, then);
   may_put_off_ = false;

@@ -117,6 +117,9 @@ class Evolver {
   void velocity_verlet_step(Then then);
   void position_verlet_step(Then then);
   void runge_kutta_step(std::size_t piece, Then then);
+  /// In its place, if the expansion is solved first. The second sets the time of a stage, and solves for a' there.
+  void solved_step(Then then);
+  void solve_stage(double time);
 
   /// The equations may have kinks in time. Records which side of them this stage continues from. The matter is told
   /// once the follower has read it.

@@ -23,6 +23,8 @@ struct Pass {
   /// If set, the kick also leaves the stress of its fields, at this scale factor, in State::stress.
   std::optional<double> stress_at;
   ExactSink sink;  ///< Has a place for each sum of the state.
+
+  [[nodiscard]] bool is_solved_stage() const { return stage != nullptr && stage->hubble > 0; }
 };
 
 /// What one kernel is to do of a pass.

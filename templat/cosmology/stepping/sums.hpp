@@ -19,7 +19,9 @@ struct SumTerm {
   /// for dust, 4 for radiation, and 6 for the square of a canonical momentum. Absent if the mean is no energy.
   std::optional<double> dilution;
   Of of = Of::fields;
-  double factor = 1;  ///< For the library's own use: it multiplies what the kernels add up.
+  // The rest is for the library's own use.
+  double factor = 1;        ///< It multiplies what the kernels add up.
+  bool is_diluted = false;  ///< The mean is the energy density already.
 };
 
 /// The value of each SumTerm of a run.

@@ -12,7 +12,8 @@
 namespace templat::detail {
 namespace {
 
-void note_declarations(Input& input, ModelFacts& model) {
+void note_declarations(Input& input, Matter& matter, bool /*from_saved_state*/) {
+  ModelFacts& model = matter.model;
   if (has_declarations(input)) model.part<ScalarFacts>().declares_defects = model.counts_from_big_bang = true;
 }
 

@@ -141,6 +141,31 @@ void run_program_as(const Instruction* program, int length, const State& state, 
 
 }  // namespace
 
+void add_to_program(const Formula& formula, Program& program, const std::function<void(const Formula&)>& add_leaf) {
+  using Kind = Formula::Kind;
+  if (formula.kind == Kind::number) return program.push_back({Operation::number, 0, formula.value});
+  if (formula.kind == Kind::name || formula.kind == Kind::special_call) return add_leaf(formula);
+  if (formula.kind == Kind::product) {
+    // Its conditions come last.
+    program.push_back({Operation::number, 0, 1});
+    for (const bool conditions : {false, true})
+      for (std::size_t i = 0; i < formula.operands.size(); ++i) {
+        if (is_condition(formula, i) != conditions) continue;
+        add_to_program(formula.operands[i], program, add_leaf);
+        program.push_back(instruction_of(conditions ? BinaryStep::mask : binary_step_of(formula, i)));
+      }
+    return;
+  }
+  add_to_program(formula.operands[0], program, add_leaf);
+  if (formula.operands.size() == 1) program.push_back(instruction_of(unary_step_of(formula)));
+  if (formula.kind == Kind::power && formula.operands[1].kind == Kind::number && formula.operands[1].value == 2)
+    return program.push_back({Operation::square});
+  for (std::size_t i = 1; i < formula.operands.size(); ++i) {
+    add_to_program(formula.operands[i], program, add_leaf);
+    program.push_back(instruction_of(binary_step_of(formula, i)));
+  }
+}
+
 void run_program(const Program& program, const State& state, const Block& target) {
   const Program folded = with_numbers_folded(program);
   const Buffer copy = Buffer::from_host("formula", folded);

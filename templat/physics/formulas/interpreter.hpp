@@ -32,6 +32,9 @@ using Program = std::vector<Instruction>;
 inline Instruction instruction_of(UnaryStep step) { return {Operation::unary, static_cast<int>(step)}; }
 inline Instruction instruction_of(BinaryStep step) { return {Operation::binary, static_cast<int>(step)}; }
 
+/// Appends the instructions of a formula. `add_leaf` appends those of each name and special call in it.
+void add_to_program(const Formula& formula, Program& program, const std::function<void(const Formula&)>& add_leaf);
+
 /// Writes its result to each of this rank's sites.
 void run_program(const Program& program, const State& state, const Block& target);
 

@@ -42,32 +42,14 @@ SharedStorage SiteFormulas::array_of(const SiteVariable& variable) {
 
 /// The argument of a mean or of a derivative is worked out on the way, in a pass of its own.
 void SiteFormulas::add(const Formula& formula, Program& program) {
-  using Kind = Formula::Kind;
-  if (formula.kind == Kind::number) return program.push_back({Operation::number, 0, formula.value});
-  if (formula.kind == Kind::name) return program.push_back(instruction_for(formula));
-  if (formula.kind == Kind::product) return add_product(formula, program);
-  if (formula.kind == Kind::special_call && formula.text == "mean")
-    return program.push_back({Operation::number, 0, mean_of(formula.operands[0])});
-  if (formula.kind == Kind::special_call) return add_derivative(formula, program);
-  add(formula.operands[0], program);
-  if (formula.operands.size() == 1) program.push_back(instruction_of(unary_step_of(formula)));
-  if (formula.kind == Kind::power && formula.operands[1].kind == Kind::number && formula.operands[1].value == 2)
-    return program.push_back({Operation::square});
-  for (std::size_t i = 1; i < formula.operands.size(); ++i) {
-    add(formula.operands[i], program);
-    program.push_back(instruction_of(binary_step_of(formula, i)));
-  }
-}
-
-/// Its conditions come last.
-void SiteFormulas::add_product(const Formula& product, Program& program) {
-  program.push_back({Operation::number, 0, 1});
-  for (const bool conditions : {false, true})
-    for (std::size_t i = 0; i < product.operands.size(); ++i) {
-      if (is_condition(product, i) != conditions) continue;
-      add(product.operands[i], program);
-      program.push_back(instruction_of(conditions ? BinaryStep::mask : binary_step_of(product, i)));
-    }
+  add_to_program(formula, program, [&](const Formula& leaf) {
+    if (leaf.kind == Formula::Kind::name)
+      program.push_back(instruction_for(leaf));
+    else if (leaf.text == "mean")
+      program.push_back({Operation::number, 0, mean_of(leaf.operands[0])});
+    else
+      add_derivative(leaf, program);
+  });
 }
 
 double SiteFormulas::mean_of(const Formula& formula) {

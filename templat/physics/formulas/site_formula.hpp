@@ -24,7 +24,7 @@ class SiteFormulas {
 
  private:
   void add(const Formula& formula, Program& program);
-  void add_product(const Formula& product, Program& program);
+
   void add_derivative(const Formula& call, Program& program);
   double mean_of(const Formula& formula);
   Instruction instruction_for(const Formula& name);

@@ -15,8 +15,6 @@ namespace {
 
 using namespace detail;
 
-constexpr int most_fields = 128;
-
 std::string row_key(int row) { return concat("massMatrixRow", row); }
 
 /// Masses squared spread evenly from 1 to 2, with couplings that fall off with distance.
@@ -117,7 +115,7 @@ std::vector<Key> MassMatrixModel::keys() {
 
 MassMatrixModel::MassMatrixModel(ModelSetup& setup) {
   Input input(setup.parameters(), keys());
-  const auto fields = static_cast<int>(input.integer("nFields", 2, most_fields));
+  const auto fields = static_cast<int>(input.integer("nFields", 2, most_matrix_fields));
   auto& scalars = setup.facts().part<ScalarFacts>();
   scalars.content.singlets = fields;
   scalars.amplitudes = for_each_field(setup.parameters(), "initial_amplitudes", fields, std::nullopt);

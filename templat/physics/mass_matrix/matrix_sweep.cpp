@@ -233,6 +233,12 @@ class MatrixModel final : public ScalarModel {
   [[nodiscard]] std::shared_ptr<const SiteKernels> site_kernels(Precision precision) const override {
     return matrix_site_kernels(fields_, matrix_, precision);
   }
+  [[nodiscard]] std::shared_ptr<const InflationKernels> inflation_kernels() const override {
+    return matrix_inflation_kernels(fields_, matrix_);
+  }
+  [[nodiscard]] std::vector<double> second_derivatives(const std::vector<double>& /*phi*/) const override {
+    return matrix_;
+  }
 
  private:
   /// The step and the measurements share one object, and with it the memory for the slopes.

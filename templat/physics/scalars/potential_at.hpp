@@ -48,21 +48,29 @@ KOKKOS_FORCEINLINE_FUNCTION PotentialAt<Model, T> potential_at(const Model& mode
   return result;
 }
 
-/// The second derivative of V by each of its arguments.
+/// The second derivative of V by two of its arguments.
+template <typename Model>
+KOKKOS_FORCEINLINE_FUNCTION double second_derivative_at(const Model& model,
+                                                        const Array<double, variable_count<Model>>& phi, int first,
+                                                        int second) {
+  using Inner = Dual<double, 1>;
+  using Number = Dual<Inner, 1>;
+  Array<Number, variable_count<Model>> variables;
+  TEMPLAT_UNROLL
+  for (int f = 0; f < variable_count<Model>; ++f) {
+    variables[f] = f == second ? Number::variable(Inner(phi[f]), 0) : Number(phi[f]);
+    if (f == first) variables[f].value = Inner::variable(phi[f], 0);
+  }
+  return total_of(model.potential(variables)).slope[0].slope[0];
+}
+
+/// That by each of its arguments twice.
 template <typename Model>
 KOKKOS_INLINE_FUNCTION Array<double, variable_count<Model>> curvatures_at(
     const Model& model, const Array<double, variable_count<Model>>& phi) {
-  using Inner = Dual<double, 1>;
-  using Number = Dual<Inner, 1>;
   Array<double, variable_count<Model>> curvatures{};
   TEMPLAT_UNROLL
-  for (int varied = 0; varied < variable_count<Model>; ++varied) {
-    Array<Number, variable_count<Model>> variables;
-    TEMPLAT_UNROLL
-    for (int f = 0; f < variable_count<Model>; ++f) variables[f] = phi[f];
-    variables[varied] = Number::variable(Inner::variable(phi[varied], 0), 0);
-    curvatures[varied] = total_of(model.potential(variables)).slope[0].slope[0];
-  }
+  for (int f = 0; f < variable_count<Model>; ++f) curvatures[f] = second_derivative_at(model, phi, f, f);
   return curvatures;
 }
 

@@ -14,6 +14,7 @@ namespace templat::detail {
 class SweepKernels;
 class SweepMeasurements;
 class SiteKernels;
+class InflationKernels;
 
 enum class SweepStyle {
   none,       ///< The model has no fused sweep.
@@ -59,6 +60,11 @@ class ScalarModel {
     return nullptr;
   }
   [[nodiscard]] virtual std::shared_ptr<const SiteKernels> site_kernels(Precision precision) const = 0;
+
+  // These two are for canonical real scalars alone, and in double. Another model has neither.
+  [[nodiscard]] virtual std::shared_ptr<const InflationKernels> inflation_kernels() const { return nullptr; }
+  /// All second derivatives of the potential, row by row.
+  [[nodiscard]] virtual std::vector<double> second_derivatives(const std::vector<double>& /*phi*/) const { return {}; }
 };
 
 }  // namespace templat::detail

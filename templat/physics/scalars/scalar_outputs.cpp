@@ -55,7 +55,8 @@ void ScalarSector::add_averages(const Moment& moment, Averages& averages) {
     averages.rows.push_back(moments_row(scalar_name(f), phi, pi.times(scalar_velocity(universe())(a))));
     sums[kinetic_sum] += kinetic;
     sums[gradient_sum] += gradient;
-    averages.energies.push_back({concat("E^kin_scal", f), energy_unit, kinetic / std::pow(a, 6)});
+    averages.energies.push_back(
+        {concat("E^kin_scal", f), energy_unit, kinetic / std::pow(a, 2 * universe().momentum_power())});
     averages.energies.push_back({concat("E^grad_scal", f), energy_unit, gradient / (a * a)});
     typical[f] = {std::copysign(std::sqrt(phi.mean_square()), phi.mean), kinetic != 0 || gradient != 0};
   }
@@ -121,7 +122,8 @@ Block ScalarSector::level_momentum(const State::Place& momentum, const Moment& m
 }
 
 Density::OfField ScalarSector::energy_weights(double a) const {
-  return {.pi_squared = 0.5 / std::pow(a, 6), .gradient_squared = 0.5 / std::pow(a * universe().geometry.dx, 2)};
+  return {.pi_squared = 0.5 / std::pow(a, 2 * universe().momentum_power()),
+          .gradient_squared = 0.5 / std::pow(a * universe().geometry.dx, 2)};
 }
 
 Block ScalarSector::write(const Moment& moment, int field, const Density::OfField& weights) {

@@ -62,6 +62,7 @@ struct ScalarPhysics : ScalarFacts {
   std::vector<std::optional<ExternalSpectrum>> external;  ///< Where one is absent, the field starts in its vacuum.
   bool has_default_start = true;
   bool homogeneous = false;
+  bool has_bunch_davies = false;  ///< Another sector then draws the vacuum.
   bool first_is_homogeneous = false;
   NetworkStart network = NetworkStart::none;  ///< What ICtype_S says.
   std::map<int, NetworkPart> network_parts;   ///< By the arrays that start so.
@@ -84,7 +85,8 @@ struct ScalarPhysics : ScalarFacts {
   [[nodiscard]] double potential_factor(double a) const { return stretches_itself ? 1 : stretch(a); }
 
   [[nodiscard]] bool fluctuates(int singlet) const {
-    return universe.allows_fluctuations() && !homogeneous && !(singlet == 0 && first_is_homogeneous);
+    return universe.allows_fluctuations() && !homogeneous && !has_bunch_davies &&
+           !(singlet == 0 && first_is_homogeneous);
   }
 
   // The homogeneous start. The fields are the real scalars, and then the norms of the charged ones.

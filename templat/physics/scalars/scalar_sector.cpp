@@ -7,7 +7,6 @@
 #include "templat/io/text.hpp"
 #include "templat/physics/scalars/end_of_inflation.hpp"
 #include "templat/physics/scalars/force.hpp"
-#include "templat/physics/scalars/resonance.hpp"
 #include "templat/physics/scalars/scalar_start.hpp"
 #include "templat/physics/scalars/sweep_kernels.hpp"
 
@@ -34,7 +33,8 @@ void declare_scalar_keys(Keys& keys) {
         "This chooses the initial fluctuations of the real scalars. With `Default` each gets those of the vacuum, "
         "except that an axion starts homogeneous. `RandomWithMatter` gives them to an axion too, and `Homogeneous` "
         "gives none to any. `DefectsNetwork` and `DefectsWhiteNoise` are the random starts from which defects form: "
-        "see `lcorr` and `deltaNoise`. Those two can also fill a complex scalar that is declared to have strings.",
+        "see `lcorr` and `deltaNoise`. Those two can also fill a complex scalar that is declared to have strings. "
+        "`BunchDavies` is the vacuum of [inflation](inflation.md#the-start), in which the fields may mix.",
         KeyRole::start},
        {"ext_PS<i>", "none",
         "This file gives the initial spectrum of real scalar number i, counted from 0, in place of its vacuum. Each "
@@ -184,7 +184,7 @@ void ScalarSector::declare_state() {
   all.passing_bytes.emplace_back(
       [this](double array_bytes) { return physics.model->scratch_bytes(2 * count_ * array_bytes); });
 
-  all.add_sum({"kinetic", 6, SumTerm::Of::momenta});
+  all.add_sum({"kinetic", 6, SumTerm::Of::momenta, 1, universe().expansion.counts_efolds});
   all.add_sum({"gradient", 2, SumTerm::Of::gradients});
   all.add_sum({"potential", 0});
   for (int k = 0; k < coupled_sums && !physics.xis.empty(); ++k) all.add_sum({concat("coupled_", k)});
@@ -312,22 +312,6 @@ void ScalarSector::add_outlook(Outlook& outlook) const {
   for (int f = 0; f < count_; ++f)
     if (physics.fluctuates(f) && !physics.network_parts.contains(f) && !physics.external[f])
       outlook.vacuum.push_back({1, masses[f]});
-}
-
-void ScalarSector::predict(Prediction& prediction) const {
-  const std::optional<Resonance> resonance = predict_resonance(physics);
-  if (!resonance) {
-    prediction.notes.emplace_back(can_predict_resonance(physics) ? "resonance: none found that grows by more than e^4"
-                                                                 : "resonance: not predicted for this kind of run");
-    return;
-  }
-  prediction.notes.push_back(
-      concat("resonance: by t = ", rounded(resonance->until, 3), ", linear theory amplifies ", resonance->field,
-             " from k = ", rounded(resonance->least_k, 2), " to ", rounded(resonance->greatest_k, 2), ", most at ",
-             rounded(resonance->peak_k, 3), ", by e^", format_fixed(resonance->peak_exponent, 0),
-             "; the amplitude there grows at a mean rate of ", rounded(resonance->peak_rate, 2)));
-  if (const auto warning = resonance_warning(*resonance, universe(), prediction.stable_step_with))
-    prediction.warnings.push_back(*warning);
 }
 
 }  // namespace templat::detail

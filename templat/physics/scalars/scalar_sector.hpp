@@ -36,11 +36,9 @@ class ScalarSector final : public LibrarySector {
 
   [[nodiscard]] bool reads_leading_momenta() const override;
   [[nodiscard]] std::vector<int> pass_depths() const override;
-  [[nodiscard]] bool fuses(const Pass& pass) const override {
-    return !is_kicked_by_another && kicker(pass).fuses(pass);
-  }
+  [[nodiscard]] bool fuses(const Pass& pass) const override { return takes(pass) && kicker(pass).fuses(pass); }
   void kick(const Pass& pass) override {
-    if (!is_kicked_by_another) kicker(pass).kick(pass);
+    if (takes(pass)) kicker(pass).kick(pass);
   }
   void catch_up() override { kicker({}).catch_up(); }
   [[nodiscard]] std::vector<std::string> replaced_kernels() const override;
@@ -66,9 +64,10 @@ class ScalarSector final : public LibrarySector {
     physics.add_homogeneous_matter(a, matter);
   }
   void add_outlook(Outlook& outlook) const override;
-  void predict(Prediction& prediction) const override;
 
  private:
+  /// A stage whose Hubble rate was solved first is for the sector that has summed the fields.
+  [[nodiscard]] bool takes(const Pass& pass) const { return !is_kicked_by_another && !pass.is_solved_stage(); }
   [[nodiscard]] ScalarMethod& kicker(const Pass& pass) const {
     return pausing_sweep_ && pass.stage == nullptr ? *pausing_sweep_ : *method_;
   }

@@ -26,12 +26,17 @@ struct TwoGaussians {
   RandomStream first;
   RandomStream second;
   Geometry geometry;
+  bool fixed;
   std::int64_t known_side = 0;  ///< The modes of a lattice of this size are left out.
 
   KOKKOS_INLINE_FUNCTION Complex<double> operator()(const Index<3>& n, double k, double r) const {
     if (2 * larger(larger(larger(n[0], -n[0]), larger(n[1], -n[1])), n[2]) <= known_side) return {};
     const Amplitudes amplitudes = amplitudes_at(k, r);
     const DrawingMode mode(n, geometry);
+    if (fixed) {
+      const Array<Complex<double>, 2> pair = mode.pair(first, second, true);
+      return amplitudes[0] * pair[0] + amplitudes[1] * pair[1];
+    }
     Complex<double> value{};
     if (amplitudes[0] != 0) value = value + amplitudes[0] * mode.gaussian(first);
     if (amplitudes[1] != 0) value = value + amplitudes[1] * mode.gaussian(second);
@@ -43,7 +48,8 @@ template <typename AmplitudesAt>
 TwoGaussians<AmplitudesAt> gaussians_of(const ScalarFields& fields, int array, const AmplitudesAt& amplitudes) {
   const Universe& universe = fields.universe();
   return {amplitudes, RandomStream(universe.seed, fields.group.field_names[array]),
-          RandomStream(universe.seed, fields.group.momentum_names[array]), universe.geometry};
+          RandomStream(universe.seed, fields.group.momentum_names[array]), universe.geometry,
+          universe.fixes_amplitudes};
 }
 
 double noise_factor(const Universe& universe, bool momentum) {
@@ -83,9 +89,10 @@ void check_external_spectrum(Parameters& parameters, const std::string& key, con
 }  // namespace
 
 void read_scalar_start(Input& input, ScalarPhysics& physics, bool from_saved_state, const Communicator& ranks) {
-  enum { usual, with_matter, network, white_noise, homogeneous };
-  const int type =
-      input.choice("ICtype_S", {"Default", "RandomWithMatter", "DefectsNetwork", "DefectsWhiteNoise", "Homogeneous"});
+  enum { usual, with_matter, network, white_noise, homogeneous, bunch_davies };
+  const int type = input.choice(
+      "ICtype_S", {"Default", "RandomWithMatter", "DefectsNetwork", "DefectsWhiteNoise", "Homogeneous", "BunchDavies"});
+  physics.has_bunch_davies = type == bunch_davies;
   physics.has_default_start = type == usual;
   physics.homogeneous = type == homogeneous;
   physics.network = type == network       ? NetworkStart::correlated
@@ -102,7 +109,7 @@ void read_scalar_start(Input& input, ScalarPhysics& physics, bool from_saved_sta
     const std::string key = concat("ext_PS", f);
     if (lower_case(input.path(key)) == "none" || from_saved_state) continue;
     if (universe.geometry.dimensions != 3) parameters.reject(key, "needs three dimensions. Remove it.");
-    if (physics.network != NetworkStart::none)
+    if (physics.network != NetworkStart::none || physics.has_bunch_davies)
       parameters.reject(key, "cannot be used with this start. Set ICtype_S = RandomWithMatter, or remove it.");
     if (!parameters.all_good()) continue;
     const std::vector<NumberRow> rows = read_sorted_table(parameters, key, {{"k"}, {"F"}, {"G"}}, ranks);

@@ -13,6 +13,28 @@ constexpr double hubble_100 = gev_seconds * 1e5 / 3.0856775815e22;  // 100 km/s/
 
 }  // namespace
 
+LaterHistory read_later_history(Input& input) {
+  LaterHistory history;
+  history.degrees_of_freedom = input.positive("gReheating");
+  history.entropy_degrees_of_freedom = input.positive("gsReheating");
+  if (!input.given("TReheating")) {
+    if (input.given("wReheating"))
+      input.reject("wReheating", "needs the temperature at which that stage ends. Give TReheating, in GeV.");
+    return history;
+  }
+  history.reheating_temperature = input.positive("TReheating");
+  history.equation_of_state = input.real("wReheating");
+  if (history.equation_of_state <= -1 || history.equation_of_state > 1)
+    input.reject("wReheating", "must be above -1, and at most 1.");
+  return history;
+}
+
+double h2_omega_of_radiation(const LaterHistory& history) {
+  constexpr double of_photons = 2.473e-5;
+  return of_photons * history.degrees_of_freedom / 2 *
+         std::pow(entropy_degrees_today / history.entropy_degrees_of_freedom, 4.0 / 3);
+}
+
 Redshift redshift_to_today(const LaterHistory& history, const ProgramUnits& units, double a, double total_energy) {
   const double energy_unit_gev = std::pow(units.f_star * units.omega_star, 2);
   const double energy = total_energy * energy_unit_gev;

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "templat/cosmology/keys/input.hpp"
 #include "templat/cosmology/units.hpp"
 
 namespace templat::detail {
@@ -14,11 +15,17 @@ struct LaterHistory {
   double entropy_degrees_of_freedom = 106.75;
 };
 
+/// From the keys that end in Reheating.
+LaterHistory read_later_history(Input& input);
+
 /// What turns a measurement into what is seen today.
 struct Redshift {
   double hertz_per_wavenumber;  ///< Of the comoving k in program units.
   double h2_omega_per_energy;   ///< Of an energy density in program units.
 };
+
+/// h^2 Omega today of waves that held all the energy in the era of radiation.
+double h2_omega_of_radiation(const LaterHistory& history);
 
 /// From scale factor `a`, where the universe has `total_energy` in program units.
 Redshift redshift_to_today(const LaterHistory& history, const ProgramUnits& units, double a, double total_energy);

@@ -1,6 +1,7 @@
 #include "templat/physics/waves/wave_fields.hpp"
 
 #include "templat/core/log.hpp"
+#include "templat/cosmology/random_modes.hpp"
 #include "templat/cosmology/stepping/drift.hpp"
 #include "templat/cosmology/stepping/stage_update.hpp"
 #include "templat/numerics/stencil.hpp"
@@ -213,9 +214,14 @@ void WaveFields::stage(const Stage& stage) {
   drift({});
   pass({stage.a, stage.dt}, {}, false, &stage);
   swap_contents(group.momentum_changes, group.scratch);
+  // Momenta without the factor a^3 feel the Hubble friction.
+  for (int c = 0; c < tensor_parts && universe_.expansion.counts_efolds; ++c) {
+    const Block& change = group.momentum_changes[c]->owned();
+    set_sites(change, 0, {{1, change}, {-3 * stage.hubble * stage.dt, group.momenta[c]->owned()}});
+  }
   TuningContext tuning = state_.begin_tuning("stage.update", concat(" waves", stage.kind()));
   update_arrays(tuning, group, 0, tensor_parts, stage,
-                std::pow(stage.a, universe_.units.alpha - 3) / stage.planck_factor);
+                std::pow(stage.a, universe_.units.alpha - universe_.momentum_power()) / stage.planck_factor);
   mark_changed(group.momenta);
   state_.send_ahead(group.fields);
 }
@@ -244,7 +250,7 @@ void WaveFields::pass(const Kick& kick, const Drifts& drifts, bool moves, const 
   if (has_duration(kick) && universe_.geometry.radius > 1) add_wide_laplacian(stress, planck_factor);
 
   const double alpha = universe_.units.alpha;
-  const double weight = std::pow(kick.a, 1 + alpha);
+  const double weight = std::pow(kick.a, universe_.momentum_power() - 2 + alpha);
   const double per_area = 1 / std::pow(universe_.geometry.dx, 2);
   const auto launch = [&]<typename T>(T /*type*/) {
     const auto weight_of = [&](const Drift& drift) { return drift.duration * std::pow(drift.a, alpha - 3); };

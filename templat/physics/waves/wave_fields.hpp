@@ -25,6 +25,7 @@ class WaveFields final : public Follower {
   void start_level() { starts_level_ = true; }
 
   ArrayGroup& group;
+  int projector = 1;  ///< As GWprojectorType, for whoever measures them.
 
  private:
   void pass(const Kick& kick, const Drifts& drifts, bool moves, const Stage* stage = nullptr);

@@ -24,7 +24,7 @@ void declare_wave_keys(Keys& keys) {
             {"doLFforGWs", "true",
              "If true, the waves take one second-order step for each step of the fields. If false, they take every "
              "stage of the evolver, and so have its order. They always do that with a non-minimal coupling and a "
-             "self-consistent expansion.",
+             "self-consistent expansion, and with `clock = efolds`.",
              KeyRole::method},
             {"wReheating", "",
              "This is the equation of state w = p/ρ from the time of a measurement until radiation takes over. It must "
@@ -37,32 +37,17 @@ void declare_wave_keys(Keys& keys) {
              "The entropy of the radiation has this effective number of degrees of freedom when it takes over."}});
 }
 
-LaterHistory read_later_history(Input& input) {
-  LaterHistory history;
-  history.degrees_of_freedom = input.positive("gReheating");
-  history.entropy_degrees_of_freedom = input.positive("gsReheating");
-  if (!input.given("TReheating")) {
-    if (input.given("wReheating"))
-      input.reject("wReheating", "needs the temperature at which that stage ends. Give TReheating, in GeV.");
-    return history;
-  }
-  history.reheating_temperature = input.positive("TReheating");
-  history.equation_of_state = input.real("wReheating");
-  if (history.equation_of_state <= -1 || history.equation_of_state > 1)
-    input.reject("wReheating", "must be above -1, and at most 1.");
-  return history;
-}
-
 class WaveSector final : public UndemandingSector {
  public:
   WaveSector(SectorSetup& setup, int projector, bool whole_steps, const std::optional<LaterHistory>& later)
       : UndemandingSector(setup),
         fields_(setup.state, setup.matter.sectors, whole_steps),
-        projector_(projector),
+
         later_(later) {
     setup.outputs.series.emplace_back("energies_gws");
     setup.outputs.spectra.insert(setup.outputs.spectra.end(), {"energy_gws", "helicity_gws", "rho_gws"});
     if (later) setup.outputs.spectra.emplace_back("today_gws");
+    fields_.projector = projector;
   }
 
   Follower* follower() override { return &fields_; }
@@ -98,12 +83,13 @@ class WaveSector final : public UndemandingSector {
     fields_.write_level_momenta();
     std::vector<Block> parts(tensor_parts);
     for (int c = 0; c < tensor_parts; ++c) parts[c] = fields_.group.scratch[c]->owned();
-    find_helicities(bench(), parts, projector_, true);
+    find_helicities(bench(), parts, fields_.projector, true);
 
     const ProgramUnits& units = universe().units;
     const double a = now.moment.a;
     const double to_energy =
-        std::pow(units.f_star / planck_mass, 2) / (4 * std::pow(a, 6) * universe().expansion.planck_factor(now.matter));
+        std::pow(units.f_star / planck_mass, 2) /
+        (4 * std::pow(a, 2 * universe().momentum_power()) * universe().expansion.planck_factor(now.matter));
     const double to_share = now.energy == 0 ? 0 : 1 / now.energy;
     double variance = 0;
     const Spectrum energy = scaled(bench().meter.measure(bench().transform, ModePart::both, &variance), to_energy);
@@ -147,7 +133,7 @@ class WaveSector final : public UndemandingSector {
   }
 
   WaveFields fields_;
-  int projector_;
+
   std::optional<LaterHistory> later_;  ///< Absent without expansion.
 };
 
@@ -161,7 +147,7 @@ void add_wave_sector(SectorSetup& setup) {
   std::optional<LaterHistory> later;
   if (on && (!expansion.is_prescribed() || expansion.initial_rate > 0))
     later = read_later_history(input);
-  else
+  else if (!input.parameters().was_read("gReheating"))  // Induced waves use these keys too.
     for (const char* key : {"gReheating", "gsReheating", "TReheating", "wReheating"})
       input.warn_if_given(key, "has no effect without withGWs = true and an expanding universe.");
   if (!on) return;
@@ -170,6 +156,8 @@ void add_wave_sector(SectorSetup& setup) {
     input.warn_if_given("GWprojectorType", "has no effect: with this laplacianOrder the projector is the centred one.");
   if (expansion.non_minimal && !expansion.is_prescribed() && std::exchange(whole_steps, false))
     input.warn_if_given("doLFforGWs", "has no effect: with a non-minimal coupling the waves take every stage.");
+  if (expansion.counts_efolds && std::exchange(whole_steps, false))
+    input.warn_if_given("doLFforGWs", "has no effect: with clock = efolds the waves take every stage.");
   if (setup.universe.geometry.dimensions != 3)
     input.reject("withGWs", "needs three dimensions. Set it to false, or remove `dimensions`.");
   setup.add<WaveSector>(projector, whole_steps, later);

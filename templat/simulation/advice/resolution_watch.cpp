@@ -16,18 +16,44 @@ constexpr double most_in_longest = 0.5;
 
 }  // namespace
 
+double ResolutionWatch::horizon_of(const Measured& now) const {
+  return now.a_dot / std::pow(now.moment.a, universe_.units.alpha);
+}
+
 /// In inflation a H grows, and the modes below it have left the horizon.
 void ResolutionWatch::watch_inflation(const Measured& now) {
-  if (universe_.expansion.is_prescribed() || !now.averages.sums.has_gradients() || now.a_dot <= 0) return;
-  const double horizon_k = now.a_dot / std::pow(now.moment.a, universe_.units.alpha);
-  least_horizon_k_ = std::min(least_horizon_k_, horizon_k);
-  if (horizon_k < std::numbers::e * least_horizon_k_ || horizon_k < universe_.geometry.k_ir) return;
+  if (universe_.expansion.is_prescribed() || universe_.character.has_gravity || !now.averages.sums.has_gradients() ||
+      now.a_dot <= 0)
+    return;
+  if (horizon_of(now) < least_horizon_k_ || !(now.matter.epsilon() < 1)) {
+    least_horizon_k_ = horizon_of(now);
+    a_at_least_horizon_ = now.moment.a;
+  }
+  if (now.moment.a <= std::numbers::e * a_at_least_horizon_) return;
   advice_.report(
       "inflation",
-      concat("by t = ", now.moment.t, " the run has inflated for over an e-fold, and modes have left the horizon. The ",
-             "lattice has no perturbations of the metric, so the inflaton's spectrum, and the curvature spectrum from "
-             "it, ",
-             "are wrong outside the horizon. Use only the modes above k = a H, or start after inflation."));
+      concat("by t = ", now.moment.t,
+             " the run has inflated for over an e-fold with gravity = none. The inflaton's spectrum, and the curvature "
+             "spectrum from it, are then wrong for modes that have left the horizon. For real scalars, set gravity = "
+             "linear and evolver = RK4_5, or clock = efolds. "
+             "Otherwise use only the modes above k = a H, or start after inflation."));
+}
+
+/// A mode freezes as it leaves the horizon, while the vacuum goes on fading. So only growth beyond that level counts.
+void ResolutionWatch::note_frozen_modes(const Measured& now, const std::vector<SpectrumSet>& sets) {
+  const double horizon = horizon_of(now);
+  const bool inflates =
+      greatest_horizon_k_ ? horizon > *greatest_horizon_k_ * (1 + 1e-3) : universe_.character.has_inflated;
+  greatest_horizon_k_ = std::max(horizon, greatest_horizon_k_.value_or(0));
+  if (!inflates ||
+      !(universe_.expansion.is_prescribed() || universe_.character.has_inflated || now.matter.epsilon() < 1))
+    return;
+  for (const SpectrumSet& set : sets)
+    for (const Spectrum& spectrum : set.spectra) {
+      if (spectrum.of != Spectrum::Of::field) continue;
+      const auto inside = std::upper_bound(set.bins.k_mean.begin(), set.bins.k_mean.end(), horizon);
+      frozen_[set.id.name].assign(spectrum.value.begin(), spectrum.value.begin() + (inside - set.bins.k_mean.begin()));
+    }
 }
 
 std::vector<std::string> ResolutionWatch::of_averages(const Measured& now) {
@@ -44,11 +70,15 @@ ResolutionWatch::Power ResolutionWatch::power_of(const SpectrumSet& set, const S
   const double vacuum =
       is_filled ? (magnetic ? 2 : 1 / (universe_.beta() * a * a)) / std::pow(2 * std::numbers::pi, 2) : 0;
   const double rounding = universe_.precision == Precision::single ? 1e-12 : 1e-28;
+  const auto frozen = frozen_.find(set.id.name);
   Power power;
   for (std::size_t bin = 0; bin < spectrum.value.size(); ++bin) {
     const double k = set.bins.k_mean[bin];
     const double density = spectrum.value[bin] * (magnetic ? 1 : k * k);
     const auto stands_out = [&](double factor) {
+      if (frozen != frozen_.end() && bin < frozen->second.size() &&
+          !(spectrum.value[bin] > factor * frozen->second[bin]))
+        return false;
       return is_filled ? density > factor * vacuum * std::pow(k, 4) : spectrum.value[bin] > rounding;
     };
     // Type 2 counts the modes of a whole sphere, where the corners of the lattice have fewer.
@@ -67,6 +97,7 @@ std::vector<std::string> ResolutionWatch::of_spectra(const Measured& now, const 
   const double t = now.moment.t;
   for (const auto& sector : matter_.sectors) sector->watch_spectra(now, advice_);
   if (universe_.spectra.type == 0 || universe_.character.has_all_scales) return advice_.take();
+  note_frozen_modes(now, sets);
   for (const SpectrumSet& set : sets)
     for (const Spectrum& spectrum : set.spectra) {
       if (spectrum.of == Spectrum::Of::anything) continue;

@@ -25,13 +25,20 @@ class ResolutionWatch {
   };
 
   [[nodiscard]] Power power_of(const SpectrumSet& set, const Spectrum& spectrum, double a) const;
+  /// a H
+  [[nodiscard]] double horizon_of(const Measured& now) const;
   void watch_inflation(const Measured& now);
+  void note_frozen_modes(const Measured& now, const std::vector<SpectrumSet>& sets);
 
   const Matter& matter_;
   const Universe& universe_;
   Advice advice_;
   std::map<std::string, double> first_longest_;  ///< Of each spectrum, times a^2.
-  double least_horizon_k_ = HUGE_VAL;            ///< The least a H so far.
+  double least_horizon_k_ = HUGE_VAL;            ///< The a H at which the present acceleration began, and the a then.
+  double a_at_least_horizon_ = HUGE_VAL;
+  std::optional<double> greatest_horizon_k_;
+  std::map<std::string, std::vector<double>>
+      frozen_;  ///< Of each field, its spectrum outside the horizon when that last grew.
 };
 
 }  // namespace templat::detail

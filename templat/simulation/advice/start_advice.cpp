@@ -9,9 +9,8 @@
 namespace templat::detail {
 namespace {
 
-/// Of the energy that drives the expansion: what is reported, and what the advice aims at.
-constexpr double large_vacuum_share = 0.05;
-constexpr double small_vacuum_share = 0.01;
+/// The advice aims at a share of the energy that is this much below the one which is reported.
+constexpr double vacuum_margin = 5;
 
 /// The radius of the sphere that holds as many modes as the lattice.
 double lattice_cutoff(const Geometry& geometry) {
@@ -34,8 +33,8 @@ double vacuum_energy(const Universe& universe, const std::vector<VacuumModes>& v
   return noise * sum / (std::pow(2 * std::numbers::pi * a * a, 2) * universe.beta());
 }
 
-std::optional<std::string> of_vacuum(const Matter& matter, const std::vector<VacuumModes>& modes,
-                                     std::optional<double> energy) {
+std::optional<std::string> of_vacuum(const Matter& matter, const Outlook& outlook, std::optional<double> energy) {
+  const std::vector<VacuumModes>& modes = outlook.vacuum;
   const Universe& universe = matter.universe;
   const bool has_more = universe.character.has_shaped_start;
   if (universe.expansion.is_prescribed() || !universe.character.has_vacuum || (has_more && !energy))
@@ -44,9 +43,10 @@ std::optional<std::string> of_vacuum(const Matter& matter, const std::vector<Vac
   const double vacuum = vacuum_energy(universe, modes, cutoff);
   const double rest =
       has_more ? std::max(energy.value_or(0) - vacuum, 0.0) : std::abs(matter.homogeneous_matter(universe.a0).density);
-  if (!(vacuum > large_vacuum_share * (vacuum + rest))) return std::nullopt;
+  if (!(vacuum > outlook.large_vacuum_share * (vacuum + rest))) return std::nullopt;
   const double k_ir = universe.geometry.k_ir;
-  while (cutoff >= k_ir && vacuum_energy(universe, modes, cutoff) > small_vacuum_share * rest) cutoff *= 0.95;
+  while (cutoff >= k_ir && vacuum_energy(universe, modes, cutoff) > outlook.large_vacuum_share / vacuum_margin * rest)
+    cutoff *= 0.95;
   return concat("the vacuum fluctuations hold about ", format_percent(vacuum / (vacuum + rest)),
                 " of the energy at the start, and drive the expansion as if they were real radiation. ",
                 cutoff >= k_ir
@@ -59,8 +59,7 @@ std::optional<std::string> of_vacuum(const Matter& matter, const std::vector<Vac
 std::vector<std::string> faults_of_start(const Matter& matter, std::optional<double> energy) {
   Outlook outlook;
   for (const auto& sector : matter.sectors) sector->add_outlook(outlook);
-  if (const auto fault = of_vacuum(matter, outlook.vacuum, energy))
-    outlook.faults.insert(outlook.faults.begin(), *fault);
+  if (const auto fault = of_vacuum(matter, outlook, energy)) outlook.faults.insert(outlook.faults.begin(), *fault);
   return outlook.faults;
 }
 

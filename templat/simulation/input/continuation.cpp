@@ -11,7 +11,10 @@
 namespace templat::detail {
 namespace {
 
-void require_same_units(const Checkpoint& saved, const ProgramUnits& units) {
+void require_same_units(const Checkpoint& saved, const Universe& universe) {
+  ProgramUnits units = universe.units;
+  // The clock of e-folds has no alpha.
+  if (saved.units && (saved.counts_efolds() || universe.expansion.counts_efolds)) units.alpha = saved.units->alpha;
   if (saved.units && !same_units(*saved.units, units))
     throw InputError(saved.path, " is in the units alpha = ", saved.units->alpha, ", f_star = ", saved.units->f_star,
                      " and omega_star = ", saved.units->omega_star, " GeV, and this run has ", units.alpha, ", ",
@@ -76,7 +79,7 @@ std::string load_command(const Request& request, const RunSettings& settings) {
 }  // namespace
 
 void require_fitting_state(const Checkpoint& saved, const RunSettings& settings) {
-  require_same_units(saved, settings.universe().units);
+  require_same_units(saved, settings.universe());
   require_same_expansion(saved, settings.universe().expansion);
   const SavedRun for_sectors = saved.for_sectors();
   for (const auto& sector : settings.matter->sectors) sector->require_fitting(for_sectors);

@@ -76,6 +76,9 @@ std::string introduction_of(const std::string& title) {
       {"Friction",
        "These keys damp scalars without a gauge charge, and can pass the lost energy to radiation or add thermal "
        "noise."},
+      {"Inflation",
+       "These keys are for runs within inflation, and for `templat linear`. [Inflation](inflation.md) gives the "
+       "equations.\nThey need real scalars alone, three dimensions, double precision and a self-consistent expansion."},
       {"Gravitational waves",
        "These keys evolve gravitational waves. The keys that end in `Reheating` describe the universe after the run, "
        "and affect\n"

@@ -125,8 +125,10 @@ void declare_run_keys(Keys& keys) {
   declare_job_keys(keys);
 }
 
-/// kIR, lSide and dx all give the size of the box.
-void read_box(Parameters& parameters, Geometry& geometry) {
+/// kIR, lSide, dx and kIROverH all give the size of the box. A saved state has recorded the kIR that the last gave.
+void read_box(Input& input, Matter& matter, bool from_saved_state) {
+  Parameters& parameters = input.parameters();
+  Geometry& geometry = matter.universe.geometry;
   const auto side = static_cast<double>(geometry.side);
   const double two_pi = 2 * std::numbers::pi;
   std::optional<Source> best;
@@ -137,6 +139,11 @@ void read_box(Parameters& parameters, Geometry& geometry) {
     keys.emplace_back(key);
     best = std::min(*source, best.value_or(*source));
   }
+  if (const char* const key = "kIROverH"; input.has(key) && input.positive(key) > 0 && !from_saved_state) {
+    if (!matter.model.first_horizon) return;  // That has been reported.
+    keys.emplace_back(key);
+    best = std::min(parameters.source_of(key).value_or(Source::model), best.value_or(Source::model));
+  }
   if (!best) return parameters.reject("kIR", "is missing. Give the size of the box as one of kIR, lSide and dx.");
 
   std::string first_key;
@@ -146,15 +153,18 @@ void read_box(Parameters& parameters, Geometry& geometry) {
       parameters.resolve(key, "");
       continue;
     }
-    const double value = parameters.real(key, std::nullopt, Sign::positive);
-    const double dx = key == "kIR" ? two_pi / (value * side) : value / (key == "dx" ? 1 : side);
+    const double value = parameters.real(key, std::nullopt, Sign::positive) *
+                         (key == "kIROverH" ? matter.model.first_horizon.value_or(1) : 1);
+    const double dx = key.starts_with("kIR") ? two_pi / (value * side) : value / (key == "dx" ? 1 : side);
     if (first_key.empty()) {
       first_key = key;
       geometry.dx = dx;
-      geometry.k_ir = key == "kIR" ? value : two_pi / (dx * side);
+      geometry.k_ir = key.starts_with("kIR") ? value : two_pi / (dx * side);
+      if (key == "kIROverH") parameters.resolve("kIR", format_exactly(value));
     } else if (std::abs(dx / geometry.dx - 1) > 1e-8 && best != Source::saved) {
-      parameters.reject(key, concat("gives another box than ", first_key, " (", parameters.origin_of(first_key),
-                                    "). Give only one of kIR, lSide and dx."));
+      parameters.reject(
+          key, concat("gives another box than ", first_key, " (", parameters.origin_of(first_key),
+                      "). Give only one of kIR, lSide", key == "kIROverH" ? ", dx and kIROverH." : " and dx."));
     }
   }
 }
@@ -275,7 +285,8 @@ RunSettings read_settings(Request& request, const Communicator& ranks) {
   universe.geometry.dimensions = static_cast<int>(input.integer("dimensions", 1, 3));
   universe.geometry.side = input.integer("N", 2, 10'000'000);
   universe.precision = read_precision(parameters);
-  read_box(parameters, universe.geometry);
+  // The box is read later, since kIROverH needs the model. The model cannot set these keys, or take their spellings.
+  for (const char* key : {"kIR", "lSide", "dx"}) parameters.source_of(key);
   read_times(input, universe);
 
   state_facts(model, parameters, matter.model, ranks);
@@ -288,7 +299,8 @@ RunSettings read_settings(Request& request, const Communicator& ranks) {
   if (matter.model.awaits_units)
     throw InputError("the constructor of the model ", settings.model, " must call setup.set_units. Add that.");
   for (const SectorKind& kind : kinds)
-    if (kind.add_facts != nullptr) kind.add_facts(input, matter.model);
+    if (kind.add_facts != nullptr) kind.add_facts(input, matter, request.saved.has_value());
+  read_box(input, matter, request.saved.has_value());
   read_regridding(input, request, settings);
   adopt_model(matter);
   settings.expansion_rows = read_expansion(input, matter.model, universe, ranks);

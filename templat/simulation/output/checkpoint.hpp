@@ -40,6 +40,8 @@ struct Checkpoint {
   std::string checksums;  ///< A line "ARRAY BYTES CHECKSUM" for each array, or nothing.
 
   [[nodiscard]] std::string parameter(const std::string& key) const { return value_of(parameters, key); }
+  /// Its momenta are then derivatives by cosmic time.
+  [[nodiscard]] bool counts_efolds() const { return parameter("clock") == "efolds"; }
   /// A Simulation may have run without any.
   [[nodiscard]] bool has_outputs() const { return !state.ledger.empty(); }
   [[nodiscard]] SavedRun for_sectors() const;

@@ -7,8 +7,6 @@
 namespace templat::detail {
 namespace {
 
-constexpr const char* time_unit = "1/omega_star";
-
 std::string dataset_of(const Row& row, const Quantity& quantity) {
   return row.matrix_side == 0 ? quantity.name : "matrix";
 }
@@ -65,18 +63,19 @@ void run_file::describe(GrowingFile& file, const RunSettings& settings, int rank
   });
 }
 
-void run_file::describe(GrowingFile& file, const Row& row) {
-  file.at_next_flush([row](Hdf5File& h5) {
+void run_file::describe(GrowingFile& file, const Row& row, const std::string& time_unit) {
+  file.at_next_flush([row, time_unit](Hdf5File& h5) {
     h5.set_attribute(series_group(row) + "t", "unit", time_unit);
     for (const Quantity& quantity : std::span(row.quantities).first(row.matrix_side == 0 ? row.quantities.size() : 1))
       h5.set_attribute(series_group(row) + dataset_of(row, quantity), "unit", quantity.unit);
   });
 }
 
-void run_file::describe(GrowingFile& file, const SpectrumSet& set) {
-  file.at_next_flush([set](Hdf5File& h5) {
+void run_file::describe(GrowingFile& file, const SpectrumSet& set, const std::string& time_unit) {
+  file.at_next_flush([set, time_unit](Hdf5File& h5) {
     const std::string group = spectra_group(set);
     std::vector<BinColumn> fixed = momentum_columns(set.bins, 2);
+    while (fixed.back().values.empty()) fixed.pop_back();
     fixed.push_back({"multiplicity", "1", set.bins.multiplicity});
     for (const BinColumn& column : fixed)
       h5.write_numbers(group + column.name, {std::ssize(column.values)}, column.values);
@@ -92,6 +91,17 @@ void run_file::append(GrowingFile& file, double t, const SpectrumSet& set) {
   file.append(spectra_group(set) + "t", {}, {t});
   for (const BinColumn& column : value_columns(set))
     file.append(spectra_group(set) + column.name, {std::ssize(column.values)}, column.values);
+}
+
+void run_file::append(GrowingFile& file, double t, const ResultTable& table, const std::string& time_unit) {
+  const std::string group = concat("tables/", table.name, "/");
+  file.append(group + "t", {}, {t});
+  for (const ResultTable::Column& column : table.columns)
+    file.append(group + column.name, {std::ssize(column.values)}, column.values);
+  file.at_next_flush([table, group, time_unit](Hdf5File& h5) {
+    h5.set_attribute(group + "t", "unit", time_unit);
+    for (const ResultTable::Column& column : table.columns) h5.set_attribute(group + column.name, "unit", column.unit);
+  });
 }
 
 void run_file::set_status(GrowingFile& file, const std::string& status) {

@@ -14,10 +14,12 @@ std::map<std::string, double> named_units(const Universe& universe);
 namespace run_file {
 
 void describe(GrowingFile& file, const RunSettings& settings, int ranks);
-void describe(GrowingFile& file, const Row& row);
-void describe(GrowingFile& file, const SpectrumSet& set);
+void describe(GrowingFile& file, const Row& row, const std::string& time_unit);
+void describe(GrowingFile& file, const SpectrumSet& set, const std::string& time_unit);
 void append(GrowingFile& file, double t, const Row& row);
 void append(GrowingFile& file, double t, const SpectrumSet& set);
+/// With its description.
+void append(GrowingFile& file, double t, const ResultTable& table, const std::string& time_unit);
 void set_status(GrowingFile& file, const std::string& status);
 
 }  // namespace run_file

@@ -23,6 +23,10 @@ constexpr std::int64_t numbers_in_piece = 1 << 18;
 
 std::string listing_file(const std::string& name) { return name + ".txt"; }
 
+std::string time_unit_of(const RunSettings& settings) {
+  return settings.universe().expansion.counts_efolds ? "e-folds" : "1/omega_star";
+}
+
 std::string date_and_time() { return format_local_time("%Y-%m-%d %H:%M:%S"); }
 
 /// Series that began after a checkpoint go when it is resumed, so their columns may change.
@@ -57,6 +61,7 @@ void Outputs::name_files() {
   for (const std::string& name : matter.series()) names_.insert(file_of(name));
   for (const SpectrumName& name : matter.spectrum_names()) names_.insert(file_of(name));
   for (const std::string& name : matter.outputs.listings) names_.insert(listing_file(name));
+  for (const std::string& name : matter.outputs.tables) names_.insert(listing_file(name));
   if (matter.diffusion)
     for (const std::string& name : matter.diffusion->series) names_.insert(file_of(name + diffusion_suffix));
   growing_names_ = names_;
@@ -211,17 +216,18 @@ void Outputs::record(double t, const std::vector<Row>& rows) {
       else
         write_text(name, header_line(row, "t"), row_line(t, row, digits));
       run_file::append(files_.hdf5(run_file_name), t, row);
-      if (described_.insert("averages/" + row.series).second) run_file::describe(files_.hdf5(run_file_name), row);
+      if (described_.insert("averages/" + row.series).second)
+        run_file::describe(files_.hdf5(run_file_name), row, time_unit_of(settings_));
     }
     flush_when_due(tables);
   });
 }
 
 void Outputs::record(double t, const std::vector<SpectrumSet>& sets) {
-  const int verbosity = output_.spectra_verbosity;
   ranks_.on_root([&] {
     std::set<std::string> tables;
     for (const SpectrumSet& set : sets) {
+      const int verbosity = set.has_plain_columns ? 1 : output_.spectra_verbosity;
       const std::string name = file_of(set.id);
       const bool first = described_.insert("spectra/" + set.id.name).second;
       const SpectrumSet stored = on_all_bins(set);
@@ -232,10 +238,17 @@ void Outputs::record(double t, const std::vector<SpectrumSet>& sets) {
         write_text(name, header_line(set, verbosity), spectrum_block(set, verbosity));
       }
       run_file::append(files_.hdf5(run_file_name), t, stored);
-      if (first) run_file::describe(files_.hdf5(run_file_name), stored);
+      if (first) run_file::describe(files_.hdf5(run_file_name), stored, time_unit_of(settings_));
     }
     if (!output_.hdf5_averages) write_text(spectra_times_name, header_line(Row(), "tSpectra"), row_line(t, Row(), 15));
     flush_when_due(tables);
+  });
+}
+
+void Outputs::record(double t, const ResultTable& table) {
+  ranks_.on_root([&] {
+    write_text(listing_file(table.name), header_line(table), table_lines(table) + "\n");
+    run_file::append(files_.hdf5(run_file_name), t, table, time_unit_of(settings_));
   });
 }
 

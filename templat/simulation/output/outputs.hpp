@@ -27,6 +27,7 @@ class Outputs {
 
   void record(double t, const std::vector<Row>& rows);
   void record(double t, const std::vector<SpectrumSet>& sets);
+  void record(double t, const ResultTable& table);
   /// `own_ranks` are those of the lattice, whose messages meet none of a caller's.
   void record(double t, const Listing& listing, const Communicator& own_ranks);
   SnapshotFiles& snapshots() { return snapshots_; }

@@ -41,6 +41,21 @@ std::string listing_lines(double t, const std::vector<double>& values, std::int6
   return lines;
 }
 
+std::string header_line(const ResultTable& table) {
+  std::vector<std::string> names;
+  names.reserve(table.columns.size());
+  for (const ResultTable::Column& column : table.columns) names.push_back(column.name);
+  return concat("#", join(names, gap), "\n");
+}
+
+std::string table_lines(const ResultTable& table) {
+  std::string lines;
+  for (std::size_t row = 0; row < table.columns[0].values.size(); ++row)
+    for (const ResultTable::Column& column : table.columns)
+      lines.append(format_number(column.values[row], 15)).append(&column == &table.columns.back() ? "\n" : gap);
+  return lines;
+}
+
 std::vector<BinColumn> momentum_columns(const Bins& bins, int verbosity) {
   const BinColumn centre{"k", "omega_star", bins.k_centre};
   const BinColumn mean{"k_mean", "omega_star", bins.k_mean};

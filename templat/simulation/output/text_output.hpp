@@ -16,6 +16,9 @@ std::string header_line(const SpectrumSet& set, int verbosity);
 /// A row for each bin, then an empty line.
 std::string spectrum_block(const SpectrumSet& set, int verbosity);
 
+std::string header_line(const ResultTable& table);
+std::string table_lines(const ResultTable& table);
+
 /// A column of a spectrum table.
 struct BinColumn {
   std::string name;
