@@ -9,6 +9,9 @@ target_compile_definitions(templat_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSER
 target_link_libraries(templat_tests PRIVATE templat_library)
 # The tests take longer to compile than to run.
 target_compile_options(templat_tests PRIVATE $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${TEMPLAT_GPU}>>>:-O1>)
+# These models take many steps, and their functions are vectorised only with more optimisation.
+set_source_files_properties(physics/inflation_models.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+  SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 # They need a precompiled header of their own, since GCC would take its level of optimisation from the library's.
 if(TARGET templat_precompiled)
   target_precompile_headers(templat_tests PRIVATE laboratory.hpp support.hpp <complex> <fstream> <random>)

@@ -86,6 +86,10 @@ TEST_CASE("the predicted resonance is the Lame equation's" * doctest::test_suite
 TEST_CASE("modes that freeze outside the horizon are no resonance") {
   CHECK(!resonance_of(settings_of(
       "nflation", "nFields=2;N=8;kIR=50;kCutOff=200;dt=0.001;tMax=0.6;fixedBackground=true;omegaEoS=-1;H0=3e14")));
+  // On a plateau the mass is tachyonic, and the frozen modes grow with the velocity of the field.
+  const std::string plateau = "plateau=1;initial_amplitudes=4.5*m_p;N=8;kIR=5;dt=0.01;";
+  CHECK(!resonance_of(settings_of("inflaton", plateau + "tMax=55")));
+  CHECK(!resonance_of(settings_of("inflaton", plateau + "clock=efolds;tMax=25")));
 }
 
 TEST_CASE("power near the cutoff or the box is reported once") {

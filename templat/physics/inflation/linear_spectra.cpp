@@ -85,11 +85,17 @@ LinearSpectra linear_spectra(Homogeneous background, const std::vector<double>& 
   while (end - background.efolds > 1e-12) {
     // After inflation no mode comes nearer to the horizon, so the rest start at once.
     const bool has_ended = background.epsilon() >= 1 && middle.epsilon() < 1;
-    start_modes_up_to(has_ended ? HUGE_VAL : starting_depth * background.a() * background.hubble);
+    const double starting_k = starting_depth * background.a() * background.hubble;
+    start_modes_up_to(has_ended ? HUGE_VAL : starting_k * (1 + 1e-4));
+    // If all modes start at the same depth, the error of their vacuum drops out of n_s.
+    const double until_next = started == sorted.size() || background.epsilon() >= 1
+                                  ? HUGE_VAL
+                                  : std::log(sorted[started] / starting_k) / (1 - background.epsilon());
     const double highest = started == 0 ? 0 : sorted[started - 1] / background.a();
     const double frequency = std::sqrt(highest * highest + eigenvalue_bound(present.masses_squared, fields));
     const double length = background.advance(
-        std::min({longest_step, phase_of_spectra * background.hubble / frequency, end - background.efolds}), &middle);
+        std::min({longest_step, until_next, phase_of_spectra * background.hubble / frequency, end - background.efolds}),
+        &middle);
     if (std::isnan(length)) return spectra;
     std::array equations{present, ModeEquation(middle, middle.masses_with_gravity()),
                          ModeEquation(background, background.masses_with_gravity())};
