@@ -21,6 +21,7 @@ void Evolver::solve_stage(double time) {
 void Evolver::solved_step(Then then) {
   SummedFirst& summed = *matter_.summed_first();
   const bool in_efolds = expansion_.counts_efolds;
+  unchecked_steps_ = 0;
   sums_ = summed.sums_for_stage(true);
   solve_stage(clock().time());
   const std::int64_t substeps = in_efolds ? summed.substeps(instant(), clock().dt) : 1;
