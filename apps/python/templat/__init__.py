@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING
 from . import sensitivity
 from ._arrays import DeviceArray
 from ._errors import InputError, RunError, RunWarning
+from ._linear import linear
 from ._load import load
 from ._plot import plot
-from ._run import Catalogue, Run, Series, Spectrum
+from ._run import Catalogue, LinearTheory, Run, Series, Spectrum
 from ._simulation import Simulation
 from ._snapshots import Snapshot
 from ._xdmf import write_xdmf
 
-__all__ = ["Catalogue", "DeviceArray", "InputError", "Run", "RunError", "RunWarning", "Series", "Simulation",
-           "Snapshot", "Spectrum", "load", "plot", "sensitivity", "write_xdmf"]
+__all__ = ["Catalogue", "DeviceArray", "InputError", "LinearTheory", "Run", "RunError", "RunWarning", "Series",
+           "Simulation", "Snapshot", "Spectrum", "linear", "load", "plot", "sensitivity", "write_xdmf"]
 
 if TYPE_CHECKING:
     from . import charts as charts  # noqa: F401

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ._columns import TIME_UNIT, length_unit
+from ._columns import length_unit
 from ._errors import InputError
 from ._files import Array
 from ._run import Catalogue, Named, Run
@@ -72,8 +72,8 @@ def _read(path: Path, name: str, run: Run) -> Catalogue:
     kept = int(counts[:len(times)].sum())
     columns = Named({column: values[:kept].astype(np.int64) if column in _COUNTS else values[:kept]
                      for column, values in zip(units, rows.T[1:])})
-    return Catalogue(t=times[occasions[:kept]], times=times, columns=columns, units=Named({"t": TIME_UNIT, **units}),
-                     _occasions=occasions[:kept])
+    return Catalogue(t=times[occasions[:kept]], times=times, columns=columns,
+                     units=Named({"t": series.units["t"], **units}), _occasions=occasions[:kept])
 
 
 class Catalogues(Mapping[str, Catalogue]):

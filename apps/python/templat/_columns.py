@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from . import _inflation
 from ._description import Description
 from ._files import Array
 from ._relations import can_be_tested, relations_hold
@@ -80,6 +81,16 @@ def _layouts(layouts: list[tuple[str, Columns]], name: str) -> list[Columns]:
     return [columns for pattern, columns in layouts if re.fullmatch(pattern, name)]
 
 
+def _of_inflation(outputs: Mapping[str, _inflation.Output], name: str, description: Description) -> list[Columns]:
+    output = _inflation.turned_on(outputs, name, description.parameters)
+    return [dict(output.columns)] if output else []
+
+
+def time_unit(description: Description, name: str = "") -> str:
+    is_in_efolds = _inflation.counts_efolds(description.parameters) and not name.endswith("_diffusion")
+    return _inflation.EFOLDS if is_in_efolds else TIME_UNIT
+
+
 def _distinct(names: list[str]) -> list[str]:
     seen = Counter(["t"])
     distinct = []
@@ -110,7 +121,8 @@ def _units_of_declared(name: str, parameters: Mapping[str, str]) -> Columns:
 
 def series_units(name: str, columns: Collection[str], description: Description) -> Columns:
     name = name.removesuffix("_diffusion")
-    usual = {column: unit for layout in _layouts(_SERIES + _SERIES_OF_OURS, name) for column, unit in layout.items()}
+    layouts = _layouts(_SERIES + _SERIES_OF_OURS, name) + _of_inflation(_inflation.SERIES, name, description)
+    usual = {column: unit for layout in layouts for column, unit in layout.items()}
     if name.startswith("defects_"):
         usual |= _units_of_declared(name.removeprefix("defects_"), description.parameters)
     if name == "energies":
@@ -152,6 +164,7 @@ def _usual_names(name: str, values: Array, all_series: Collection[str], descript
         return means if len(means) == count else []
     if not (layouts := _layouts(_SERIES, name)):
         ours = _layouts(_SERIES_OF_OURS, name) if description.is_ours else []
+        ours += _of_inflation(_inflation.SERIES, name, description)
         return next((list(layout) for layout in ours if len(layout) == count), None)
     names = list(next((layout for layout in layouts if len(layout) == count), layouts[0]))
     if name == "scale_factor" and count == 4 and "xis" in parameters:
@@ -215,7 +228,8 @@ def series_columns(path: Path, name: str, comments: list[list[str]], rows: Array
 
 
 def _spectrum_layouts(name: str, description: Description) -> list[Columns]:
-    return _layouts(_SPECTRA + _SPECTRA_OF_OURS * description.is_ours, name)
+    return (_layouts(_SPECTRA + _SPECTRA_OF_OURS * description.is_ours, name)
+            + _of_inflation(_inflation.SPECTRA, name, description))
 
 
 def spectrum_values(name: str, count: int, description: Description) -> Columns | None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from . import _hdf5_tables, _text
 from ._description import PLANCK_MASS, Description
 from ._files import Array
+from ._inflation import SPECTRA, TABLES, turned_on
 from ._relations import obeys_friedmann
 from ._run import Named, Run, Series, Spectrum
 
@@ -34,6 +35,10 @@ def _in_chosen_form(files: Mapping[str, Path], description: Description) -> dict
         if any(chosen and re.fullmatch(pattern, name) for pattern, chosen in form.items() for name in tables):
             others = "|".join(pattern for pattern, chosen in form.items() if not chosen)
             kept = {name: path for name, path in kept.items() if name == _TIMES or not re.fullmatch(others, name)}
+    if unbinned:  # The spectra of inflation stay binned.
+        binned = ["spectra.h5" if spectra else f"spectra_{name}.txt" for name in SPECTRA
+                  if turned_on(SPECTRA, name, description.parameters)]
+        kept |= {name: files[name] for name in binned if name in files}
     # With HDF5 averages no list of times is written, so one that lies beside text averages is theirs.
     if "average.h5" in kept and "average_energies.txt" in files:
         kept.pop(_TIMES, None)
@@ -64,6 +69,15 @@ def _read_spectra(files: Mapping[str, Path], prefix: str, times: Array | None, s
     return Named({name: spectrum for name, spectrum in found.items() if spectrum and len(spectrum.t)})
 
 
+def _read_tables(files: Mapping[str, Path], series: Mapping[str, Series], description: Description) -> Named[Series]:
+    """They are written together with the series zeta."""
+    times = series["zeta"].t if "zeta" in series else None
+    found = {name: _text.read_final_table(files[f"{name}.txt"], output.columns, times, description)
+             for name, output in TABLES.items()
+             if f"{name}.txt" in files and turned_on(TABLES, name, description.parameters)}
+    return Named({name: table for name, table in found.items() if table})
+
+
 def _units(prefix: str, series: Mapping[str, Series], description: Description) -> Named[float]:
     units = description.program_units()
     # While an axion is in its linear regime, the expansion leaves out part of the energy.
@@ -88,4 +102,5 @@ def read_run(files: Mapping[str, Path], prefix: str, description: Description) -
         series.update(_hdf5_tables.read_series(files["average.h5"], description))
     return Run(prefix=prefix, model=description.model, status="", parameters=description.parameters,
                units=_units(prefix, series, description), series=series,
-               spectra=_read_spectra(files, prefix, times, series, description), warnings=description.warnings())
+               spectra=_read_spectra(files, prefix, times, series, description),
+               tables=_read_tables(files, series, description), warnings=description.warnings())

@@ -7,7 +7,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
+
 from ._files import Array, read_text, require_known_version
+from ._inflation import SPECTRA, turned_on
 from ._program import parse_parameters
 from ._run import Named
 
@@ -76,8 +79,16 @@ class Description:
         events = re.findall("^(started|resumed|finished|The simulation [\\w-]+)", self.infos, re.MULTILINE)
         return bool(events) and events[-1].endswith("finished")
 
+    def is_final_spectrum(self, name: str) -> bool:
+        """Whether the spectrum of this name is measured only at the end of the run."""
+        output = turned_on(SPECTRA, name, self.parameters)
+        return output is not None and output.is_final
+
     def times_of_spectrum(self, name: str, count: int, times: Array) -> Array:
         """Which of the run's `times` its `count` blocks have. One that a resumed run added begins with that run."""
+        if self.is_final_spectrum(name):
+            ends: Array = times[np.diff(times, append=-np.inf) <= 0]  # An appended run does not begin later.
+            return (ends if len(ends) >= count else times)[-count:]
         can_be_added = name.startswith(("observable_", "rho_gws")) or (
             self.is_ours and self.was_continued and not re.fullmatch(r"scalar_\d+|norm.*", name))
         if count >= len(times) or not can_be_added:

@@ -84,12 +84,14 @@ def read_run(path: Path, prefix: str) -> tuple[Run, Heading]:
         heading = _read_heading(file, path)
         series = {name: _read_series(group, path)[0] for name, group in file.get("averages", {}).items()}
         spectra = {name: _read_spectrum(group, path) for name, group in file.get("spectra", {}).items()}
+        tables = {name: _read_series(group, path)[0] for name, group in file.get("tables", {}).items()}
         labels = {key: attribute_text(text) for key, text in file["labels"].attrs.items()} if "labels" in file else {}
         # A resumed run may have cut a series back to no rows.
         return Run(prefix=prefix, model=heading.model, status=heading.status, parameters=heading.parameters,
                    units=Named({key: float(value) for key, value in file["units"].attrs.items()}),
                    series=Named({name: each for name, each in series.items() if each.columns and len(each.t)}),
                    spectra=Named({name: each for name, each in spectra.items() if each.columns and len(each.t)}),
+                   tables=Named({name: each for name, each in tables.items() if each.columns and len(each.t)}),
                    warnings=heading.warnings or [], labels=labels), heading
 
 
@@ -112,3 +114,5 @@ def write_ensemble(path: Path, mean: Run) -> None:
             _write_series(file.create_group(f"averages/{name}"), series, {})
         for name, spectrum in mean.spectra.items():
             _write_series(file.create_group(f"spectra/{name}"), spectrum, {"k": spectrum.k, **spectrum.bins})
+        for name, table in mean.tables.items():
+            _write_series(file.create_group(f"tables/{name}"), table, {})

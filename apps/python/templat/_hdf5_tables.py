@@ -10,7 +10,7 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from ._columns import BIN_UNITS, TIME_UNIT, series_units, spectrum_values, with_spreads
+from ._columns import BIN_UNITS, series_units, spectrum_values, time_unit, with_spreads
 from ._description import Description, as_recorded
 from ._errors import InputError
 from ._files import Array, attribute_text, reading_hdf5
@@ -55,8 +55,8 @@ def read_series(path: Path, description: Description) -> Named[Series]:
     for name, table in tables.items():
         columns = _without_padding(table, starts_at_zero)
         if len(t := columns.pop("t")) and columns:
-            found[name] = Series(t=t, columns=columns,
-                                 units=Named({"t": TIME_UNIT, **series_units(name, columns, description)}))
+            units = {"t": time_unit(description, name), **series_units(name, columns, description)}
+            found[name] = Series(t=t, columns=columns, units=Named(units))
     return found
 
 
@@ -106,9 +106,9 @@ def _spectrum(where: str, name: str, t: Array, arrays: Mapping[str, Array], desc
     columns.update({next(iter(units)) + ending: arrays[key] for key, ending in _SPREADS_OF_THE_FIRST.items()
                     if key in arrays})
     k = bins.pop("k" if "k" in bins else "k_mean")
-    units = with_spreads(units) | BIN_UNITS
+    units = with_spreads(units) | BIN_UNITS | {"t": time_unit(description)}
     return Spectrum(t=t, k=k, bins=bins, columns=columns,
-                    units=Named({"t": TIME_UNIT, **{column: units[column] for column in ("k", *bins, *columns)}}))
+                    units=Named({column: units[column] for column in ("t", "k", *bins, *columns)}))
 
 
 def _measured(spectrum: Spectrum, most: int | None) -> Named[Array]:
@@ -133,11 +133,11 @@ def read_spectra(path: Path, times: Array | None, are_listed: bool, description:
         columns = _measured(spectrum, None if times is None else len(times))
         count = len(next(iter(columns.values())))
         # Runs that were joined may have had other intervals, so their count must come out exactly.
-        if times is None or not (are_listed or count == len(times) or (
+        if times is None or not (are_listed or count == len(times) or description.is_final_spectrum(name) or (
                 count < len(times) and not description.was_continued)):
             t, unit = np.arange(count, dtype=np.float64), "block"
         else:
-            t, unit = description.times_of_spectrum(name, count, times), TIME_UNIT
+            t, unit = description.times_of_spectrum(name, count, times), time_unit(description)
         found[name] = replace(spectrum, t=t, columns=Named({key: values[:len(t)] for key, values in columns.items()}),
                               units=Named({**spectrum.units, "t": unit}))
     if untimed := [name for name, spectrum in found.items() if spectrum.units["t"] == "block"]:

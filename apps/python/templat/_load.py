@@ -11,6 +11,7 @@ from ._description import Description, describe, shipped_field_names
 from ._errors import InputError
 from ._files import PathLike
 from ._job import RECORD_FILE, about_the_run, is_record
+from ._linear import LINEAR_FILE, read_linear
 from ._run import Named, Run
 from ._snapshots import find_snapshots, were_asked_for
 
@@ -45,7 +46,7 @@ def find_prefixes(path: PathLike) -> list[str]:
     if not os.path.isdir(os.path.dirname(prefix) or "."):
         raise InputError(f"{path} does not exist. Name the outputfile of a run.")
     names = _files_of(prefix)
-    for pattern in (_RUN_FILE, _ANY_TABLE):
+    for pattern in (_RUN_FILE, _ANY_TABLE, LINEAR_FILE):
         starts = {"".join(match.groups("")) for name in names if (match := pattern.fullmatch(name))}
         # Without this, the missing directory "out/a" would match the run "out/another_".
         if starts and prefix.endswith(("/", "_", "-")) or "" in starts:
@@ -79,11 +80,11 @@ def load_prefix(prefix: str) -> Run:
         run = replace(run, labels=shipped_field_names(run.model))
     own = set(_own_files(files, run, description) if listed is None else listed)
     return replace(run, snapshots=Named(find_snapshots(files, own, run.parameters, run.units.get("dx", 1.0))),
-                   catalogues=Catalogues(run, files))
+                   catalogues=Catalogues(run, files), linear=read_linear(files))
 
 
 def load(path: PathLike) -> Run:
-    """Reads a run of templat or CosmoLattice, finished or not, or an ensemble of a scan.
+    """Reads a run of templat or CosmoLattice, finished or not, a scan's ensemble, or the files of `templat linear`.
 
     `path` is the run's directory, the start of its file names such as "out/lphi4_", or its run.h5. The series and
     spectra are read at once, and the snapshots and catalogues only when they are asked for. Reading never disturbs a

@@ -105,10 +105,39 @@ class Catalogue:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class LinearTheory:
+    """The results of `linear`, or of the command `templat linear`, in program units.
+
+    The first three tables are empty if the initial values do not inflate.
+    """
+
+    background: Mapping[str, Array]
+    """The homogeneous fields: `efolds`, which is 0 at the start of a run, `H`, `epsilon`, and NAME and NAME_dot for
+    each field. A field whose name is taken gets a final underscore, as in `epsilon_`."""
+    spectrum: Mapping[str, Array]
+    """`k`, and at each the spectra `P_R`, `P_S` and `P_t` of curvature, isocurvature and tensors, `n_s` and `r`."""
+    pivot: Mapping[str, float]
+    """The same six numbers for the mode that leaves the horizon `pivotEfolds` before the end of inflation."""
+    floquet: Mapping[str, Array]
+    """`mu[i, j]` is the Floquet exponent at `amplitude[i]` and `k[j]`, and mu_NAME is that of one field alone. It is
+    empty without the key `floquetAmplitudes`."""
+    units: Mapping[str, Mapping[str, str]]
+    """The unit of each column of each table, as in `units["background"]["H"]`."""
+    warnings: Sequence[str]
+    """What `linear` warned of. The files do not keep that."""
+
+    def __repr__(self) -> str:
+        tables = ", ".join(name for name, units in self.units.items() if units) or "no tables"
+        pivot = "".join(f"; {name} = {self.pivot[name]:.5g}" for name in ("P_R", "n_s", "r") if self.pivot)
+        return f"<LinearTheory with {tables}{pivot}>"
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Run:
     """Everything that one run wrote, as `load` returns it.
 
-    Print a run to see the names of its series, spectra, snapshots and catalogues. What its files do not say is empty.
+    Print a run to see the names of its series, spectra, snapshots, catalogues and tables. What its files do not say is
+    empty.
     """
 
     prefix: str
@@ -134,9 +163,14 @@ class Run:
     """What the figures call a field, such as {"scalar_1": "chi"}, or a column, whose key is "SERIES/COLUMN"."""
     catalogues: Mapping[str, Catalogue] = field(default_factory=dict)
     """The lists of objects and loops, under the names of their series. Each is read when it is first asked for."""
+    tables: Mapping[str, Series] = field(default_factory=Named)
+    """Other results, such as "pdf_zeta". `table[name][i, j]` is the entry of that column in row j at the time t[i]."""
+    linear: LinearTheory | None = None
+    """What `templat linear` has written with the same `outputfile`, or None."""
 
     def __repr__(self) -> str:
-        catalogues = f"; catalogues: {', '.join(self.catalogues)}" if self.catalogues else ""
+        more = "".join(f"; {kind}: {', '.join(names)}"
+                       for kind, names in (("catalogues", self.catalogues), ("tables", self.tables)) if names)
         return (f"<Run {self.prefix!r}; series: {', '.join(self.series)}; spectra: {', '.join(self.spectra)}; "
-                f"snapshots: {', '.join(self.snapshots) or 'none'}{catalogues}"
+                f"snapshots: {', '.join(self.snapshots) or 'none'}{more}{'; linear theory' if self.linear else ''}"
                 f"{f'; warnings: {len(self.warnings)}' if self.warnings else ''}>")

@@ -4,38 +4,28 @@ import atexit
 import importlib
 import math
 import operator
-import os
-import sys
 import threading
-import warnings
 import weakref
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import numpy as np
 
 from ._arrays import DeviceArray, HostArray, host_array
-from ._errors import InputError, RunWarning
+from ._errors import InputError
 from ._files import Array, PathLike
 from ._keys import encoded, words_for
 from ._progress import ProgressBar, has_viewer
 from ._regridding import is_regridded
 from ._run import Named
+from ._session import Communicator, give_warning, model_word, new_session
 
 if TYPE_CHECKING:
     from ._core import Session
 
 _Self = TypeVar("_Self", bound="Simulation")
 _Result = TypeVar("_Result")
-
-
-class Communicator(Protocol):
-    """A communicator of mpi4py."""
-
-    def py2f(self) -> int: ...
-
-
 _open_simulations: "weakref.WeakSet[Simulation]" = weakref.WeakSet()
 _python_is_ending = threading.Event()
 _interrupted_threads: list[threading.Thread] = []
@@ -53,35 +43,6 @@ def _close_all() -> None:
             pass
     for thread in list(_interrupted_threads):
         thread.join(_SECONDS_TO_UNWIND)  # Python would kill it inside the compiled part, which aborts the process.
-
-
-def _new_session(comm: Communicator | None) -> "Session":
-    try:
-        from ._core import Session
-    except ModuleNotFoundError as error:
-        raise ImportError(
-            f"the package in {os.path.dirname(__file__)} reads results, but has no compiled part for Python "
-            f"{sys.version_info[0]}.{sys.version_info[1]}. Run `pip install .` at the root of templat's source, or "
-            "put build/python on PYTHONPATH after scripts/build.") from error
-    if comm is not None and not hasattr(comm, "py2f"):
-        raise InputError(f"comm has the type {type(comm).__name__}. Give a communicator of mpi4py, or leave it out.")
-    return Session(None if comm is None else comm.py2f())
-
-
-def _model_word(session: "Session", model: PathLike) -> bytes:
-    """The name or the file of a model. Text goes into a file first."""
-    if not isinstance(model, str) or "\n" not in model:
-        return encoded(model)
-    is_cpp = any(line.lstrip().startswith(("#include <", '#include "')) for line in model.splitlines())
-    return session.store_model(encoded(model), ".cpp" if is_cpp else ".model")
-
-
-def _depth_of_caller() -> int:
-    """The stack level that makes a warning point at the user's line."""
-    frame, depth = sys._getframe(1), 1
-    while frame.f_back is not None and frame.f_globals.get("__name__") in (__name__, "contextlib"):
-        frame, depth = frame.f_back, depth + 1
-    return depth
 
 
 class Simulation:
@@ -109,7 +70,7 @@ class Simulation:
     def __init__(self, model: PathLike, *, comm: Communicator | None = None, keys: Mapping[str, object] | None = None,
                  **more_keys: object) -> None:
         words = words_for(keys, more_keys)
-        self._open(comm, lambda session: session.start(_model_word(session, model), words))
+        self._open(comm, lambda session: session.start(model_word(session, model), words))
 
     @classmethod
     def resume(cls: type[_Self], checkpoint: PathLike, *, comm: Communicator | None = None,
@@ -123,14 +84,14 @@ class Simulation:
         words = words_for(keys, more_keys)
         simulation = cls.__new__(cls)
         simulation._open(comm, lambda session: session.resume(
-            encoded(checkpoint), words if model is None else [*words, b"modelFile=" + _model_word(session, model)]))
+            encoded(checkpoint), words if model is None else [*words, b"modelFile=" + model_word(session, model)]))
         return simulation
 
     def _open(self, comm: Communicator | None, start: "Callable[[Session], None]") -> None:
         self._observers: list[Callable[[Simulation], object]] = []
         self._warnings: list[str] = []
         self._bar = ProgressBar(False)
-        self._session = _new_session(comm)
+        self._session = new_session(comm)
         self._call(start, self._session)
         self._facts = self._session.facts()
         self._may_move = is_regridded(self._facts.parameters)
@@ -152,7 +113,7 @@ class Simulation:
         self._warnings += lines
         for line in lines:
             self._bar.clear()
-            warnings.warn(line, RunWarning, stacklevel=_depth_of_caller())
+            give_warning(line)
 
     @property
     def t(self) -> float:
@@ -294,6 +255,10 @@ class Simulation:
 
         Each also has `k`, `k_mean` and `multiplicity` for its bins. Series that a run takes together with its spectra,
         such as `energies_gws`, are here too, with one value in each column.
+
+        After the last step of a run with `deltaN` or `curvature`, it also has what is measured only then. That includes
+        the tables `pdf_zeta` and `bispectrum_zeta`, which have only their own columns. `spectra()["zeta"]` holds the
+        columns of both the spectrum and the series of that name.
         """
         return Named({name: Named({column: np.array(values) for column, values in columns.items()})
                       for name, columns in self._call(self._session.spectra).items()})

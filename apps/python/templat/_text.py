@@ -8,12 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ._columns import BIN_UNITS, TIME_UNIT, Columns, SeriesContext, series_columns, series_units, spectrum_columns
+from ._columns import BIN_UNITS, Columns, SeriesContext, series_columns, series_units, spectrum_columns, time_unit
 from ._description import Description
 from ._errors import InputError
 from ._files import Array, read_text
 from ._regridding import is_regridded
 from ._run import Named, Series, Spectrum
+from ._shells import shells_of
 
 # CosmoLattice 1.3 has blanks within these names, and calls means variances.
 _OLD_HEADERS = {"var(LHS - RHS)_over_var(LHS + RHS)": "av|LHS-RHS|_over_av|LHS+RHS|", "var(LHS)": "av|LHS|",
@@ -92,8 +93,9 @@ def read_series(paths: Mapping[str, Path], description: Description) -> Named[Se
         rows = np.array(table.rows, dtype=np.float64)
         if table.rows and (places := series_columns(paths[name], name, table.comments, rows, context)):
             t = rows[:, places.pop("t")]
+            units = {"t": time_unit(description, name), **series_units(name, places, description)}
             found[name] = Series(t=t, columns=Named({column: rows[:, j] for column, j in places.items()}),
-                                 units=Named({"t": TIME_UNIT, **series_units(name, places, description)}))
+                                 units=Named(units))
     return Named({name: found[name] for name in paths if name in found})
 
 
@@ -117,20 +119,18 @@ def _blocks_on_all_bins(name: str, path: Path, table: _Table, description: Descr
     finest = max(blocks, key=lambda block: float(block[:, -1].sum()))  # That column counts the modes.
     units = spectrum_columns(path, name, table.comments, finest[None], description)
     width = 1 if name.startswith("ON_") else description.number("deltaKBin")
-    inner = max(0.5, 1 - width / 2)  # The lower edge of the first bin, in units of kIR.
 
-    def shells_of(block: Array) -> Array:
+    def bins_of(block: Array) -> Array:
         """The first column may be the mean k of a bin, which differs between lattices."""
-        shells: Array = np.floor((block[:, 0] / description.lattice_units()["kIR"] - inner) / width + 1e-9)
-        return shells
+        return shells_of(block[:, 0] / description.lattice_units()["kIR"], width)
 
     padded = np.array([np.where([column in BIN_UNITS for column in units], finest, np.nan)] * len(blocks))
     values = [j for j, column in enumerate(units) if column not in BIN_UNITS]
     for target, block, (line, _) in zip(padded, blocks, table.ends):
-        if not np.isin(shells_of(block), shells_of(finest)).all():
+        if not np.isin(bins_of(block), bins_of(finest)).all():
             raise InputError(f"{path}:{line}: the block that ends here has bins that the run's finest lattice lacks. "
                              "If runs in different boxes were appended, split the file.")
-        target[np.searchsorted(shells_of(finest), shells_of(block))[:, None], values] = block[:, values]
+        target[np.searchsorted(bins_of(finest), bins_of(block))[:, None], values] = block[:, values]
     return padded, units
 
 
@@ -156,4 +156,19 @@ def read_spectrum(name: str, path: Path, times: Array | None, description: Descr
     t = np.arange(count, dtype=np.float64) if times is None else description.times_of_spectrum(name, count, times)
     return Spectrum(t=t, k=bins.pop("k")[0], bins=Named({column: values[0] for column, values in bins.items()}),
                     columns=Named({column: values[:len(t)] for column, values in columns.items()}),
-                    units=Named({"t": "block" if times is None else TIME_UNIT, **units}))
+                    units=Named({"t": "block" if times is None else time_unit(description), **units}))
+
+
+def read_final_table(path: Path, units: Mapping[str, str], times: Array | None,
+                     description: Description) -> Series | None:
+    """Of a file with these columns, and with a block for each of the last of the `times` at which the run ended."""
+    table = _read_table(path, description)
+    if not table.rows or not len(blocks := _blocks_of(path, table, description)):
+        return None
+    if blocks.shape[2] != len(units):
+        warnings.warn(f"{path} is left out, since it has {blocks.shape[2]} columns in place of {len(units)}.")
+        return None
+    is_timed = times is not None and len(times) >= len(blocks)
+    t = times[-len(blocks):] if times is not None and is_timed else np.arange(len(blocks), dtype=np.float64)
+    return Series(t=t, columns=Named(zip(units, blocks.transpose(2, 0, 1))),
+                  units=Named({"t": time_unit(description) if is_timed else "block", **units}))

@@ -7,7 +7,8 @@ from typing import TypeVar
 
 from ._errors import InputError
 from ._files import Array
-from ._run import Named, Run, Series, Spectrum
+from ._inflation import counts_efolds
+from ._run import LinearTheory, Named, Run, Series, Spectrum
 
 S = TypeVar("S", bound=Series)
 
@@ -43,6 +44,9 @@ def require_known_units(runs: Mapping[str, Run]) -> None:
     if len({run.units["alpha"] for run in runs.values()}) > 1:
         raise InputError("these runs have different alpha, so their times are different physical quantities. Plot "
                          "them apart, or in program units.")
+    if len({counts_efolds(run.parameters) for run in runs.values()}) > 1:
+        raise InputError("only some of these runs have clock = efolds, so their times are different quantities. Plot "
+                         "them apart, or in program units.")
 
 
 def to_gev(unit: str, run: Run, is_size: bool = False) -> tuple[float, str]:
@@ -72,9 +76,20 @@ def _converted(name: str, series: S, run: Run) -> S:
                    units=Named({column: unit for column, (_, unit) in scales.items()}), **of_bins)
 
 
+def _converted_theory(theory: LinearTheory, run: Run) -> LinearTheory:
+    scales = {table: {column: to_gev(unit, run) for column, unit in units.items()}
+              for table, units in theory.units.items()}
+    tables = {table: Named({column: values * scales[table][column][0]
+                            for column, values in getattr(theory, table).items()}) for table in scales}
+    units = {table: {column: unit for column, (_, unit) in each.items()} for table, each in scales.items()}
+    return replace(theory, units=units, **tables)
+
+
 def in_gev(runs: Mapping[str, Run]) -> dict[str, Run]:
-    """With their series and spectra in powers of GeV. Snapshots and catalogues are converted as they are drawn."""
+    """With their results in powers of GeV, but for snapshots and catalogues, which are converted as they are drawn."""
     require_known_units(runs)
     return {who: replace(run, series=Named({name: _converted(name, each, run) for name, each in run.series.items()}),
-                         spectra=Named({name: _converted(name, each, run) for name, each in run.spectra.items()}))
+                         spectra=Named({name: _converted(name, each, run) for name, each in run.spectra.items()}),
+                         tables=Named({name: _converted(name, each, run) for name, each in run.tables.items()}),
+                         linear=run.linear and _converted_theory(run.linear, run))
             for who, run in runs.items()}
