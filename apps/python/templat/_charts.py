@@ -9,6 +9,9 @@ from ._defect_charts import defect_charts, is_of_defects
 from ._distribution_charts import distribution_charts, is_distribution
 from ._drawing import Chart
 from ._errors import InputError
+from ._inflation import is_series_of_inflation, is_spectrum_of_inflation
+from ._inflation_charts import inflation_charts
+from ._linear_charts import linear_charts
 from ._look import Look
 from ._quantities import is_regrid_log
 from ._run import Run
@@ -43,15 +46,19 @@ def charts_of(runs: Mapping[str, Run], fields: int, look: Look = Look()) -> Iter
     defects = [name for name in series if is_of_defects(runs, name)]
     catalogues = [name for name in series if is_of_catalogue(runs, name)]
     tabulated = [name for run in runs.values() for name, each in run.series.items() if is_regrid_log(name, each)]
-    others = [name for name in series if name not in (*distributions, *defects, *catalogues, *tabulated)]
+    inflation = [name for name in series if is_series_of_inflation(runs, name)]
+    others = [name for name in series if name not in (*distributions, *defects, *catalogues, *tabulated, *inflation)]
+    spectra = _chosen((run.spectra for run in runs.values()), fields)
+    spectra_of_inflation = [name for name in spectra if is_spectrum_of_inflation(runs, name)]
+    yield from inflation_charts(shown, inflation, spectra_of_inflation, look)
+    yield from linear_charts(shown, fields, look)
     yield from series_charts(shown, others, look)
     yield from defect_charts(shown, defects, look)
     for name in catalogues:
         yield from catalogue_charts(shown, name, look)
     for name in distributions:
         yield from distribution_charts(shown, name, fields, look)
-    for name in _chosen((run.spectra for run in runs.values()), fields):
-        yield spectrum_chart(shown, name, look)
+    yield from (spectrum_chart(shown, name, look) for name in spectra if name not in spectra_of_inflation)
     for run, name, file_name, whose in chosen_snapshots(runs, fields):
         try:
             yield slice_chart(f"slices_{file_name}", Slices(run, name, look.is_physical), whose, look)

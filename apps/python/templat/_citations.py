@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from ._inflation import INDUCED, output_of
 from ._run import Run
 from ._tables import Table
 from .sensitivity import Sensitivity
@@ -20,6 +21,7 @@ _PROJECTORS = "Figueroa, García-Bellido and Rajantie, arXiv:1110.0337"
 _ENTROPY = "Saikawa and Shirai, arXiv:1803.01038"
 _AXION = "Figueroa and Shaposhnikov, arXiv:1705.09629"
 _JORDAN = "Figueroa, Florio, Opferkuch and Stefanek, arXiv:2112.08388"
+_INFLATION_EASY = "Caravano, InflationEasy, arXiv:2506.11797"
 _WALLS = "Press, Ryden and Spergel, Dynamical evolution of domain walls in an expanding universe, ApJ 347, 590 (1989)"
 _POWER_LAWS = "Thrane and Romano, Sensitivity curves for searches for gravitational-wave backgrounds, arXiv:1310.5300"
 _OF_SENSITIVITY = {
@@ -66,7 +68,12 @@ def _of_physics(run: Run) -> Iterator[Citation]:
         yield "cores of a prescribed comoving width", _WALLS
     if "energy_gws" in run.spectra:
         yield from (("gravitational waves", _ART_2), ("the projectors of the waves", _PROJECTORS))
-    if "today_gws" in run.spectra:
+    if "pdf_zeta" in run.tables:
+        yield "δN at every site", _INFLATION_EASY
+    has_induced_waves = INDUCED in run.spectra and output_of(INDUCED, run.spectra[INDUCED])
+    if has_induced_waves:
+        yield from (("induced waves on a lattice", _INFLATION_EASY), ("the projectors of the waves", _PROJECTORS))
+    if "today_gws" in run.spectra or has_induced_waves:
         yield "the entropy today, for the redshift of the waves", _ENTROPY
 
 
@@ -87,7 +94,7 @@ def _of_run(run: Run) -> Iterator[Citation]:
 
 
 def table_of_citations(runs: Mapping[str, Run], sensitivities: Sequence[Sensitivity] = ()) -> Table:
-    citations = [citation for run in runs.values() for citation in _of_run(run)]
+    citations = [citation for run in runs.values() if run.series or run.spectra for citation in _of_run(run)]
     for each in sensitivities:
         citations += _OF_SENSITIVITY.get(each.source, [])
         if each.source and not each.is_bound:

@@ -180,7 +180,7 @@ def _label_wavenumbers(axes: Any) -> None:
     low, high = axes.get_xlim()
     is_plain = 0.01 < low < 100
     if high < (200 if is_plain else 30) * low:
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if is_plain or high < 6 * low else (1, 3)))
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if is_plain or high < 10 * low else (1, 3)))
         axes.xaxis.set_major_formatter(FormatStrFormatter("%g") if is_plain else
                                        LogFormatterSciNotation(minor_thresholds=(np.inf, np.inf)))
     axes.xaxis.set_minor_formatter(NullFormatter())

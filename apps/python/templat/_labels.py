@@ -2,11 +2,15 @@
 
 import re
 
+from ._inflation import EFOLDS, is_snapshot_of_zeta
 from ._names import Name, Names, plain
 from ._run import Run
 from ._units import ENERGY_UNIT, powers_of
 
 _UNIT_SYMBOLS = {"f_star": r"f_\star", "omega_star": r"\omega_\star", "GeV": r"\mathrm{GeV}"}
+EFOLDS_LABEL = r"e-folds $\mathcal{N}$"
+INFLATION_SYMBOLS = {"H": "H", "epsilon": r"\epsilon", "P_R": r"\mathcal{P}_\mathcal{R}", "P_t": r"\mathcal{P}_t",
+                     "P_S": r"\mathcal{P}_\mathcal{S}", "P_zeta": r"\mathcal{P}_\zeta", "n_s": "n_s", "r": "r"}
 # By series or spectrum, and then by column.
 _SYMBOLS = {
     "scale_factor": {"a": "a", "aDot": r"a\prime", "H": r"a\prime/a", "R": "R",
@@ -17,6 +21,11 @@ _SYMBOLS = {
     "today_gws": {"h2Omega_GW": r"h^2\Omega_\mathrm{GW}"},
     "rho_gws": {"drho_GW": r"\mathrm{d}\rho_\mathrm{GW}/\mathrm{d}\ln k"},
     "helicity_gws": {"plus": r"\Omega_\mathrm{GW}^{\,+}", "minus": r"\Omega_\mathrm{GW}^{\,-}"},
+    "inflation": {**INFLATION_SYMBOLS, "rms(R)": r"\mathrm{rms}\,\mathcal{R}", "rms(A)": r"\mathrm{rms}\,A"},
+    **dict.fromkeys(("curvature", "tensor", "zeta", "linear"), INFLATION_SYMBOLS),
+    "newtonian": {"rms(Phi)": r"\mathrm{rms}\,\Phi", "min": r"\min\,\Phi", "max": r"\max\,\Phi",
+                  "P_Phi": r"\mathcal{P}_\Phi"},
+    "induced_gws": {"Omega_GW": r"\Omega_\mathrm{GW}", "h2Omega_GW": r"h^2\Omega_\mathrm{GW}"},
 }
 # By a pattern for the name of the series or spectrum, and then by column.
 _LABELS = {
@@ -89,6 +98,8 @@ def time_label(unit: str, run: Run, series: str = "") -> str:
         return "number of the measurement"
     if series.endswith("_diffusion") and series not in run.labels:
         return "diffusion time"
+    if unit == EFOLDS:
+        return EFOLDS_LABEL
     kind = ""
     if is_in_gev(unit) and (alpha := run.units.get("alpha")) is not None:
         kind = {0.0: "cosmic time ", 1.0: "conformal time "}.get(alpha, rf"$\alpha={alpha:g}$ time ")
@@ -167,6 +178,8 @@ def snapshot_quantity(run: Run, name: str) -> tuple[str, str, str]:
     if name in run.series and name in run.labels:  # A sector's variable.
         variable = names.declared(name) or Name(name)
         return variable.within(), str(variable), run.series[name].units.get("mean", "")
+    if is_snapshot_of_zeta(run, name):
+        return r"$\zeta$", "the curvature perturbation ζ from δN", "1"
     name = name.removesuffix("_diffusion")
     if found := re.fullmatch(r"(S|CS|SU2D)_(\d+)", name):
         field, form = names.field(_SNAPSHOT_KINDS[found[1]], found[2]), "@" if found[1] == "S" else "|@|"

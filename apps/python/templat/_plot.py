@@ -53,7 +53,7 @@ def plot(*runs: Run | PathLike, output: PathLike | None = None, labels: Sequence
         raise InputError(f"the {len(loaded)} runs need as many different labels, and have: {', '.join(names)}. "
                          "Name each run once, with one label each or none.")
     for run in loaded:
-        if not run.series and not run.spectra:
+        if not (run.series or run.spectra or run.linear):
             raise InputError(f"{run.prefix} has no measurements yet. Try again when the run has made some.")
     require_drawable(dict(zip(names, loaded)), look)
     for run in loaded:

@@ -14,6 +14,7 @@ from ._citations import table_of_citations
 from ._drawing import Chart, house_style, lay_out
 from ._errors import InputError
 from ._files import replacing, write_text
+from ._inflation import counts_efolds
 from ._look import Look
 from ._movie import movie_of, require_snapshots
 from ._page import Picture, discard_report, page
@@ -51,9 +52,12 @@ def _overview(runs: Mapping[str, Run], fields: int, look: Look) -> Table:
              **{name.replace("worst_", "worst "): f"{value:.4g}" for name, value in key_figures(run).items()}}
             for who, run in runs.items()]
     note = "Values are those at the last time, in program units."
+    in_efolds = any(counts_efolds(run.parameters) for run in runs.values())
     if look.is_physical:
-        note += (" The figures are in powers of GeV. Their lengths and wavenumbers are comoving, and a prime is the "
-                 "derivative by the time of their axes.")
+        note += " The figures are in powers of GeV. Their lengths and wavenumbers are comoving"
+        note += "." if in_efolds else ", and a prime is the derivative by the time of their axes."
+    if in_efolds:
+        note += " With clock = efolds, t counts e-folds, and a prime is the derivative by cosmic time."
     if any(series.errors for run in runs.values() for series in run.series.values()):
         note += " Bands in the figures are standard errors of the mean."
     if any(f"scalar_{fields}" in run.series for run in runs.values()):
@@ -118,7 +122,8 @@ def write_report(runs: Mapping[str, Run], prefix: str, title: str, *, formats: S
     path = Path(prefix + "report.html")
     warned = table_of_warnings({who: run.warnings for who, run in runs.items()})
     moves = _moves(runs)
-    opening = [*tables[:1], *[warned] * bool(warned.rows), *tables[1:], _overview(runs, fields, look),
+    opening = [*tables[:1], *[warned] * bool(warned.rows), *tables[1:],
+               *[_overview(runs, fields, look)] * any(run.series or run.spectra for run in runs.values()),
                *[moves] * bool(moves.rows)]
     discard_report(prefix, but_for=pictures)
     write_text(path, page(title, opening, pictures, [table_of_citations(runs, look.sensitivities), *_parameters(runs)]))

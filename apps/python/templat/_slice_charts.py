@@ -9,6 +9,7 @@ from matplotlib.colors import LogNorm, Normalize
 
 from ._drawing import Chart, draw_panels
 from ._files import Array
+from ._inflation import counts_efolds, is_snapshot_of_zeta
 from ._labels import comoving_label, snapshot_quantity, time_symbol, with_unit
 from ._look import Look
 from ._quantities import spread_over
@@ -36,6 +37,7 @@ class Slices:
     def __init__(self, run: Run, name: str, is_physical: bool, most_pixels: int = _MOST_PIXELS) -> None:
         self.run, self.snapshot, self.is_physical = run, run.snapshots[name], is_physical
         symbol, self.words, unit = snapshot_quantity(run, name)
+        self.is_zeta = is_snapshot_of_zeta(run, name)
         self.is_diffusion = name.endswith("_diffusion") and self.snapshot.path.name.endswith("_diffusion.h5")
         self.factor, unit = to_gev(unit, run, name.startswith(("CS_", "S_norm"))) if is_physical else (1.0, unit)
         self.length, self.length_unit = to_gev(_LENGTH, run) if is_physical else (1.0, _LENGTH)
@@ -70,6 +72,8 @@ class Slices:
 
     def time(self, index: int) -> str:
         t = self.snapshot.t[index]
+        if counts_efolds(self.run.parameters) and not self.is_diffusion:
+            return f"{t:g} e-folds"
         if self.is_diffusion or not self.is_physical:
             return f"{'diffusion time' if self.is_diffusion else '$t$'} = {t:g}"
         digits, exponent = f"{t * self.length:.2e}".split("e")
@@ -108,6 +112,8 @@ class Plane:
             return
         image = axes.imshow(self.values, origin="lower", extent=slices.extent(self.index, self.values),
                             interpolation="nearest", **colours_for(self.values))
+        if slices.is_zeta:  # It shows through where a site is NaN.
+            axes.set_facecolor("black")
         if self.is_first:
             axes.set_ylabel(slices.axis_label(last - 1))
         bar = axes.figure.colorbar(image, ax=axes, location=self.bar_place, pad=0.03, aspect=16,
@@ -126,5 +132,7 @@ def slice_chart(file_name: str, slices: Slices, whose: str, look: Look) -> Chart
     planes = [Plane(slices, index, slices.values(index), bar_place="right" if len(indices) == 1 else "bottom",
                     has_time_inside=look.is_paper or slices.is_line, title="" if slices.is_line else slices.time(index),
                     is_first=index == indices[0]) for index in indices]
-    return Chart(file_name, "Slices", slices.caption(whose) + ".",
+    has_gaps = slices.is_zeta and any(np.isnan(plane.values).any() for plane in planes)
+    return Chart(file_name, "Inflation" if slices.is_zeta else "Slices",
+                 slices.caption(whose) + "." + " Black sites are trapped or early." * has_gaps,
                  draw_panels(planes, look, _TIMES, 2.7 if slices.is_line else 3.5))

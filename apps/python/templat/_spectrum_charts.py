@@ -9,6 +9,7 @@ import numpy as np
 from ._drawing import DASHES, Chart, Curve, Panel, TimeColours, draw_panels
 from ._errors import InputError
 from ._files import Array
+from ._inflation import INDUCED, is_final, is_spectrum_of_inflation
 from ._labels import column_label, comoving_label, time_label, with_unit
 from ._look import Look
 from ._names import Names, plain
@@ -23,11 +24,17 @@ _MOST_TIMES = 60
 _OVERLAID_TIMES = 5
 _MOST_SIGNED_TIMES = 8  # Spectra that change sign are too ragged for more.
 TODAY = "today_gws"
+_KEYS_OF_WAVES = {TODAY: "withGWs=true, in a universe that expands", INDUCED: "inducedGWs=true"}
 _CAPTIONS = {
     TODAY: "The waves today, had their source stopped at the given time",
     "energy_gws": "The waves' share of the energy density, per ln k",
     "rho_gws": "The waves' energy density per ln k",
     "helicity_gws": "The waves' share of the energy density, per ln k, by helicity",
+}
+_CAPTIONS_OF_INFLATION = {
+    "curvature": "The spectrum of the curvature ℛ as it evolves, and of the isocurvature 𝒮 if there is any",
+    "newtonian": "The spectrum of the Newtonian potential Φ",
+    "tensor": "The spectrum of the tensors that the fields source, without those of the vacuum",
 }
 _KINDS = {"ON_": "The occupation numbers", "chiral_Elec_": "The spectra of the two helicities of E",
           "chiral_": "The spectra of the two helicities of A", "masked": "The masked spectra"}
@@ -35,10 +42,11 @@ _LATER_COLUMNS = {"B": 1, "minus": 1, "coherence": 1, "emission": 1, "masked": 2
 _CORRELATOR = re.compile(r"correlator_(.+)_(\d+)")
 
 
-def require_waves_today(runs: Mapping[str, Run]) -> None:
-    if not any(TODAY in run.spectra and has_frequency(run.spectra[TODAY]) for run in runs.values()):
+def require_waves_today(runs: Mapping[str, Run], names: Sequence[str] = (TODAY, INDUCED)) -> None:
+    """Any of the spectra of these `names` will do."""
+    if not any(name in run.spectra and has_frequency(run.spectra[name]) for run in runs.values() for name in names):
         raise InputError(f"{', '.join(run.prefix for run in runs.values())}: there is no spectrum of the waves today "
-                         "to draw. Run templat with withGWs=true, in a universe that expands.")
+                         f"to draw. Run templat with {', or with '.join(_KEYS_OF_WAVES[name] for name in names)}.")
 
 
 def power_columns(spectrum: Spectrum) -> list[str]:
@@ -109,17 +117,22 @@ def spectrum_panel(runs: Mapping[str, Run], name: str, column: str, times: Times
                if name in run.spectra and column in run.spectra[name].columns}
     first = next(iter(spectra.values()))
 
+    def is_against_frequency(spectrum: Spectrum) -> bool:
+        return has_frequency(spectrum) and (name, column) != (INDUCED, "Omega_GW")
+
     def curve_at(who: str, index: int) -> Curve:
         spectrum = spectra[who]
-        return Curve("", spectrum["f"][index] if has_frequency(spectrum) else spectrum.k, spectrum[column][index],
-                     spectrum.errors[column][index] if column in spectrum.errors else None)
+        return Curve("", spectrum["f"][index] if is_against_frequency(spectrum) else spectrum.k,
+                     spectrum[column][index], spectrum.errors[column][index] if column in spectrum.errors else None)
 
-    x_label = with_unit("$f$", "Hz") if has_frequency(first) else comoving_label("k", first.units.get("k", ""))
+    x_label = with_unit("$f$", "Hz") if is_against_frequency(first) else comoving_label("k", first.units.get("k", ""))
     panel = Panel(x_label, column_label(Names(runs.values()), name, column, first.units.get(column, "")),
                   _title_and_caption(runs, name)[0], column != "coherence", 10 if name in _CAPTIONS else 16,
                   log_x=True, sensitivities=sensitivities)
     is_signed = _can_be_negative(runs, name)
     chosen = chosen_times(list(spectra.values()), times, _MOST_SIGNED_TIMES if is_signed else _MOST_TIMES)
+    if times is None and is_final(name, first):  # Each run's own end, whenever that was.
+        chosen = np.array([max(each.t[-1] for each in spectra.values())])
     add_curves_by_time(panel, runs, spectra, chosen, curve_at)
     if is_signed and panel.log:
         panel.curves, panel.x_margin, panel.decades = list(_with_signs_marked(panel.curves)), 0.03, 10
@@ -129,6 +142,8 @@ def spectrum_panel(runs: Mapping[str, Run], name: str, column: str, times: Times
 def _title_and_caption(runs: Mapping[str, Run], name: str) -> tuple[str, str]:
     if name in _CAPTIONS:
         return "", _CAPTIONS[name]
+    if is_spectrum_of_inflation(runs, name):
+        return "", _CAPTIONS_OF_INFLATION.get(name, "")
     parameters = next(run.parameters for run in runs.values() if name in run.spectra)
     if (found := _CORRELATOR.fullmatch(name)) and f"correlator.{found[1]}" in parameters:
         time = float(parameters["correlatorTimes"].split()[int(found[2])])
@@ -141,7 +156,7 @@ def _title_and_caption(runs: Mapping[str, Run], name: str) -> tuple[str, str]:
     return title, f"{kind} of {subject}"
 
 
-def _about_sensitivities(spectra: Mapping[str, Spectrum], sensitivities: Sequence[Sensitivity]) -> str:
+def about_sensitivities(spectra: Mapping[str, Spectrum], sensitivities: Sequence[Sensitivity]) -> str:
     text = "".join(f" {each.name}: {each.description}" for each in sensitivities)
     if len(spectra) == 1 and any(each.is_bound for each in sensitivities):
         (spectrum,) = spectra.values()
@@ -151,10 +166,11 @@ def _about_sensitivities(spectra: Mapping[str, Spectrum], sensitivities: Sequenc
     return text
 
 
-def spectrum_chart(runs: Mapping[str, Run], name: str, look: Look = Look()) -> Chart:
+def spectrum_chart(runs: Mapping[str, Run], name: str, look: Look = Look(), columns: Sequence[str] = ()) -> Chart:
+    """Of these columns, or by default of all."""
     spectra = {who: run.spectra[name] for who, run in runs.items() if name in run.spectra}
     sensitivities = look.sensitivities if name == TODAY else ()
-    columns = power_columns(next(iter(spectra.values())))
+    columns = columns or power_columns(next(iter(spectra.values())))
     panels = [spectrum_panel(runs, name, column, None, sensitivities) for column in columns]
     caption = _title_and_caption(runs, name)[1]
     if not panels[0].colours:
@@ -162,4 +178,4 @@ def spectrum_chart(runs: Mapping[str, Run], name: str, look: Look = Look()) -> C
     if any(curve.is_negative for panel in panels for curve in panel.curves):
         caption += ". Open circles are the sizes of negative values"
     return Chart(f"spectra_{name}", "Gravitational waves" if name in _CAPTIONS else "Spectra",
-                 caption + "." + _about_sensitivities(spectra, sensitivities), draw_panels(panels, look, height=3.1))
+                 caption + "." + about_sensitivities(spectra, sensitivities), draw_panels(panels, look, height=3.1))

@@ -23,6 +23,7 @@ function sets a title or changes matplotlib's settings. A name that the run does
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
 from typing import Any, Literal
@@ -33,23 +34,26 @@ from matplotlib.axes import Axes
 from matplotlib.cbook import normalize_kwargs
 from matplotlib.lines import Line2D
 
-from . import _catalogue_charts, _series_charts, _spectrum_charts
+from . import _catalogue_charts, _inflation_charts, _linear_charts, _series_charts, _spectrum_charts
 from . import _distribution_charts as _distributions
 from ._drawing import Drawable, Panel, house_style, legend_entries
 from ._errors import InputError
 from ._files import Array, PathLike, replacing
+from ._inflation import INDUCED, SHAPES
 from ._load import load
 from ._look import Curves, Look, curves_of
 from ._movie import movie_of, require_snapshots
 from ._quantities import has_violation
-from ._run import Run
+from ._run import LinearTheory, Run
 from ._slice_charts import Plane, Slices
 from ._units import in_gev, require_known_units
 
-__all__ = ["constraint", "correlations", "covariance", "energies", "extremes", "histogram", "movie", "series",
-           "sizes", "snapshot", "spectrum", "style", "waves_today"]
+__all__ = ["bispectrum", "constraint", "correlations", "covariance", "curvature", "energies", "extremes", "floquet",
+           "histogram", "induced_waves", "linear", "movie", "pdf_zeta", "series", "sizes", "snapshot", "spectrum",
+           "style", "waves_today"]
 
 Runs = Run | PathLike | Mapping[str, Run | PathLike]
+Theory = LinearTheory | Run | PathLike
 Units = Literal["program", "physical"]
 
 
@@ -128,9 +132,68 @@ def waves_today(run: Runs, sensitivity: Curves = (), *, times: int | Sequence[fl
     `templat.sensitivity.curve` has made. One text may hold several, with commas between. `times` is as for `spectrum`.
     """
     runs = _loaded(run, units)
-    _spectrum_charts.require_waves_today(runs)
+    _spectrum_charts.require_waves_today(runs, [_spectrum_charts.TODAY])
     return _draw(_spectrum_charts.spectrum_panel(runs, _spectrum_charts.TODAY, "h2Omega_GW", _checked(times),
                                                  curves_of(sensitivity)), ax, line)
+
+
+def curvature(run: Runs, column: str = "P_R", *, ax: Axes | None = None, units: Units = "program",
+              **line: Any) -> Axes:
+    """Draws the last spectrum of a run of inflation, over that of linear theory.
+
+    `column` is "P_R" for the curvature, "P_S" for the isocurvature of several fields, or "P_zeta" for ζ from δN.
+    """
+    runs = _loaded(run, units)
+    column = _one_of(column, _inflation_charts.compared_columns(runs), "spectrum of inflation")
+    return _draw(_inflation_charts.comparison_panel(runs, column), ax, line)
+
+
+def pdf_zeta(run: Runs, *, ax: Axes | None = None, **line: Any) -> Axes:
+    """Draws the probability density of ζ on a logarithmic axis, over the Gaussian of equal variance.
+
+    The run needs `deltaN = true`.
+    """
+    return _draw(_inflation_charts.density_panel(_with_table(run, "program", "pdf_zeta")), ax, line)
+
+
+def bispectrum(run: Runs, shape: Literal["equilateral", "squeezed"] = "equilateral", *, ax: Axes | None = None,
+               units: Units = "program", **line: Any) -> Axes:
+    """Draws the f_NL of ζ against the wavenumber, for triangles of one `shape`. The run needs `deltaN = true`."""
+    runs = _with_table(run, units, "bispectrum_zeta")
+    return _draw(_inflation_charts.bispectrum_panel(runs, _one_of(shape, SHAPES, "shape")), ax, line)
+
+
+def induced_waves(run: Runs, sensitivity: Curves = (), *, ax: Axes | None = None, units: Units = "program",
+                  **line: Any) -> Axes:
+    """Draws the waves that ζ induces, as `waves_today` draws those of the fields. The run needs `inducedGWs = true`."""
+    runs = _loaded(run, units)
+    _spectrum_charts.require_waves_today(runs, [INDUCED])
+    return _draw(_spectrum_charts.spectrum_panel(runs, INDUCED, "h2Omega_GW", None, curves_of(sensitivity)), ax, line)
+
+
+def linear(theory: Theory | Mapping[str, Theory], column: str = "P_R", *, ax: Axes | None = None,
+           units: Units = "program", **line: Any) -> Axes:
+    """Draws a column of linear theory's spectrum against the wavenumber, or one of its background against e-folds.
+
+    `theory` is what `templat.linear` returns, or a run or path that has the files of `templat linear`. A dictionary
+    overlays several. `column` is a name such as "P_R", "n_s", "r", "epsilon" or that of a field. Only a run says what
+    the physical units are.
+    """
+    runs = _with_theories(theory, units)
+    tables = _linear_charts.tables_by_column(runs)
+    return _draw(_linear_charts.linear_panel(runs, tables[_one_of(column, tables, "column of linear theory")], column),
+                 ax, line)
+
+
+def floquet(theory: Theory, *, ax: Axes | None = None, units: Units = "program", **line: Any) -> Axes:
+    """Draws the Floquet exponents against the wavenumber: a curve for each of up to 7 amplitudes, or a colour map.
+
+    `theory` is as for `linear`, and needs the key `floquetAmplitudes`.
+    """
+    own = _only(_with_theories(theory, units)).linear
+    if not (own and own.floquet):
+        raise InputError("there are no Floquet exponents to draw. Run templat linear with floquetAmplitudes.")
+    return _draw(_linear_charts.floquet_panel(own), ax, line)
 
 
 def histogram(run: Runs, name: str, *, times: int | Sequence[float] | None = None, ax: Axes | None = None,
@@ -222,6 +285,21 @@ def _loaded(run: Runs, units: str) -> dict[str, Run]:
         raise InputError("there is nothing to draw. Give at least one run.")
     runs = {str(who): each if isinstance(each, Run) else load(each) for who, each in given.items()}
     return in_gev(runs) if Look(units=units).is_physical else runs
+
+
+def _with_table(run: Runs, units: str, name: str) -> dict[str, Run]:
+    runs = _loaded(run, units)
+    if not any(name in each.tables for each in runs.values()):
+        raise InputError(f"{', '.join(each.prefix for each in runs.values())}: there is no table {name} to draw. Run "
+                         "templat to its end with deltaN=true.")
+    return runs
+
+
+def _with_theories(theory: Theory | Mapping[str, Theory], units: str) -> dict[str, Run]:
+    given = theory if isinstance(theory, Mapping) else {"": theory}
+    empty = Run(prefix="linear theory", model="", status="", parameters={}, units={}, series={}, spectra={})
+    return _loaded({who: replace(empty, linear=each) if isinstance(each, LinearTheory) else each
+                    for who, each in given.items()}, units)
 
 
 def _only(runs: Mapping[str, Run]) -> Run:
