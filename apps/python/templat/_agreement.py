@@ -11,8 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._files import Array
+from ._inflation import is_final, output_of
 from ._quantities import energy_parts, is_constraint, is_diagnostic, is_gauge_dependent, is_regrid_log, powers
 from ._run import Run, Series, Spectrum
+from ._shells import inner_edge, shells_of
 
 Mask = NDArray[np.bool_]
 
@@ -51,6 +53,8 @@ def _sizes(name: str, series: Series, edges: Array) -> dict[str, Array]:
     columns = {column: values for column, values in columns.items() if column.startswith("rms(")} or columns
     if name == "energies":
         columns = energy_parts(series) | {"E_tot": series["E_tot"]}
+    if is_final(name, series):  # The odd moments and the extremes of zeta are mostly noise.
+        columns = {column: series[column] for column in ("efolds", "<zeta^2>", "trapped")}
     sizes = {column: np.sqrt(window_means(series.t, values**2, edges)) for column, values in columns.items()}
     if name == "energies":
         return {column: np.maximum(size, ENERGY_FLOOR * sizes["E_tot"]) for column, size in sizes.items()}
@@ -66,13 +70,24 @@ def _compare_series(name: str, base: Run, refined: Run, edges: Array) -> Array:
     worst: Array = np.max([np.where(np.isnan(first[column]) & np.isnan(second[column]) & (name not in CORE), 0,
                                     _difference(first[column], second[column]))
                            for column in first if column in second], axis=0)
+    if is_final(name, base.series[name]):
+        worst[:-1] = np.nan
     return worst
 
 
-def _overlaps(base: Spectrum, base_width: float, refined: Spectrum, refined_width: float) -> Array:
-    """The weight of each refined bin in each bin of the base."""
-    upper = np.minimum.outer(base.k + base_width / 2, refined.k + refined_width / 2)
-    lower = np.maximum.outer(base.k - base_width / 2, refined.k - refined_width / 2)
+def _centres(run: Run, name: str, width: float) -> Array:
+    """Of the bins. The k of a spectrum of inflation is the mean over a bin's modes."""
+    spectrum, k_ir = run.spectra[name], run.units["kIR"]
+    if not output_of(name, spectrum):
+        return spectrum.k
+    centres: Array = k_ir * (inner_edge(width) + width * (shells_of(spectrum.k / k_ir, width) + 0.5))
+    return centres
+
+
+def _overlaps(base: Array, base_width: float, refined: Array, refined_width: float) -> Array:
+    """The weight of each refined bin in each bin of the base, from their centres."""
+    upper = np.minimum.outer(base + base_width / 2, refined + refined_width / 2)
+    lower = np.maximum.outer(base - base_width / 2, refined - refined_width / 2)
     overlap = np.where(upper - lower > 1e-6 * refined_width, upper - lower, 0)
     weights: Array = overlap / overlap.sum(axis=1, keepdims=True)
     return weights
@@ -81,7 +96,8 @@ def _overlaps(base: Spectrum, base_width: float, refined: Spectrum, refined_widt
 def _compare_spectra(name: str, base: Run, refined: Run, edges: Array) -> Array:
     first, second = base.spectra[name], refined.spectra[name]
     width = 1 if name.startswith("ON_") else float(base.parameters["deltaKBin"])
-    weights = _overlaps(first, width * base.units["kIR"], second, width * refined.units["kIR"])
+    weights = _overlaps(_centres(base, name, width), width * base.units["kIR"],
+                        _centres(refined, name, width), width * refined.units["kIR"])
     differences = []
     for column in powers(first):
         values = window_means(second.t, second[column], edges)
@@ -97,12 +113,17 @@ def _compare_spectra(name: str, base: Run, refined: Run, edges: Array) -> Array:
     return beyond_noise
 
 
+def measured_spectra(run: Run) -> dict[str, Spectrum]:
+    """Without the prediction of linear theory."""
+    return {name: each for name, each in run.spectra.items() if not (name == "linear" and output_of(name, each))}
+
+
 def compare(base: Run, refined: Run, edges: Array) -> Comparison:
     names = [name for name, series in base.series.items() if not is_constraint(name) and not is_diagnostic(name)
              and not name.endswith("_diffusion") and not is_gauge_dependent(name) and not is_regrid_log(name, series)]
     with np.errstate(all="ignore"):
         series = {name: _compare_series(name, base, refined, edges) for name in names}
-        spectra = {name: _compare_spectra(name, base, refined, edges) for name in base.spectra}
+        spectra = {name: _compare_spectra(name, base, refined, edges) for name in measured_spectra(base)}
     return Comparison(np.max([series[name] for name in CORE if name in series], axis=0), series, spectra)
 
 

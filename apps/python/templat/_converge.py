@@ -12,6 +12,7 @@ import numpy as np
 from ._agreement import compare
 from ._errors import Exit, InputError
 from ._files import FORMAT_VERSION, Array, write_text
+from ._inflation import counts_efolds
 from ._job import RECORD_FILE, Job, about_the_run
 from ._load import load
 from ._page import discard_report
@@ -26,6 +27,7 @@ from ._verdict import Verdict
 
 TESTS = {"dt": "dt halved", "N": "N doubled", "box": "box doubled"}
 _RECORD = "convergence.json"
+_DEFAULT_PHASE_PER_STEP = "0.25"  # `templat check` lists this key only if it was given.
 _SAFE_SHARE_OF_LIMIT = 0.7  # The limit is that of the start, and masses grow.
 # A mean over a window needs several.
 _LEAST_MEASUREMENTS = {"tOutputFreq": 200, "tOutputInfreq": 40, "tOutputObjects": 40}
@@ -45,6 +47,24 @@ def _scaled(parameters: Parameters, **factors: float) -> Parameters:
     later = {"regridN": factors.get("N", 1), "regridDt": factors.get("dt", 1)} if is_regridded(parameters) else {}
     return parameters | scaled | {key: " ".join(f"{float(word) * factor:.17g}" for word in parameters[key].split())
                                   for key, factor in later.items()}
+
+
+def _with_half_step(parameters: Parameters) -> Parameters:
+    """phasePerStep sets the substeps of the clock of e-folds, and the steps of the induced waves."""
+    if counts_efolds(parameters) or parameters.get("inducedGWs") == "true":
+        parameters = _scaled({"phasePerStep": _DEFAULT_PHASE_PER_STEP} | parameters, phasePerStep=0.5)
+    return _scaled(parameters, dt=0.5)
+
+
+def _has_box_from_horizon(study: Study, parameters: Parameters) -> bool:
+    """A model may have a parameter called kIROverH, but only the program's key can stand in for kIR."""
+    if "kIROverH" not in parameters:
+        return False
+    try:
+        study.resolve_alone({key: value for key, value in parameters.items() if key not in ("kIR", "lSide", "dx")})
+    except InputError:
+        return False
+    return True
 
 
 def _is_for_snapshots(key: str, given: Parameters) -> bool:
@@ -81,7 +101,7 @@ def _base(given: Parameters, keep_cutoff: bool) -> _Rerun:
 
 def _plan(study: Study, base: _Rerun, tests: Sequence[str]) -> dict[str, _Rerun]:
     plan = {"base": base}
-    halved = _Rerun(_scaled(base.parameters, dt=0.5, dtdiff=0.5), "base")
+    halved = _Rerun(_scaled(_with_half_step(base.parameters), dtdiff=0.5), "base")
     if "dt" in tests:
         plan["dt"] = halved
     if "N" in tests:
@@ -95,13 +115,15 @@ def _plan(study: Study, base: _Rerun, tests: Sequence[str]) -> dict[str, _Rerun]
             plan["N"] = _Rerun(finer, "base")
         else:
             plan["dt"] = halved
-            plan["N"] = _Rerun(_scaled(finer, dt=0.5), "dt", "dt is halved too, to stay stable, so this is compared "
+            plan["N"] = _Rerun(_with_half_step(finer), "dt", "dt is halved too, to stay stable, so this is compared "
                                "with the run that has dt halved")
     if "box" in tests and any(key.startswith(("startBubbles.", "startArray.")) or (
             key.startswith("start.") and re.search(r"\b(L|N|kIR)\b", value)) for key, value in base.parameters.items()):
         print("The box is not doubled, since that would change the start.\n")
     elif "box" in tests:
         larger = {"seedBoxMultiple": "1"} | base.parameters
+        if _has_box_from_horizon(study, larger):
+            larger = _scaled(larger, kIROverH=0.5)
         plan["box"] = _Rerun(_scaled(larger, N=2, kIR=0.5, lSide=2, seedBoxMultiple=2), "base",
                              "the modes that the smaller box lacks are drawn anew")
     return plan

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ._files import Array
+from ._inflation import is_final
 from ._run import Named, Run, Series, Spectrum
 
 _KINDS = {"kinetic, electric": "E^kin", "gradient, magnetic": "E^grad", "potential": "Vpot", "rhoNMC": "rhoNMC"}
@@ -69,7 +70,7 @@ def powers(spectrum: Spectrum) -> list[str]:
 def without_late_measurements(run: Run) -> Run:
     """Without those that were added when the run was resumed: other runs have them at other times."""
     def from_the_start(name: str, series: Series) -> bool:
-        return name.endswith("_diffusion") or series.t[0] <= run.series["energies"].t[0]
+        return name.endswith("_diffusion") or is_final(name, series) or series.t[0] <= run.series["energies"].t[0]
 
     return replace(run, series=Named({name: each for name, each in run.series.items() if from_the_start(name, each)}),
                    spectra=Named({name: each for name, each in run.spectra.items() if from_the_start(name, each)}))

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ._agreement import CORE, ENERGY_FLOOR, Comparison, Mask, agrees, stretches, window_means
+from ._agreement import CORE, ENERGY_FLOOR, Comparison, Mask, agrees, measured_spectra, stretches, window_means
 from ._files import Array
+from ._inflation import is_final
 from ._quantities import powers
 from ._run import Run
 from ._tables import Table
@@ -49,12 +50,20 @@ class Verdict:
         mask[self._trusted_windows():] = False
         return mask
 
+    def _all_or_none(self, holds_at_the_end: bool) -> int:
+        """The windows for what is measured only at the end of the run."""
+        count = len(self.edges) - 1
+        return count if holds_at_the_end and self._trusted_windows() == count else 0
+
     @cached_property
     def _windows_of_series(self) -> dict[str, int]:
         """For how many each series can be trusted. None outlasts the energies."""
-        return {name: min(self._trusted_windows(), *(_unbroken(agrees(each.series[name], self.tolerance))
-                                                     for each in self.comparisons.values()))
-                for name in next(iter(self.comparisons.values())).series}
+        counts = {}
+        for name in next(iter(self.comparisons.values())).series:
+            mask = np.all([agrees(each.series[name], self.tolerance) for each in self.comparisons.values()], axis=0)
+            counts[name] = (self._all_or_none(mask[-1]) if is_final(name, self.base.series[name]) else
+                            min(self._trusted_windows(), _unbroken(mask)))
+        return counts
 
     def _windows_of_spectrum(self, name: str) -> int:
         """For how many the trusted bins hold at least half of its power, and the averages of its field agree."""
@@ -65,12 +74,12 @@ class Verdict:
                 # The spectra are per ln k, and the bins even in k.
                 power = np.nan_to_num(abs(window_means(spectrum.t, spectrum[column], self.edges)) / spectrum.k)
                 counts.append(_unbroken(2 * (power * trusted).sum(axis=1) >= (power * resolved).sum(axis=1)))
-        return min(counts)
+        return self._all_or_none(min(counts) == len(trusted)) if is_final(name, spectrum) else min(counts)
 
     def _earlier_ends(self) -> dict[int, list[str]]:
         """What cannot be trusted for as long as the energies, by the number of windows for which it can."""
         ends = {f"the series {name}": count for name, count in self._windows_of_series.items() if name not in CORE}
-        ends |= {f"the spectrum {name}": self._windows_of_spectrum(name) for name in self.base.spectra}
+        ends |= {f"the spectrum {name}": self._windows_of_spectrum(name) for name in measured_spectra(self.base)}
         return {count: [name for name in ends if ends[name] == count]
                 for count in sorted(set(ends.values()) - {self._trusted_windows()})}
 
@@ -106,10 +115,12 @@ class Verdict:
 
     def wavenumbers(self) -> Table:
         rows = [{"t": f"{begin:.5g} to {end:.5g}"} for begin, end in zip(self.edges, self.edges[1:])]
-        for name, spectrum in self.base.spectra.items():
+        for name, spectrum in measured_spectra(self.base).items():
             for row, mask in zip(rows, self._trusted_bins(name)):
                 begin, end = max(stretches(mask), key=lambda span: span[1] - span[0], default=(0, 0))
                 row[name] = f"{spectrum.k[begin]:.3g} to {spectrum.k[end - 1]:.3g}" if end else "none"
+                if is_final(name, spectrum) and row is not rows[-1]:
+                    row[name] = ""
         return Table("Wavenumbers", rows, "The widest band of k in which, at a trusted time, all reruns agree to "
                      f"{100 * self.tolerance:g}% beyond twice the sampling noise of a bin, sqrt(2 / modes).")
 
@@ -123,16 +134,16 @@ class Verdict:
                                  for name, each in self.comparisons.items()},
                 "spectra": {name: {"k": spectrum.k.tolist(), "trusted": self._trusted_bins(name).tolist(),
                                    "trusted_until": float(self.edges[self._windows_of_spectrum(name)])}
-                            for name, spectrum in self.base.spectra.items()}}
+                            for name, spectrum in measured_spectra(self.base).items()}}
 
     def charts(self) -> Iterator["Chart"]:
         from ._drawing import Chart, Curve, Panel, draw_panels
-        from ._labels import with_unit
+        from ._labels import time_label
 
         t = np.repeat(self.edges, 2)[1:-1]
         curves = [Curve(name, t, np.repeat(np.expm1(each.core), 2)) for name, each in self.comparisons.items()]
         curves.append(Curve("tolerance", t, np.full_like(t, self.tolerance)))
-        panel = Panel(with_unit("$t$", "1/omega_star"), "relative difference", log=True, decades=10, curves=curves,
-                      legend=["base", *self.comparisons])
+        panel = Panel(time_label(self.base.series["energies"].units["t"], self.base), "relative difference", log=True,
+                      decades=10, curves=curves, legend=["base", *self.comparisons])
         yield Chart("convergence", "Convergence", "The largest change of an energy or of the expansion in each rerun. "
                     "The black line is the tolerance.", draw_panels([panel]))
