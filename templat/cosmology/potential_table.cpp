@@ -12,6 +12,12 @@ TableData::TableData(std::vector<double> first, const std::vector<double>& secon
     for (std::size_t j = 0; j < second.size(); ++j) column[j] = values[j][i];
     along_second_.push_back(spline_knots(second, column));
   }
+  constexpr double cells_for_knot = 4;
+  const double per_width = cells_for_knot * static_cast<double>(first_.size()) / (first_.back() - first_.front());
+  cells = {first_.front(), std::isfinite(per_width) ? per_width : 0};
+  for (int knot = 0; knot < std::ssize(first_); ++knot) guide.resize(cells.of(first_[knot]) + 1, std::max(knot - 1, 0));
+  guide.push_back(static_cast<int>(first_.size()) - 1);
+  guide_on_device = Buffer::from_host("table.guide", guide);
 }
 
 void TableData::move_to(double second) {

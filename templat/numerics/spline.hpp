@@ -15,16 +15,20 @@ struct Knot {
 /// Of the natural cubic spline. `x` increases strictly and is not empty.
 std::vector<Knot> spline_knots(const std::vector<double>& x, const std::vector<double>& y);
 
-/// The spline's derivative of that order, at an `x` between its first knot and knots[last], with last > 0.
-template <int Order = 0>
-KOKKOS_INLINE_FUNCTION double spline_at(const Knot* knots, std::int64_t last, double x) {
-  std::int64_t low = 0;
-  for (std::int64_t high = last; high - low > 1;) {
+/// The knot at which the piece that holds `x` starts. That piece lies between the knots `low` and `high`.
+KOKKOS_FORCEINLINE_FUNCTION const Knot* piece_at(const Knot* knots, std::int64_t low, std::int64_t high, double x) {
+  while (high - low > 1) {
     const std::int64_t middle = (low + high) / 2;
     (x < knots[middle].x ? high : low) = middle;
   }
-  const Knot left = knots[low];
-  const Knot right = knots[low + 1];
+  return knots + low;
+}
+
+/// The spline's derivative of that order, on the piece that starts at that knot.
+template <int Order>
+KOKKOS_FORCEINLINE_FUNCTION double on_piece(const Knot* piece, double x) {
+  const Knot left = piece[0];
+  const Knot right = piece[1];
   const double width = right.x - left.x;
   const double b = (x - left.x) / width;
   const double a = 1 - b;
@@ -36,6 +40,12 @@ KOKKOS_INLINE_FUNCTION double spline_at(const Knot* knots, std::int64_t last, do
            ((3 * b * b - 1) * right.curvature - (3 * a * a - 1) * left.curvature) * width / 6;
   else
     return a * left.curvature + b * right.curvature;
+}
+
+/// The same at an `x` between its first knot and knots[last], with last > 0.
+template <int Order = 0>
+KOKKOS_INLINE_FUNCTION double spline_at(const Knot* knots, std::int64_t last, double x) {
+  return on_piece<Order>(piece_at(knots, 0, last, x), x);
 }
 
 /// A natural cubic spline for kernels, constant beyond its ends.

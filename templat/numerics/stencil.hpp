@@ -36,6 +36,13 @@ struct Stencil {
     return site.offset + (!on_gpu && axis == 2 ? grid.step(2) : site.up[axis]);
   }
 
+  /// The same for any steps, on a lattice of three dimensions. The site knows its nearest neighbours already.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::int64_t near(const Site& site, int axis, int steps) const {
+    return steps == 1    ? site.offset + site.up[axis]
+           : steps == -1 ? site.offset + site.down[axis]
+                         : at(site, axis, steps);
+  }
+
   /// Of the field that value_at(axis, steps) gives around a site. The mean of the squared gradient is that of -field *
   /// laplacian.
   struct Differences {

@@ -166,7 +166,7 @@ TEST_CASE("the sourced tensors of de Sitter space obey their own equation") {
 
 TEST_CASE("the vacuum of fields that mix is that of their eigenvectors") {
   // The fields start at rest, so gravity adds nothing to their squared masses of 1 and 25.
-  const std::string words = inflating::efolds + "N=7;kIR=6;laplacianOrder=4;vacuumAmplitudes=fixed;tMax=0;";
+  const std::string words = inflating::efolds + "N=9;kIR=6;laplacianOrder=4;vacuumAmplitudes=fixed;tMax=0;";
   const auto spectra_of = [&](const std::string& more) { return simulate("two_inflatons", words + more).spectra(); };
   const auto variance_of = [&](const std::string& more, const std::string& formula) {
     return simulate("two_inflatons", concat(words, more, "mean.square=(", formula, "-mean(", formula, "))^2"))
@@ -174,15 +174,15 @@ TEST_CASE("the vacuum of fields that mix is that of their eigenvectors") {
   };
   const double hubble_squared = 0.5 / 3;
   const auto expected = [&](double mass_squared) {
-    const double dx = 2 * pi / (6 * 7);
+    const double dx = 2 * pi / (6 * 9);
     double sum = 0;
-    for (int n = 1; n < 7 * 7 * 7; ++n) {
+    for (int n = 1; n < 9 * 9 * 9; ++n) {
       double k_squared = 0;
-      for (const int wave : {n % 7, n / 7 % 7, n / 49})
-        k_squared += (8 * (1 - std::cos(2 * pi * wave / 7)) / 3 - (1 - std::cos(4 * pi * wave / 7)) / 6) / (dx * dx);
+      for (const int wave : {n % 9, n / 9 % 9, n / 81})
+        k_squared += (8 * (1 - std::cos(2 * pi * wave / 9)) / 3 - (1 - std::cos(4 * pi * wave / 9)) / 6) / (dx * dx);
       sum += 0.5 / std::sqrt(k_squared + mass_squared - 2 * hubble_squared);
     }
-    return sum / std::pow(7 * dx, 3) * std::pow(1.5e13 / planck_mass, 2);
+    return sum / std::pow(9 * dx, 3) * std::pow(1.5e13 / planck_mass, 2);
   };
   const std::string straight = "initial_amplitudes=m_p 0;";
   CHECK(variance_of(straight, "phi") == near(expected(1), 1e-8));

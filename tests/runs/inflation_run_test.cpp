@@ -47,6 +47,7 @@ TEST_CASE("what inflation excludes is refused before the run, with the reason") 
 TEST_CASE("a start that will be inaccurate is warned of") {
   for (const auto& [words, text] :
        detail::KeyValues{{"kIROverH=3;tMax=0", "kIROverH to 5"},
+                         {"kIROverH=10;tMax=0;ICtype_S=Default", "ICtype_S = BunchDavies"},
                          {"kIROverH=200;tMax=0", "vacuum fluctuations hold"},
                          {"kIROverH=10;tMax=3;phasePerStep=1.5;dt=0.5", "Lower phasePerStep"},
                          {"kIROverH=40;tMax=3;evolver=RK3_3", "use evolver = RK4_5"}}) {

@@ -37,9 +37,9 @@ Program read_surface(SectorSetup& setup, const std::vector<std::string>& fields)
 DeltaN::DeltaN(SectorSetup& setup)
     : matter_(setup.matter),
       scalars_(scalars_of(setup.matter).fields),
-      efolds_(real_or(setup.input, "deltaNEfolds", 5)),
-      most_efolds_(real_or(setup.input, "deltaNMaxEfolds", 30)),
-      step_(real_or(setup.input, "deltaNStep", 0.01)),
+      efolds_(recorded_real(setup.input, "deltaNEfolds", 5)),
+      most_efolds_(recorded_real(setup.input, "deltaNMaxEfolds", 30)),
+      step_(recorded_real(setup.input, "deltaNStep", 0.01)),
       surface_(read_surface(setup, scalars_.physics.names)) {
   Input& input = setup.input;
   if (most_efolds_ / step_ > most_steps_of_site)

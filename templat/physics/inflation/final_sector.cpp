@@ -32,7 +32,7 @@ struct InducedSettings {
 InducedSettings read_induced_waves(SectorSetup& setup) {
   Input& input = setup.input;
   const Universe& universe = setup.universe;
-  InducedSettings settings{real_or(input, "inducedEnd", 20),
+  InducedSettings settings{recorded_real(input, "inducedEnd", 20),
                            setup.model.part<InflationFacts>().phase_per_step,
                            read_later_history(input),
                            {}};

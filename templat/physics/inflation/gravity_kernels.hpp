@@ -42,9 +42,7 @@ struct FieldSums {
     Array<V, sums> terms{};
     TEMPLAT_UNROLL
     for (int c = 0; c < batch; ++c) {
-      const auto ahead = [&](int axis, int steps) {
-        return fields(first + c, steps == 1 ? stencil.next(site, axis) : stencil.at(site, axis, steps));
-      };
+      const auto ahead = [&](int axis, int steps) { return fields(first + c, stencil.near(site, axis, steps)); };
       const V centre = terms[layout.values() + c] = fields(first + c, site.offset);
       terms[SumsOfBatch::gradients_squared] += stencil.template differences<Radius>(centre, ahead).gradient_squared;
     }
@@ -99,7 +97,7 @@ class StageWithGravity {
 
  public:
   static constexpr int sums = has_one_batch ? batch + 1 : 0;
-  static constexpr int resident_teams = batch == 1 ? 3 : batch == 2 ? 2 : 1;
+  static constexpr int resident_teams = batch <= 2 ? 2 : 1;
 
   StageWithGravity(const Slopes& slopes, const GravityStage& given)
       : slopes_(slopes),
@@ -128,7 +126,7 @@ class StageWithGravity {
       TEMPLAT_UNROLL
       for (int c = 0; c < batch; ++c) {
         const auto around = [&](int axis, int steps) {
-          return stage_.fields(first + c, stencil_.at(site, axis, steps));
+          return stage_.fields(first + c, stencil_.near(site, axis, steps));
         };
         old[c] = stage_.load(first + c, site);
         centres[c] = field_at(first + c);

@@ -47,6 +47,17 @@ class GravitySector final : public UndemandingSector, public SummedFirst {
   }
   [[nodiscard]] std::vector<std::string> moving_kernels() const override { return {"gravity.stage"}; }
 
+  void add_outlook(Outlook& outlook) const override {
+    constexpr double clearly_inflating = 0.5;
+    const ScalarPhysics& physics = scalars_.physics;
+    if (physics.fluctuates(0) && !physics.external[0] &&
+        physics.homogeneous_matter(universe().a0).epsilon() < clearly_inflating)
+      outlook.faults.emplace_back(
+          "the run starts within inflation, and this vacuum is that of flat space and of the continuum. The spectra "
+          "will be off by up to tens of percent "
+          "in the highest bins, and in those near the horizon. Set ICtype_S = BunchDavies, and kIROverH to 5 or more.");
+  }
+
   void prepare() override {
     kernels_ = scalars_.physics.model->inflation_kernels();
     layout_ = kernels_->layout();

@@ -213,7 +213,11 @@ void read_before_box(Input& input, Matter& matter, bool from_saved_state) {
   const bool in_efolds = universe.expansion.counts_efolds;
 
   universe.character.has_gravity = input.has("gravity") ? input.choice("gravity", {"none", "linear"}) == 1 : in_efolds;
-  facts.phase_per_step = real_or(input, "phasePerStep", 0.25);
+  facts.phase_per_step = 0.25;
+  if (in_efolds || input.is_on("inducedGWs"))
+    facts.phase_per_step = recorded_real(input, "phasePerStep", facts.phase_per_step);
+  else if (input.has("phasePerStep") && input.positive("phasePerStep") > 0)
+    input.warn_if_given("phasePerStep", "has no effect without clock = efolds or inducedGWs = true.");
   universe.fixes_amplitudes =
       input.has("vacuumAmplitudes") && input.choice("vacuumAmplitudes", {"gaussian", "fixed"}) == 1;
   universe.random_sign = real_or(input, "randomSign", 1, Sign::any);
@@ -254,6 +258,10 @@ const RegisterKind inflation_kind({.place = SectorKind::observers + 1,
 
 double real_or(Input& input, const std::string& key, double fallback, Sign sign) {
   return input.has(key) ? input.real(key, sign) : fallback;
+}
+
+double recorded_real(Input& input, const std::string& key, double fallback) {
+  return input.is_kept(key) ? input.positive(key) : fallback;
 }
 
 std::string against_inflation(ModelFacts& model) {

@@ -32,8 +32,10 @@ struct InflationFacts {
   double pivot_efolds = 0;
 };
 
-/// The value of a key that gives way. If the model has taken its name, that is `fallback`.
+/// The value of a key that gives way, or `fallback` if it is not given or the model has taken its name.
 double real_or(Input& input, const std::string& key, double fallback, Sign sign = Sign::positive);
+/// The same for a positive key that the run uses, and so records even if it is not given.
+double recorded_real(Input& input, const std::string& key, double fallback);
 
 /// If gravity, linear theory and their measurements cannot serve this run: what they need, and the cure. It follows the
 /// name of a key in the message. Otherwise empty. The sectors of the matter must have been added.

@@ -91,8 +91,9 @@ LinearSpectra linear_spectra(Homogeneous background, const std::vector<double>& 
     const double until_next = started == sorted.size() || background.epsilon() >= 1
                                   ? HUGE_VAL
                                   : std::log(sorted[started] / starting_k) / (1 - background.epsilon());
-    const double highest = started == 0 ? 0 : sorted[started - 1] / background.a();
-    const double frequency = std::sqrt(highest * highest + eigenvalue_bound(present.masses_squared, fields));
+    const double frequency = started == 0 ? 0
+                                          : std::sqrt(std::pow(sorted[started - 1] / background.a(), 2) +
+                                                      eigenvalue_bound(present.masses_squared, fields));
     const double length = background.advance(
         std::min({longest_step, until_next, phase_of_spectra * background.hubble / frequency, end - background.efolds}),
         &middle);
