@@ -1,6 +1,7 @@
 #include "templat/physics/scalars/potential_at.hpp"
 
 #include "laboratory.hpp"
+#include "templat/cosmology/potential_table.hpp"
 #include "templat/numerics/spline.hpp"
 
 namespace templat::test {
@@ -84,6 +85,26 @@ TEST_CASE("the spline is the natural one, and constant beyond its ends") {
   CHECK(at(0.5) == near(0.5 + 2.625 / 16, 1e-15));
   CHECK(at(-1) == 0);
   CHECK(at(9) == 2);
+}
+
+TEST_CASE("a table finds the right piece, however unevenly its knots are spaced") {
+  for (const double power : {0.2, 1.0, 5.0}) {
+    std::vector<double> x;
+    std::vector<double> y;
+    for (int knot = 0; knot < 40; ++knot) {
+      x.push_back(std::pow(knot, power) - 1.5);
+      y.push_back(std::sin(knot * knot));
+    }
+    TableData data(x, {}, {y});
+    const PotentialTable table(data);
+    const std::vector<Knot> knots = spline_knots(x, y);
+    for (std::size_t piece = 0; piece + 1 < x.size(); ++piece)
+      for (const double share : {0.0, 0.01, 0.5, 0.99, 1.0}) {
+        const double at = std::lerp(x[piece], x[piece + 1], share);
+        CHECK(table(at) == near(on_piece<0>(&knots[piece], at), 1e-14));
+      }
+    CHECK(std::isnan(table(std::nextafter(x.back(), HUGE_VAL))));
+  }
 }
 
 }  // namespace templat::test

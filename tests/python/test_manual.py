@@ -38,7 +38,9 @@ def follow(program):
             elif language == "sh":
                 for name, verb, *words in (shlex.split(line) for line in block.splitlines() if line not in INSTALLING):
                     assert name == "templat"
-                    printed += program(verb, *words, *added.get(verb, []))
+                    more = added.get(verb, [])
+                    replaced = tuple(word.split("=")[0] + "=" for word in more if word in smaller)
+                    printed += program(verb, *(word for word in words if not word.startswith(replaced)), *more)
             else:
                 assert language == "text"
                 for model in re.findall(r"The model `(examples/[\w.]+)`", before):
@@ -169,3 +171,15 @@ def test_the_guide_to_the_electroweak_transition_ends_with_the_winding_as_chern_
     assert Path("results/electroweak/figures/topology.png").exists()
     assert script["found"]["energies"]["E_tot"] < 1e-5 and abs(script["winding"]) == 1
     assert script["numbers"]["N_CS_improved"] == pytest.approx(script["winding"], abs=0.05)
+
+
+def test_the_guide_to_inflation_goes_from_the_tilt_to_induced_waves_and_preheating(follow):
+    printed, script = follow("guides/inflation.md", "N=24")
+    # A plateau of n e-folds has n_s = 1 - 2 / n and r = 12 / n^2, up to terms of higher order.
+    pivot = templat.load("results/starobinsky").linear.pivot
+    assert pivot["n_s"] == pytest.approx(1 - 2 / 55, abs=0.002) and pivot["r"] == pytest.approx(12 / 55**2, rel=0.12)
+    assert "70.0" in printed and Path("results/bump/report.html").exists()
+    assert script["power"][script["peak"]] == pytest.approx(7.9e-4, rel=0.15)
+    assert script["skewness"] > 0.05 and script["above"] > 0.0013 > script["below"]
+    assert script["waves"]["f"][-1, script["loudest"]] == pytest.approx(1.4e-6, rel=0.3)
+    assert script["energies"].t[0] == 1 and script["share"][-10:].mean() > 1000 * script["share"].min()

@@ -91,7 +91,7 @@ class KernelsOfInflation final : public InflationKernels {
       sweep_sites<double>(tuning, "gravity.stage", state.grid(), state.sites().whole,
                           StageWithGravity<Slopes, Radius>(slopes_, stage), stage.sink);
     });
-    return StageWithGravity<Slopes, 0>::sums > 0;
+    return StageWithGravity<Slopes, 1>::sums > 0;
   }
 
   void count_efolds(const SeparateUniverses& universes) const override {
@@ -100,14 +100,12 @@ class KernelsOfInflation final : public InflationKernels {
   }
 
  private:
-  /// With the radius known at compile time, a GPU has all loads in flight at once.
+  /// A radius known at compile time lets a CPU vectorise the stencil, and a GPU have all loads in flight at once.
   template <typename Launch>
-  static void with_radius([[maybe_unused]] const ScalarFields& scalars, const Launch& launch) {
-    if constexpr (on_gpu) {
-      if (scalars.universe().geometry.radius == 1) return launch(std::integral_constant<int, 1>());
-      if (scalars.universe().geometry.radius == 2) return launch(std::integral_constant<int, 2>());
-    }
-    launch(std::integral_constant<int, 0>());
+  static void with_radius(const ScalarFields& scalars, const Launch& launch) {
+    const int radius = scalars.universe().geometry.radius;
+    if (radius == 1) return launch(std::integral_constant<int, 1>());
+    radius == 2 ? launch(std::integral_constant<int, 2>()) : launch(std::integral_constant<int, 3>());
   }
 
   Slopes slopes_;

@@ -17,7 +17,6 @@
 
 namespace templat::detail {
 
-/// `Radius` is 0 if the stencil's is to be read at run time, here and below.
 template <typename Slopes, int Radius>
 struct FieldSums {
   using V = Lanes<double>;
