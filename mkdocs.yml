@@ -52,6 +52,7 @@ nav:
       - Installing: installing.md
   - Guides:
       - Preheating: guides/preheating.md
+      - Inflation: guides/inflation.md
       - Defects: guides/defects.md
       - Axions: guides/axions.md
       - Axion strings: guides/axion-strings.md
@@ -65,6 +66,7 @@ nav:
       - running.md
       - parameters.md
       - formulas.md
+      - inflation.md
       - defects.md
       - objects.md
       - topology.md

@@ -51,7 +51,7 @@ std::vector<double> induced_by_sites(Laboratory& lab) {
       .value;
 }
 
-const std::string empty_box = "V0=1;initial_amplitudes=0;kCutOff=0;kIR=1;dt=0.01;laplacianOrder=6;";
+const std::string box_for_zeta = "V0=1;initial_amplitudes=0;kCutOff=0;kIR=1;dt=0.01;laplacianOrder=6;";
 
 }  // namespace
 
@@ -176,13 +176,13 @@ TEST_SUITE("long") {
   }
 
   TEST_CASE("two plane waves of zeta induce the waves of the Green's function") {
-    Laboratory lab("inflaton", empty_box + "N=16;start.phi=0.01*(cos(x)+cos(y))");
+    Laboratory lab("inflaton", box_for_zeta + "N=16;start.phi=0.01*(cos(x)+cos(y))");
     copy_block(lab.matter->bench().transform.sites(), lab.scalars().fields.fields()[0]->owned());
     CHECK(induced_by_sites(lab)[0] == near(2.29252e-10, 1e-3));
   }
 
   TEST_CASE("a log-normal spectrum induces the waves of the integral of Kohri and Terada") {
-    Laboratory lab("inflaton", detail::replaced(empty_box, "kCutOff=0", "ICtype_S=Homogeneous") + "N=32;baseSeed=1");
+    Laboratory lab("inflaton", detail::replaced(box_for_zeta, "kCutOff=0", "ICtype_S=Homogeneous") + "N=32;baseSeed=1");
     const detail::Geometry& geometry = lab.universe.geometry;
     draw_sites(lab.matter->bench().transform, lab.universe, geometry.sites(),
                LogNormalMode{detail::EffectiveK(geometry), detail::RandomStream("1", "zeta"), geometry});

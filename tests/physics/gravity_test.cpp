@@ -67,8 +67,9 @@ TEST_SUITE("long") {
            "angle=0.6;initial_amplitudes=(10*cos(0.6)-5*sin(0.6))*m_p, (10*sin(0.6)+5*cos(0.6))*m_p;"
            "start.phi=-1e-6*sin(0.6)*cos(kIR*x);start.chi=1e-6*cos(0.6)*cos(kIR*x)"},
           {"nflation", start + matrix + "start.scalar_1=1e-6*m_p/f_star*cos(kIR*x)"}}) {
-      CAPTURE(words);
-      Simulation run = simulate(model, concat(inflating::efolds, wave_box, "tMax=12;", words));
+      const std::string keys = concat(inflating::efolds, wave_box, "tMax=12;", words);
+      CAPTURE(keys);
+      Simulation run = simulate(model, keys);
       run.advance(5);
       CHECK(run.measure()["inflation"]["rms(R)"] == near(1.100443e-6, 1e-4));
       CHECK(run.measure()["newtonian"]["rms(Phi)"] == near(9.09889e-8, 1e-4));

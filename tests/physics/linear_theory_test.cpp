@@ -115,8 +115,9 @@ TEST_SUITE("long") {
           {"lphi4", "expansion=false", "self-consistent"},
           {"lphi4", "friction.phi=1", "friction"},
           {"lphi4U1", "N=8", "real scalars alone"}}) {
-      const std::string message = error_of([&, model = model, words = words] { Linear(model, words); });
-      CHECK_MESSAGE(contains(message, text), concat(words, " gave: ", message));
+      const std::string keys = words;
+      const std::string message = error_of([&, model = model] { Linear(model, keys); });
+      CHECK_MESSAGE(contains(message, text), concat(keys, " gave: ", message));
     }
     Linear brief("inflaton", "m2=1;initial_amplitudes=8*m_p;linearK=1 100 2");
     CHECK(std::isnan(brief.tables["pivot"]["n_s"].at(0)));
@@ -133,7 +134,7 @@ TEST_SUITE("long") {
                               first.tables["spectrum"]["n_s"]) < 1e-14);
     CHECK(contents(scratch.path("linear_floquet.txt")).starts_with("# templat"));
     CHECK(contains(error_of([&] { Linear("inflaton", words); }), "overwriteFiles=true"));
-    Linear("inflaton", words + ";overwriteFiles=true");
+    const Linear second("inflaton", words + ";overwriteFiles=true");
     CHECK(!std::filesystem::exists(scratch.path("linear_floquet.txt")));
   }
 

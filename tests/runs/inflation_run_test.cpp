@@ -52,7 +52,8 @@ TEST_CASE("a start that will be inaccurate is warned of") {
                          {"kIROverH=10;tMax=3;phasePerStep=1.5;dt=0.5", "Lower phasePerStep"},
                          {"kIROverH=40;tMax=3;evolver=RK3_3", "use evolver = RK4_5"}}) {
     const std::string common = contains(words, "dt=") ? detail::replaced(few_sites, "dt=0.01;", "") : few_sites;
-    CHECK_MESSAGE(has_warned(simulate("inflaton", common + words), text), words);
+    const std::string keys = common + words;
+    CHECK_MESSAGE(has_warned(simulate("inflaton", keys), text), keys);
   }
   CHECK(simulate("inflaton", few_sites + "kIROverH=10;tMax=3").warnings().empty());
   CHECK(has_warned(simulate("inflaton", detail::replaced(inflating::ultra_slow_roll, "dt=0.01", "dt=0.5") +

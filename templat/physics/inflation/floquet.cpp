@@ -1,4 +1,5 @@
 #include "templat/physics/inflation/floquet.hpp"
+#include "templat/core/errors.hpp"
 
 #include <algorithm>
 #include <cmath>

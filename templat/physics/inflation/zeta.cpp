@@ -77,7 +77,7 @@ struct KeepShell {
   double factor;
 
   KOKKOS_INLINE_FUNCTION void operator()(const Index<3>& n, Kokkos::complex<double>& mode) const {
-    if (static_cast<int>(std::sqrt(k.squared(n)) / k_ir + 0.5) != shell)
+    if (std::floor(std::sqrt(k.squared(n)) / k_ir + 0.5) != shell)
       mode = 0;
     else if (what == OnShell::mode)
       mode *= factor;
