@@ -1,5 +1,7 @@
 // Delta N, the statistics of zeta, and the waves that it induces.
 
+#include <numeric>
+
 #include "laboratory.hpp"
 #include "physics/inflation_words.hpp"
 #include "support.hpp"

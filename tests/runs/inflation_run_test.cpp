@@ -3,6 +3,8 @@
 #include "physics/inflation_words.hpp"
 
 #include "support.hpp"
+#include "templat/io/parameters.hpp"
+#include "templat/io/text.hpp"
 
 namespace templat::test {
 namespace {

@@ -1,9 +1,9 @@
-#include "templat/physics/inflation/floquet.hpp"
 #include "templat/core/errors.hpp"
 
 #include <algorithm>
 #include <cmath>
 
+#include "templat/core/errors.hpp"
 #include "templat/io/text.hpp"
 #include "templat/physics/inflation/linear_modes.hpp"
 
