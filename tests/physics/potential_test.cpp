@@ -93,7 +93,7 @@ TEST_CASE("a table finds the right piece, however unevenly its knots are spaced"
     std::vector<double> y;
     for (int knot = 0; knot < 40; ++knot) {
       x.push_back(std::pow(knot, power) - 1.5);
-      y.push_back(std::sin(knot * knot));
+      y.push_back(std::cos(knot * knot));
     }
     TableData data(x, {}, {y});
     const PotentialTable table(data);
