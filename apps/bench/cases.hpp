@@ -28,8 +28,8 @@ struct ModelSpeed {
   double step;
   double averages;
   double spectra;
-  std::optional<double> catalogues;
-  std::optional<double> delta_n;  ///< If the run lists objects or loops.
+  std::optional<double> catalogues;  ///< If the run lists objects or loops.
+  std::optional<double> delta_n;     ///< If the run has deltaN.
 };
 
 /// Times the step that `templat run` takes, and its measurements.
