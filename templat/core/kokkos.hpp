@@ -129,6 +129,14 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch_line([[maybe_unused]] const void* addr
 #endif
 }
 
+/// Hides from CUDA's compiler how an offset was found. It would otherwise find it again in every round of a loop.
+KOKKOS_FORCEINLINE_FUNCTION std::int64_t kept_in_register(std::int64_t offset) {
+#ifdef __CUDA_ARCH__
+  asm("" : "+l"(offset));
+#endif
+  return offset;
+}
+
 /// Makes CUDA's compiler load values again from here on, which frees the registers that it would keep them in.
 KOKKOS_FORCEINLINE_FUNCTION void forget_loaded_values() {
 #ifdef __CUDA_ARCH__

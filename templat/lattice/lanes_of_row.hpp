@@ -68,7 +68,6 @@ class LanesOfRow {
   std::int64_t length;
 
   [[gnu::noinline]] TEMPLAT_FLATTEN void operator()(const SweptRow& row, double* sums) const {
-    const Kernel kernel = shared;  // A copy that no store can alias.
     const std::int64_t end = length;
     const std::int64_t start = row.offset;
     const std::int64_t ahead = row.ahead;
@@ -78,6 +77,7 @@ class LanesOfRow {
               {grid.above(0, row.i), grid.above(1, row.j), 1},
               {grid.below(0, row.i), grid.below(1, row.j), -1},
               lanes};
+    const Kernel kernel = on_row(shared, site);  // A copy that no store can alias.
     auto evaluate = evaluator(kernel, row, site);
     Array<Lanes<double>, count> totals{};
     for (std::int64_t x = 0; x < end; x += lanes) {

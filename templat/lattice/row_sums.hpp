@@ -2,7 +2,8 @@
 
 // Many sums over the lattice, of any number of kernels, in one pass that changes nothing. The kernels are those of
 // site_sweep.hpp. Each row is given to all of them in turn while it is in the cache. It is added up in a fixed order,
-// and the rows are added exactly.
+// and the rows are added exactly. A kernel may also have
+//   Kernel on_row(const Site& start) const, a copy that has worked out what is the same along that row.
 
 #include "templat/lattice/site_sweep.hpp"
 #include "templat/parallel/scratch_team.hpp"
@@ -124,7 +125,7 @@ struct SumRowsInTeams {
     auto* const scratch = team_scratch<double>(team);
     for (int n = 0; n < several.count; ++n, first_sum += count) {
       for (int lane = team.first_lane(); lane < team.end_lane(); ++lane) {
-        const Array<double, count> totals = along_row(several[n], starts[lane], lane % row_lanes);
+        const Array<double, count> totals = along_row(on_row(several[n], starts[lane]), starts[lane], lane % row_lanes);
         TEMPLAT_UNROLL
         for (int k = 0; k < count; ++k)
           scratch[(lane / row_lanes * count + k) * (row_lanes + 1) + lane % row_lanes] = totals[k];

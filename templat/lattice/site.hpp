@@ -108,6 +108,15 @@ struct ArrayList {
   }
 };
 
+/// A copy of a kernel for the row that begins at `start`. A kernel of row_sums.hpp may make that copy itself.
+template <typename Kernel>
+KOKKOS_FORCEINLINE_FUNCTION Kernel on_row(const Kernel& kernel, [[maybe_unused]] const Site& start) {
+  if constexpr (requires { kernel.on_row(start); })
+    return kernel.on_row(start);
+  else
+    return kernel;
+}
+
 template <typename Kernel>
 concept Prefetches = requires(const Kernel& kernel) {
   kernel.prefetch(0, 0);

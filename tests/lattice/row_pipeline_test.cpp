@@ -4,6 +4,7 @@
 
 #include "lattice/samples.hpp"
 #include "templat/lattice/row_sums.hpp"
+#include "templat/numerics/row_neighbours.hpp"
 
 namespace templat::test {
 namespace {
@@ -39,6 +40,25 @@ struct Products {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Products numbered(int n) const { return {field, n}; }
   KOKKOS_FORCEINLINE_FUNCTION Array<Lanes<double>, sums> operator()(const Site& site) const {
     return {field(0, site.offset), field(0, site.offset) * field(0, site.offset + site.up[axis])};
+  }
+};
+
+/// The product of the field with its square some steps away.
+struct FarProducts {
+  static constexpr int sums = 1;
+
+  Stencil<double> stencil;
+  ArraySet<double> field;
+  int axis;
+  int steps;
+  RowNeighbours<3> row{};
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION FarProducts on_row(const Site& start) const {
+    return {stencil, field, axis, steps, {stencil, start}};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Array<Lanes<double>, sums> operator()(const Site& site) const {
+    const Lanes<double> far = field(0, row.at(site, axis, steps));
+    return {field(0, site.offset) * far * far};
   }
 };
 
@@ -89,6 +109,24 @@ TEST_CASE_TEMPLATE("sums over rows take each site once for each kernel", InTeams
       CHECK(found[2 * kernel + 1] == sum(field * shift(field, static_cast<int>(kernel % 3))));
     }
   }
+}
+
+TEST_CASE_TEMPLATE("a kernel that is made for its row finds the sites up to three steps away", InTeams,
+                   std::bool_constant<on_gpu>, std::true_type) {
+  const Lattice<3> lattice({12, 13, 37});
+  Field<double, 3> field(lattice, 3);
+  field = site_function<double>(lattice, Ramp());
+  refresh_ghosts({field.storage()});
+  const SweepGrid grid = grid_of(*field.storage());
+  ExactSums sums(1);
+  for (int axis = 0; axis < 3; ++axis)
+    for (int steps = -3; steps <= 3; ++steps) {
+      sum_rows<double, InTeams::value>(
+          "test", grid, {{}, grid.extents}, sums.sink(),
+          Several<FarProducts>{{Stencil<double>(grid, 3), ArraySet<double>::of({field.storage()}), axis, steps}});
+      const double found = sums.collect(lattice.communicator())[0];
+      CHECK(found == sum(field * square(shift(field, axis, steps))));
+    }
 }
 
 }  // namespace templat::test

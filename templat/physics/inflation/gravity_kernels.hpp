@@ -10,7 +10,7 @@
 //   Array<V, batch + 1> operator()(int first, field_at) const: the slopes of a batch, and its share of the value;
 //   V masses(field_at) const: the sum of the magnitudes of the squared masses.
 
-#include "templat/numerics/stencil.hpp"
+#include "templat/numerics/row_neighbours.hpp"
 #include "templat/physics/inflation/inflation_kernels.hpp"
 #include "templat/physics/inflation/two_copy_stage.hpp"
 #include "templat/physics/scalars/force.hpp"
@@ -27,13 +27,18 @@ struct FieldSums {
   Stencil<double> stencil;
   ArraySet<double> fields;
   int first = 0;
+  RowNeighbours<Radius> row{};
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION FieldSums numbered(int n) const {
-    return {slopes, stencil, fields, n * batch};
+    return {slopes, stencil, fields, batch == Slopes::most_fields ? 0 : n * batch};
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t plane) const {
-    fields.prefetch(first, first + batch, offset + stencil.weights.radius * plane);
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION FieldSums on_row(const Site& start) const {
+    return {slopes, stencil, fields, first, {stencil, start}};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t /*plane*/) const {
+    fields.prefetch(first, first + batch, offset + row.to_row(0, Radius));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> operator()(const Site& site) const {
@@ -41,7 +46,7 @@ struct FieldSums {
     Array<V, sums> terms{};
     TEMPLAT_UNROLL
     for (int c = 0; c < batch; ++c) {
-      const auto ahead = [&](int axis, int steps) { return fields(first + c, stencil.near(site, axis, steps)); };
+      const auto ahead = [&](int axis, int steps) { return fields(first + c, row.at(site, axis, steps)); };
       const V centre = terms[layout.values() + c] = fields(first + c, site.offset);
       terms[SumsOfBatch::gradients_squared] += stencil.template differences<Radius>(centre, ahead).gradient_squared;
     }
