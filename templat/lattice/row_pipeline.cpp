@@ -5,6 +5,7 @@
 
 #include "templat/lattice/exchange.hpp"
 #include "templat/lattice/row_schedule.hpp"
+#include "templat/lattice/row_totals.hpp"
 #include "templat/tuning/launch_plans.hpp"
 
 namespace templat::detail {
@@ -28,21 +29,19 @@ class GrowingMemory {
 /// One thread's pass over its jobs.
 class RowWorker {
  public:
-  RowWorker(const SweepGrid& grid, std::int64_t block, std::span<const RowJob> jobs)
+  RowWorker(const SweepGrid& grid, std::int64_t block, std::span<const RowJob> jobs, std::int64_t worker)
       : grid_(grid), block_(block), jobs_(jobs), row_lag_(grid.step(1) == 0 ? 0 : 1) {
-    std::size_t sums = 0;
     std::int64_t carried_bytes = 0;
+    totals_.reserve(jobs.size());
     for (const RowJob& job : jobs) {
-      sums += job.stage->sums;
+      totals_.emplace_back(job.stage->sums, job.stage->sink.for_worker(worker));
       carried_bytes += (block + 1) * job.stage->carried_bytes;
     }
-    sums_.resize(sums);
-    terms_.resize(sums);
     thread_local GrowingMemory carried;
     carried_ = carried.at_least(carried_bytes);
   }
 
-  void run(std::int64_t worker) {
+  void run() {
     const Box<3> leading = leading_rows();
     for (std::int64_t first = leading.begin[1]; first < leading.end[1]; first += block_) {
       const std::int64_t last = std::min(first + block_, leading.end[1]);
@@ -50,12 +49,10 @@ class RowWorker {
         Exchange::keep_moving();
         for (std::int64_t j = first; j < last; ++j)
           take_rows(i, j, j - first,
-                    j + 1 < last ? grid_.strides[1] : grid_.strides[0] - (j - first) * grid_.strides[1], worker);
+                    j + 1 < last ? grid_.strides[1] : grid_.strides[0] - (j - first) * grid_.strides[1]);
       }
     }
-    const RunningSum* sum = sums_.data();
-    for (const RowJob& job : jobs_)
-      for (int k = 0; k < job.stage->sums; ++k) (sum++)->flush(job.stage->sink.for_worker(worker), k);
+    for (RowTotals& totals : totals_) totals.flush();
   }
 
  private:
@@ -72,10 +69,9 @@ class RowWorker {
     return all;
   }
 
-  void take_rows(std::int64_t leading_i, std::int64_t leading_j, std::int64_t in_block, std::int64_t to_next,
-                 std::int64_t worker) {
+  void take_rows(std::int64_t leading_i, std::int64_t leading_j, std::int64_t in_block, std::int64_t to_next) {
     const std::int64_t next = offset_of<3>({leading_i, leading_j, 0}, grid_.strides) + to_next;
-    RunningSum* sums = sums_.data();
+    RowTotals* totals = totals_.data();
     std::byte* carried = carried_;
     for (const auto& [stage, rows, lag] : jobs_) {
       const std::int64_t i = leading_i - lag;
@@ -89,10 +85,9 @@ class RowWorker {
                      .plane = lag == 0 ? grid_.strides[0] : 0,
                      .carries = {{{carried + (in_block + 1) * stage->carried_bytes, i > rows.begin[0]},
                                   {carried, in_block > 0 && j > rows.begin[1]}}}},
-                    terms_.data());
-        for (int k = 0; k < stage->sums; ++k) sums[k].add(terms_[k], stage->sink.for_worker(worker), k);
+                    totals->next_row());
       }
-      sums += stage->sums;
+      ++totals;
       carried += (block_ + 1) * stage->carried_bytes;
     }
   }
@@ -101,8 +96,7 @@ class RowWorker {
   std::int64_t block_;
   std::span<const RowJob> jobs_;
   std::int64_t row_lag_;
-  std::vector<RunningSum> sums_;
-  std::vector<double> terms_;
+  std::vector<RowTotals> totals_;
   std::byte* carried_;
 };
 
@@ -125,7 +119,7 @@ void sweep_rows(const std::string& label, const SweepGrid& grid, const Box<3>& b
     for (const RowRound& round : rounds) {
       if (round.empty()) continue;
       Kokkos::parallel_for(label, HostRangePolicy(0, std::ssize(round)),
-                           [&](std::int64_t worker) { RowWorker(grid, block, round[worker]).run(worker); });
+                           [&](std::int64_t worker) { RowWorker(grid, block, round[worker], worker).run(); });
     }
   };
   run(schedule.before_exchange);

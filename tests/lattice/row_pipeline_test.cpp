@@ -91,6 +91,27 @@ TEST_CASE("a pipeline gives what a whole sweep for each stage gives, for any sta
   }
 }
 
+// The pipeline runs on the host, which cannot reach the sums of a GPU.
+TEST_CASE("the sums of rows are added exactly, however far apart their sizes are" * doctest::skip(on_gpu)) {
+  const SweepGrid grid{.extents = {1, 1000, 1}, .strides = {1000, 1, 1}};
+  ExactSums sums(3);
+  // Of each seven rows, the first three have sizes that two doubles cannot hold together, and the next three undo them.
+  const std::array terms{1e200, 1e100, 1e-100, -1e200, -1e100, -1e-100, 1.0};
+  const auto work = [&](const SweptRow& row, double* of_row) {
+    of_row[0] = terms[row.j % 7];
+    of_row[1] = static_cast<double>(row.j);
+    of_row[2] = row.j == 20 ? HUGE_VAL : 1;
+  };
+  for (const std::int64_t sevens : {1, 2, 3, 16, 100}) {
+    const std::int64_t rows = 7 * sevens;
+    sweep_rows("test", grid, {{}, {1, rows, 1}}, 64, {{.work = work, .sums = 3, .sink = sums.sink()}});
+    const std::vector<double> found = sums.collect(alone());
+    CHECK(found[0] == sevens);
+    CHECK(2 * found[1] == rows * (rows - 1));
+    CHECK((rows > 20 ? std::isnan(found[2]) : found[2] == rows));
+  }
+}
+
 TEST_CASE_TEMPLATE("sums over rows take each site once for each kernel", InTeams, std::bool_constant<on_gpu>,
                    std::true_type) {
   for (const Index<3>& extents : {Index<3>{5, 70, 37}, Index<3>{9, 1, 6}}) {
