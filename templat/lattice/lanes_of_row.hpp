@@ -77,7 +77,8 @@ class LanesOfRow {
               {grid.above(0, row.i), grid.above(1, row.j), 1},
               {grid.below(0, row.i), grid.below(1, row.j), -1},
               lanes};
-    const Kernel kernel = on_row(shared, site);  // A copy that no store can alias.
+    // No store can alias this copy. If it were const, GCC would not keep its members in registers.
+    Kernel kernel = on_row(shared, site);
     auto evaluate = evaluator(kernel, row, site);
     Array<Lanes<double>, count> totals{};
     for (std::int64_t x = 0; x < end; x += lanes) {
