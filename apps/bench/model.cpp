@@ -22,9 +22,7 @@ ModelSpeed speed_of_model(const std::string& model, const std::vector<std::strin
     return timed.seconds[0];
   });
   const OutputNames& outputs = run.settings().matter->outputs;
-  const auto records_if = [&](bool is_wanted, int times) {
-    return is_wanted ? std::optional(median_seconds({[&] { run.records(); }}, ranks, times)[0]) : std::nullopt;
-  };
+  const Work records = [&] { run.records(); };
   return {.side = universe.geometry.side,
           .single = universe.precision == Precision::single,
           .evolver = universe.scheme.name,
@@ -34,8 +32,9 @@ ModelSpeed speed_of_model(const std::string& model, const std::vector<std::strin
           .step = seconds,
           .averages = median_seconds({[&] { run.averages(); }}, ranks, 5)[0],
           .spectra = median_seconds({[&] { run.spectra(); }}, ranks, 3)[0],
-          .catalogues = records_if(!outputs.listings.empty(), 3),
-          .delta_n = records_if(!outputs.tables.empty(), 1)};
+          .catalogues = outputs.listings.empty() ? std::nullopt : std::optional(median_seconds({records}, ranks, 3)[0]),
+          // A run does this only once, and on a CPU it can take minutes.
+          .delta_n = outputs.tables.empty() ? std::nullopt : std::optional(seconds_per_call(records, ranks))};
 }
 
 Report bench_model(const std::string& model, const std::vector<std::string>& arguments, const Communicator& ranks) {

@@ -42,6 +42,7 @@ expect 0 '^Done: 10 steps' "$templat" run lphi4 'resolved q=300.in'
 
 expect 0 '^\{"case": "lphi4", "backend": .*"bytes_per_site": 64, .*"fraction_of_stream": [0-9].*\}$' \
   "$templat" bench lphi4 N=16 --json
+expect 0 '"seconds_for_delta_n": [0-9]' "$templat" bench lphi4 N=8 deltaN=true deltaNEfolds=0.1 --json
 
 expect 0 '^scalars.sweep +[0-9]+ of [0-9]+ ' "$templat" tune lphi4 N=32
 expect 0 '^scalars.sweep .* => ' cat cache/tuning-*.txt
