@@ -66,3 +66,6 @@ set_property(SOURCE model/model_compiler.cpp PROPERTY COMPILE_DEFINITIONS
   TEMPLAT_SYSTEM_HEADERS="${system_headers}")
 
 templat_add_layer(simulation USES model)
+
+# Physics that is written as a user's would be, against simulation/extending.hpp alone.
+templat_add_layer(physics/fluid USES simulation HOT fluxes.cpp)

@@ -6,6 +6,7 @@
 #include "templat/core/machine.hpp"
 #include "templat/cosmology/background/background_rows.hpp"
 #include "templat/cosmology/measure/energy.hpp"
+#include "templat/cosmology/measure/spectra_out.hpp"
 #include "templat/cosmology/random_modes.hpp"
 #include "templat/io/text.hpp"
 #include "templat/spectral/resample.hpp"
@@ -16,15 +17,16 @@ namespace {
 /// The layers of ghosts that let several ranks take up to four steps in a pass.
 constexpr std::int64_t deep_ghosts = 4;
 
-Lattice<3> lattice_for(const Geometry& geometry, const Communicator& ranks, const std::string& size_origin) {
+Lattice<3> lattice_for(const Geometry& geometry, int reach, const Communicator& ranks, const std::string& size_origin) {
   Index<3> extents{1, 1, 1};
   for (int d = 0; d < geometry.dimensions; ++d) extents[geometry.axis_of(d)] = geometry.side;
   try {
     Lattice<3> lattice(extents, ranks);
     const Shape& grid = lattice.decomposition()->grid;
-    if (const std::int64_t thinnest = geometry.side / std::max(grid[0], grid[1]); thinnest < geometry.radius)
-      throw InputError("a rank has only ", thinnest, " sites along an axis, and this laplacianOrder needs ",
-                       geometry.radius, ". Raise N, or use fewer ranks.");
+    if (const std::int64_t thinnest = geometry.side / std::max(grid[0], grid[1]); thinnest < reach)
+      throw InputError("a rank has only ", thinnest, " sites along an axis, and this ",
+                       reach > geometry.radius ? "model" : "laplacianOrder", " needs ", reach,
+                       ". Raise N, or use fewer ranks.");
     return lattice;
   } catch (const InputError& error) {
     throw InputError(size_origin, ": ", error.what());
@@ -105,6 +107,8 @@ Frequencies Matter::frequencies(const Probe& probe) const {
     const Frequencies own = sector->frequencies(probe);
     for (const auto part : {&Frequencies::fastest, &Frequencies::decay, &Frequencies::of_mass})
       if (!(own.*part <= highest.*part) && !std::isnan(highest.*part)) highest.*part = own.*part;
+    if (own.longest_step < highest.longest_step)
+      std::tie(highest.longest_step, highest.step_condition) = std::tie(own.longest_step, own.step_condition);
     if (own.of_follower > highest.of_follower)
       std::tie(highest.of_follower, highest.follower, highest.follower_cure) =
           std::tie(own.of_follower, own.follower, own.follower_cure);
@@ -121,20 +125,20 @@ double Matter::bytes_needed(const Decomposition& cut, double array_bytes) const 
                       array_bytes +
                   cut.ranks.max(Transform::bytes_needed(cut, bytes_of(universe.precision))) +
                   (arrays.state + arrays.scratch) *
-                      cut.ranks.max(Halo::bytes_needed(cut, bytes_of(universe.precision), universe.geometry.radius)) +
+                      cut.ranks.max(Halo::bytes_needed(cut, bytes_of(universe.precision), state.reach())) +
                   SpectrumMeter::bytes_needed(universe.geometry, universe.spectra);
   for (const auto& bytes_for : state.passing_bytes) needed += bytes_for(array_bytes);
   return needed;
 }
 
 Footprint Matter::plan_footprint(const Communicator& ranks, const std::string& size_origin, double held_bytes) const {
-  const Lattice<3> lattice = lattice_for(universe.geometry, ranks, size_origin);
+  const Lattice<3> lattice = lattice_for(universe.geometry, state.reach(), ranks, size_origin);
   const Decomposition& cut = *lattice.decomposition();
   const State::Counts arrays = state.counts();
   const auto array_with = [&](int ghosts) {
     return ranks.max(FieldStorage::bytes_needed(cut.local, bytes_of(universe.precision), ghosts));
   };
-  const double array = array_with(universe.geometry.radius);
+  const double array = array_with(state.reach());
   const double needed = bytes_needed(cut, array);
 
   const double available = std::max(free_bytes_per_rank(ranks) - held_bytes, 0.0);
@@ -157,7 +161,7 @@ Footprint Matter::plan_footprint(const Communicator& ranks, const std::string& s
       return {lattice, arrays, deep, needed, available, most - needed, deep_ghosts};
   }
   const double spare = arrays.spare * array;
-  return {lattice, arrays, array, needed, available, needed + spare < room ? spare : 0, universe.geometry.radius};
+  return {lattice, arrays, array, needed, available, needed + spare < room ? spare : 0, state.reach()};
 }
 
 void Matter::allocate(const Footprint& footprint) {
@@ -218,10 +222,39 @@ BetweenSteps* Matter::between_steps() const {
 }
 
 void Matter::start(const Instant& now) {
-  state.is_starting = true;
+  engine().note_time(now);
+  state.is_changing = true;
   for (const auto& sector : sectors) sector->start(now);
-  state.is_starting = false;
+  state.is_changing = false;
   state.saved_arrays();  // They count as changed on every rank, though a sector may have written on one alone.
+}
+
+bool Matter::has_event(double t) const {
+  return std::any_of(sectors.begin(), sectors.end(), [t](const auto& sector) { return sector->has_event(t); });
+}
+
+std::optional<double> Matter::apply_events(const Instant& now) {
+  std::optional<double> added;
+  for (const auto& sector : sectors) {
+    if (!sector->has_event(now.t)) continue;
+    const double before = mean_matter({now.a}).density;
+    state.is_changing = true;
+    if (sector->apply_event()) {
+      state.saved_arrays();  // As after the start.
+      const double after = mean_matter({now.a}).density;
+      sector->after_event(before, after);
+      added = added.value_or(0) + (after - before);
+    }
+    state.is_changing = false;
+  }
+  return added;
+}
+
+void Matter::check_rows(const std::vector<Row>& rows, std::size_t first) {
+  for (const Row& row : std::span(rows).subspan(first)) {
+    const auto [earliest, is_new] = first_rows_.try_emplace(row.series, row);
+    is_new ? require_declared(row, outputs) : require_same_columns(row, earliest->second);
+  }
 }
 
 void Matter::load(const SavedRun& saved) {
@@ -238,13 +271,10 @@ Measured Matter::measure(const Moment& moment, const std::function<double(const 
   Averages& averages = now.averages;
   state.spoil_scratch();
   for (const auto& sector : sectors) sector->add_averages(moment, averages);
-  for (const Row& row : averages.rows) {
-    const auto [first, is_new] = first_rows_.try_emplace(row.series, row);
-    is_new ? require_declared(row, outputs) : require_same_columns(row, first->second);
-  }
+  check_rows(averages.rows);
   engine().add_energies(averages.sums);
   for (std::size_t i = 0; i < state.sums.size(); ++i)
-    if (state.owners_of_energies[i] >= 0)
+    if (state.owners_of_energies[i] >= 0 && state.sums[i].dilution)
       averages.last_energies.push_back(
           {state.sums[i].name, energy_unit,
            averages.sums.values[i] / std::pow(moment.a, state.sums[i].dilution.value_or(0))});
@@ -257,13 +287,22 @@ Measured Matter::measure(const Moment& moment, const std::function<double(const 
 }
 
 void Matter::add_diagnostics(Measured& now) {
-  for (const auto& sector : sectors) sector->add_diagnostics(now.moment, now.averages);
+  now.averages.energy = now.energy;
+  for (const auto& sector : sectors) {
+    const std::size_t known = now.averages.rows.size();
+    sector->add_diagnostics(now.moment, now.averages);
+    if (!sector->has_only_kernels()) check_rows(now.averages.rows, known);
+  }
 }
 
 Spectra Matter::spectra(const Measured& now) {
   engine().require_readable(now.moment);
   Spectra spectra;
   for (const auto& sector : sectors) sector->add_spectra(now, spectra);
+  const std::size_t known = spectra.rows.size();
+  SpectraOut out(*this, now, spectra);
+  for (const auto& sector : sectors) sector->take_spectra(out);
+  check_rows(spectra.rows, known);
   return spectra;
 }
 
@@ -283,6 +322,8 @@ Records Matter::record(const Tick& tick, const Moment& moment) {
 
 void Matter::snapshot(const std::string& label, const Moment& moment, const TakeArray& take) {
   engine().require_readable(moment);
+  if (const auto owner = outputs.quantities.find(label); owner != outputs.quantities.end())
+    return take({label, state.place_of(sectors[owner->second]->write_quantity(label)).array()->owned()});
   if (label != total_energy_label) {
     for (const auto& sector : sectors) sector->snapshot(label, moment, take);
     return;

@@ -19,6 +19,9 @@ struct OutputNames {
   std::vector<std::string> spectra;
   std::vector<std::string> listings;
   std::vector<std::string> tables;
+  /// The lists of the state that go to files, with their columns.
+  std::map<std::string, std::vector<std::string>> written_lists;
+  std::map<std::string, int> quantities;  ///< Those of SectorSetup::add_quantity, with the positions of their sectors.
   std::vector<std::string> binned_spectra;  ///< Those that keep their bins under saveUnbinnedSpectra.
   std::vector<std::string> snapshots;       ///< The labels that a key may list.
   std::vector<std::string> own_snapshots;   ///< Labels that a sector's own keys have asked for.
@@ -109,6 +112,10 @@ class Matter {
 
   void start(const Instant& now);
   void load(const SavedRun& saved);
+  [[nodiscard]] bool has_event(double t) const;
+  /// Lets each sector in turn apply its event, if it has one. Returns the energy density that they have added, or
+  /// nothing if no field has changed.
+  std::optional<double> apply_events(const Instant& now);
   /// Unlike the measurements below, this also takes a state whose momenta lag.
   MeanMatter mean_matter(const Moment& moment) { return engine().mean_matter(engine().sums(moment), moment.a); }
 
@@ -135,6 +142,8 @@ class Matter {
   std::optional<double> measured_hubble;
 
  private:
+  /// Throws unless the rows from `first` on are declared, and have the columns that they had before.
+  void check_rows(const std::vector<Row>& rows, std::size_t first = 0);
   /// Once the state has its arrays.
   void prepare();
   /// The bytes of a run whose arrays have this size, without the second copy.

@@ -3,10 +3,12 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <typeindex>
 #include <vector>
 
+#include "templat/cosmology/model_function.hpp"
 #include "templat/cosmology/units.hpp"
 
 namespace templat::detail {
@@ -30,6 +32,11 @@ struct ModelFacts {
   std::string directory;                          ///< Of the model's file, if it has one.
   std::string table_values;                       ///< Of all its tables, as text.
   std::vector<std::shared_ptr<void>> kept_alive;  ///< What the model points to.
+
+  // What sectors may ask about it: see SectorSetup.
+  std::set<std::string> statements;
+  std::map<std::string, ModelFunction> functions;
+  std::vector<ModelScalar> real_scalars;
 
   /// What it has stated for one kind of physics, which defines the type `Part`. It starts out empty.
   template <typename Part>

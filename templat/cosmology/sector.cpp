@@ -12,6 +12,8 @@ State& Sector::state() const { return matter().state; }
 
 const Universe& Sector::universe() const { return matter().universe; }
 
+const Instant& Sector::instant() const { return matter().engine().now(); }
+
 void Sector::add_stress(Stress& stress) {
   const std::vector<int>& owners = state().owners_of_energies;
   if (std::count(owners.begin(), owners.end(), position()) > 0) stress.is_incomplete = true;
@@ -28,6 +30,7 @@ bool differs_from_saved(const std::string& ours, const std::string& saved) {
   const std::vector<std::string> first = split(ours, " ");
   const std::vector<std::string> second = split(saved, " ");
   for (std::size_t i = 0; i < std::min(first.size(), second.size()); ++i) {
+    if (!parse_number(first[i]) && !parse_number(second[i]) && first[i] != second[i]) return true;
     const double value = parse_number(first[i]).value_or(0);
     if (std::abs(value - parse_number(second[i]).value_or(value)) > 1e-5 * std::abs(value)) return true;
   }

@@ -38,6 +38,9 @@ struct Probe {
 struct Frequencies {
   double fastest = 0;  ///< The highest angular frequency of any mode.
   double decay = 0;    ///< The highest rate at which any mode decays.
+  /// A limit of dt that the sector's method sets by itself, and the condition behind it, for the message.
+  double longest_step = HUGE_VAL;
+  const char* step_condition = "";
 
   // The rest is for the library's own use.
   double of_mass = 0;  ///< That of the longest modes of the heaviest field.
@@ -103,7 +106,7 @@ struct SavedRun {
   [[nodiscard]] bool has(const std::string& array) const { return std::count(arrays.begin(), arrays.end(), array) > 0; }
 };
 
-/// Whether two lists of numbers differ by more than the six digits to which CosmoLattice saves some.
+/// Whether two lists differ in a word, or in a number by more than the six digits to which CosmoLattice saves some.
 bool differs_from_saved(const std::string& ours, const std::string& saved);
 
 /// A whole step of a run.
@@ -170,8 +173,6 @@ class SectorInternals {
   [[nodiscard]] virtual std::vector<std::string> replaced_kernels() const { return {}; }
 
   // Measurements.
-  /// The rows that the user asked for beyond the averages, which it may read.
-  virtual void add_diagnostics(const Moment& /*moment*/, Averages& /*averages*/) {}
   virtual void add_spectra(const Measured& /*now*/, Spectra& /*spectra*/) {}
   /// Calls `take` with each array of the label in turn, named after its group, if the label is this sector's.
   virtual void snapshot(const std::string& /*label*/, const Moment& /*moment*/, const TakeArray& /*take*/) {}
@@ -196,8 +197,6 @@ class SectorInternals {
 
   // Regridding.
 
-  /// If not empty, why its fields cannot move to another lattice. It follows "because" in the message.
-  [[nodiscard]] virtual std::string against_regridding() const { return ""; }
   /// On the old lattice, with the momenta at the time of the fields.
   virtual void prepare_regridding() {}
   /// On the new one. Its memos are still 0.

@@ -1,6 +1,7 @@
 #include "templat/cosmology/sector_setup.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "templat/core/errors.hpp"
 #include "templat/cosmology/measure/standard_outputs.hpp"
@@ -9,11 +10,23 @@
 namespace templat::detail {
 namespace {
 
+void require_plain_scalars(const std::string& what, SectorSetup& setup) {
+  const std::string cure = concat("cannot be combined with ", what, ". Remove one of the two.");
+  const std::string file = setup.input.parameters().resolved("modelFile");
+  for (const auto& [key, words] : setup.universe.character.complications) {
+    if (key.empty()) throw InputError(file.empty() ? "the model" : file, " has ", words, ", which ", cure);
+    setup.input.reject(key, cure);
+  }
+}
+
 void require_needs(const Sector& sector, SectorSetup& setup) {
   const Needs needs = sector.needs();
   Universe& universe = setup.universe;
-  if (!needs.runge_kutta.empty() && !universe.uses_runge_kutta())
-    setup.input.reject("evolver", concat("must be RK2, RK3_3, RK3_4 or RK4_5, because ", needs.runge_kutta, "."));
+  if (!needs.plain_scalars.empty()) require_plain_scalars(needs.plain_scalars, setup);
+  if (!needs.runge_kutta.empty() && (!universe.uses_runge_kutta() || universe.scheme.order < needs.runge_kutta_order))
+    setup.input.reject("evolver", concat("must be ", needs.runge_kutta_order > 2 ? "" : "RK2, ",
+                                         needs.runge_kutta_order > 3 ? "" : "RK3_3, RK3_4 or ", "RK4_5, because ",
+                                         needs.runge_kutta, "."));
   if (needs.three_dimensions && universe.geometry.dimensions != 3)
     setup.input.reject("dimensions", "must be 3 for this model, which has fields that need all three.");
   if (!needs.follows_stencil_order && universe.geometry.radius > 1)
@@ -40,6 +53,56 @@ void SectorSetup::add_series(const std::string& name) {
   if (!is_name(name) || std::count(taken.begin(), taken.end(), name) > 0 || name == "spectra_times")
     throw InputError("a sector declares the series ", quote(name), ". Give it a new name, of letters, digits and _.");
   outputs.series.push_back(name);
+}
+
+void SectorSetup::add_spectra(const std::string& name) {
+  const std::vector<SpectrumName> taken = matter.spectrum_names();
+  if (!is_name(name) || std::any_of(taken.begin(), taken.end(), [&](const auto& each) { return each.name == name; }))
+    throw InputError("a sector declares the spectra ", quote(name),
+                     ". Give them a new name, of letters, digits and _.");
+  outputs.spectra.push_back(name);
+}
+
+void SectorSetup::add_quantity(const std::string& name) {
+  state.require_free_name(name);
+  if (snapshot_file_stem(name) != "snapshot_" + name)
+    throw InputError("a sector declares the quantity ", name,
+                     ", which is the label of a snapshot. Choose another name.");
+  universe.names.variables[name] = {name, name};
+  outputs.quantities[name] = state.declaring_sector;
+  outputs.snapshots.push_back(name);
+}
+
+void SectorSetup::add_written_list(const std::string& name, const std::vector<std::string>& columns) {
+  if (!std::all_of(columns.begin(), columns.end(), is_name))
+    throw InputError("a sector declares the list ", quote(name), ". Name its columns with letters, digits and _ only.");
+  state.add_list(name);
+  outputs.written_lists[name] = columns;
+}
+
+std::vector<NumberRow> SectorSetup::read_table(const std::string& key, const std::vector<std::string>& columns) {
+  ColumnNames names;
+  for (const std::string& column : columns) names.push_back({column});
+  const std::string path = std::filesystem::absolute(input.path(key));
+  input.parameters().resolve(key, path);
+  outputs.files_read.push_back(path);
+  try {
+    std::vector<NumberRow> rows = read_number_table(path, columns.size(), ranks, names);
+    input.parameters().record_content(key, digest_of(rows));
+    return rows;
+  } catch (const InputError& error) {
+    input.reject(key, concat("cannot be used: ", error.what()));
+    return {};
+  }
+}
+
+std::optional<ModelFunction> SectorSetup::model_function(const std::string& name) const {
+  const auto found = model.functions.find(name);
+  return found == model.functions.end() ? std::nullopt : std::optional(found->second);
+}
+
+void ModelDefaults::set(const std::string& key, const std::string& value) {
+  if (!parameters_.keys_set_by_model().contains(key)) parameters_.add_default(key, value, "the model");
 }
 
 void SectorSetup::set_label(const std::string& name, const std::string& label, const std::string& unit) {

@@ -4,8 +4,25 @@
 
 #include "templat/cosmology/keys/input.hpp"
 #include "templat/cosmology/matter.hpp"
+#include "templat/io/number_table.hpp"
 
 namespace templat::detail {
+
+/// What Sector::set_defaults is given.
+class ModelDefaults {
+ public:
+  /// As in SectorSetup.
+  [[nodiscard]] bool model_states(const std::string& word) const { return model_.statements.contains(word); }
+  /// For a key that a model could set, unless this model has.
+  void set(const std::string& key, const std::string& value);
+
+  /// For the library's own use.
+  ModelDefaults(Parameters& parameters, const ModelFacts& model) : parameters_(parameters), model_(model) {}
+
+ private:
+  Parameters& parameters_;
+  const ModelFacts& model_;
+};
 
 /// What the constructor of a sector is given.
 struct SectorSetup {
@@ -15,9 +32,26 @@ struct SectorSetup {
 
   /// Declares a row of Sector::add_averages, which goes to average_NAME.txt. A bad or taken name is an InputError.
   void add_series(const std::string& name);
+  /// Declares a set of spectra of Sector::take_spectra, which goes to spectra_NAME.txt.
+  void add_spectra(const std::string& name);
+  /// Declares a quantity at the sites, which Sector::write_quantity works out. Formulas and snapshots know its name.
+  void add_quantity(const std::string& name);
+  /// Declares a list of the state whose rows hold a time and these columns, in the order of time. Each row goes to
+  /// NAME.txt when the run gets to its time.
+  void add_written_list(const std::string& name, const std::vector<std::string>& columns);
   /// Says what the figures call a variable, a term of the energy, or a column of a series, given as "SERIES/COLUMN".
   /// A variable may also get a `unit`, such as "f_star omega_star^2". A name that is not declared is an InputError.
   void set_label(const std::string& name, const std::string& label, const std::string& unit = "");
+
+  /// The rows of the file that a key names, with these columns. A bad file is refused as a bad value is. The run
+  /// records its digest. Collective.
+  std::vector<NumberRow> read_table(const std::string& key, const std::vector<std::string>& columns);
+
+  /// Whether the model has a statement such as `fluid`.
+  [[nodiscard]] bool model_states(const std::string& word) const { return model.statements.contains(word); }
+  /// Nothing if the model does not give it.
+  [[nodiscard]] std::optional<ModelFunction> model_function(const std::string& name) const;
+  [[nodiscard]] const std::vector<ModelScalar>& real_scalars() const { return model.real_scalars; }
 
   // The rest is for the library's own use.
   Matter& matter;
@@ -72,6 +106,7 @@ struct SectorKind {
   /// If set, it adds to the facts of the model and to the universe what its keys imply, before the box and the
   /// expansion are read.
   void (*add_facts)(Input& input, Matter& matter, bool from_saved_state) = nullptr;
+  void (*set_defaults)(ModelDefaults& defaults) = nullptr;
 };
 
 /// Those that every run is offered. Filled before `main` starts.

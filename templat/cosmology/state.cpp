@@ -5,6 +5,7 @@
 #include "templat/core/errors.hpp"
 #include "templat/cosmology/random_modes.hpp"
 #include "templat/io/text.hpp"
+#include "templat/lattice/flux_law.hpp"
 
 namespace templat::detail {
 
@@ -42,6 +43,15 @@ void State::add_first_order(const std::string& name, bool has_outputs) {
   add_users_group({.has_rates = true}, {}, {name}, has_outputs);
 }
 
+void State::add_conserved(const std::string& name) {
+  add_users_group({.has_rates = true, .alternates = true}, {}, {name}, false);
+}
+
+int State::reach() const {
+  const bool has_fluxes = std::any_of(groups.begin(), groups.end(), std::mem_fn(&ArrayGroup::alternates));
+  return std::max(universe_.geometry.radius, has_fluxes ? flux_reach : 1);
+}
+
 void State::add_second_order(const std::string& name, bool has_outputs) {
   add_users_group({.has_rates = true}, {name}, {"pi_" + name}, has_outputs);
 }
@@ -63,10 +73,17 @@ void State::spoil_scratch() {
 }
 
 void State::add_energy(const std::string& name, double dilution, SumTerm::Of of) {
+  add_users_sum({name, dilution, of});
+}
+
+void State::add_mean(const std::string& name) { add_users_sum({name}); }
+
+void State::add_users_sum(const SumTerm& term) {
+  const std::string& name = term.name;
   if (!is_name(name) || name == "t" || name == "E_tot" ||
       std::any_of(sums.begin(), sums.end(), [&](const SumTerm& each) { return each.name == name; }))
     throw InputError("a sector declares the energy ", quote(name), ". Give it a new name, of letters, digits and _.");
-  owners_of_energies[add_sum({name, dilution, of})] = declaring_sector;
+  owners_of_energies[add_sum(term)] = declaring_sector;
 }
 
 void State::add_number(const std::string& name) {
@@ -82,10 +99,28 @@ double State::number(const std::string& name) const {
 }
 
 void State::set_number(const std::string& name, double value) {
-  if (!is_starting || !numbers.contains(name))
+  if (!is_changing || !numbers.contains(name))
     throw InputError("a sector sets the number ", quote(name),
-                     ". Declare it with State::add_number, and set it only in start.");
+                     ". Declare it with State::add_number, and set it only in start, in an event or in a stage.");
   numbers[name] = value;
+}
+
+void State::add_list(const std::string& name) {
+  if (!is_name(name) || !lists.try_emplace(name).second)
+    throw InputError("a sector declares the list ", quote(name), ". Give it a new name, of letters, digits and _.");
+}
+
+const std::vector<double>& State::list(const std::string& name) const {
+  if (!lists.contains(name))
+    throw InputError("a sector uses the list ", quote(name), ". Declare it first, with State::add_list.");
+  return lists.at(name);
+}
+
+std::vector<double>& State::list_to_change(const std::string& name) {
+  if (!is_changing || !lists.contains(name))
+    throw InputError("a sector changes the list ", quote(name),
+                     ". Declare it with State::add_list, and change it only in start, in an event or in a stage.");
+  return lists.at(name);
 }
 
 void State::act_on(const std::string& name) {
@@ -100,6 +135,12 @@ int State::add_sum(const SumTerm& term) {
   sums.push_back(term);
   owners_of_energies.push_back(-1);
   return static_cast<int>(sums.size()) - 1;
+}
+
+std::size_t State::position_of_term(const std::string& name) const {
+  for (std::size_t i = 0; i < sums.size(); ++i)
+    if (sums[i].name == name && owners_of_energies[i] >= 0) return i;
+  throw InputError("a sector gives the energy ", quote(name), ". Declare it first, with State::add_energy.");
 }
 
 void State::add_fields(ArrayGroup& group, const std::vector<std::string>& fields,
@@ -136,6 +177,14 @@ const State::Place& State::place_of(const std::string& name) const {
   constexpr std::size_t most_listed = 80;
   throw InputError("this run has no field ", quote(name), ". The nearest is ", nearest_word(name, names),
                    names.size() <= most_listed ? concat("; the names are ", join(names, ", "), ".") : ".");
+}
+
+const SharedStorage& State::work_space(const std::string& name) {
+  const Place& place = place_of(name);
+  if (!place.is_scratch())
+    throw InputError("a sector uses ", name, " as work space. Name an array of State::add_scratch instead.");
+  place.array()->begin_writing();
+  return place.array();
 }
 
 std::vector<std::string> State::names_for_users() const {
@@ -210,6 +259,7 @@ void State::allocate(const Lattice<3>& lattice, bool with_spares, int ghost_widt
     for (const Storages* list :
          {&group.fields, &group.momenta, &group.field_changes, &group.spare_fields, &group.spare_momenta})
       for (const SharedStorage& array : *list) array->promise_changes_together();
+    if (group.alternates && !group.momentum_changes.empty()) group.momentum_changes[0]->promise_changes_together();
   }
   for (Memo& memo : memos) memo.array = std::make_shared<FieldStorage>(lattice.decomposition(), memo.element_bytes, 0);
   settle_on(lattice);

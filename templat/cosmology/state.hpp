@@ -38,6 +38,8 @@ struct ArrayGroup {
   bool wants_spare = false;    ///< A fused kernel would write to a second copy, if there is room for one.
   bool reads_momenta = false;  ///< Its kick reads those of neighbouring sites, so a stage needs their second copy too.
   bool has_rates = false;      ///< Its equations come from Sector::rates.
+  /// Its register holds its values of the stage before. A stage writes the new ones there, and the two trade places.
+  bool alternates = false;
 
   // The arrays, once the state is allocated. Those that the run does not need stay empty.
   Storages fields;
@@ -61,6 +63,9 @@ class State {
 
   /// A variable u with an equation u' = rate. It needs a Runge-Kutta evolver.
   void add_first_order(const std::string& name, bool has_outputs = true);
+  /// The same for a variable of a conservation law, whose whole stage Rates::add_fluxes takes in one pass. It has no
+  /// outputs of its own. Every array of the run then has three layers of ghosts.
+  void add_conserved(const std::string& name);
   /// A field with the canonical momentum pi_NAME and the equations field' = a^(alpha - 3) pi and pi' = rate.
   void add_second_order(const std::string& name, bool has_outputs = true);
   /// A field that keeps the values of its start, such as a source. It is saved, and has no outputs.
@@ -69,10 +74,13 @@ class State {
   void add_scratch(const std::string& name);
   /// A term of the energy. Sector::add_energy gives its value.
   void add_energy(const std::string& name, double dilution, SumTerm::Of of = SumTerm::Of::fields);
+  /// A mean over the lattice that is no energy, for Sector::add_mean_matter. It gets its value as a term does.
+  void add_mean(const std::string& name);
   /// Lets Sector::rates add to the rate of another sector's momentum or first-order variable, such as pi_phi.
   void act_on(const std::string& name);
-  /// A number that the start works out, and that is saved with the state.
+  /// A number, and a list of numbers, that are saved with the state. They are 0 and empty until they are set.
   void add_number(const std::string& name);
+  void add_list(const std::string& name);
 
   /// Once the run has started. Throws an InputError for an unknown name, or if the run is in another precision.
   template <typename T>
@@ -80,8 +88,11 @@ class State {
     return std::get<Field<T, 3>>(field_in(sizeof(T), name));
   }
   [[nodiscard]] double number(const std::string& name) const;
-  /// Only from Sector::start. Later the result would depend on how often the sector is called.
+  [[nodiscard]] const std::vector<double>& list(const std::string& name) const;
+  /// These two work only in the start, in an event and in a Runge-Kutta stage. Elsewhere the result would depend on
+  /// how often the sector is called.
   void set_number(const std::string& name, double value);
+  std::vector<double>& list_to_change(const std::string& name);
   /// It always has three axes. Those that the run does not use have one site: see Geometry::axis_of.
   [[nodiscard]] const Lattice<3>& lattice() const { return lattice_.value(); }
 
@@ -128,6 +139,9 @@ class State {
   /// Returns the position of the term among the sums.
   int add_sum(const SumTerm& term);
 
+  /// That of a term which a sector has declared with add_energy or add_mean. Throws an InputError if there is none.
+  [[nodiscard]] std::size_t position_of_term(const std::string& name) const;
+
   /// Its name should hold a point, so that it is none of a user's.
   const Memo& add_memo(const std::string& name, int element_bytes) {
     return memos.emplace_back(Memo{name, element_bytes});
@@ -138,12 +152,18 @@ class State {
   /// For work that borrows so many arrays of the Workbench at once.
   void need_passing_arrays(int count) { passing_arrays = std::max(passing_arrays, count); }
 
+  /// The layers of ghosts that the kernels read.
+  [[nodiscard]] int reach() const;
+  /// Throws an InputError unless a sector may give this name to a variable.
+  void require_free_name(const std::string& name) const;
   /// Whether a checkpoint has an array of that name.
   [[nodiscard]] bool saves(const std::string& name) const;
   /// Null if there is no such array.
   [[nodiscard]] const Place* find(const std::string& name) const;
   /// Throws an InputError that lists the names.
   [[nodiscard]] const Place& place_of(const std::string& name) const;
+  /// The array of add_scratch with that name, which counts as changed. Throws an InputError for any other.
+  const SharedStorage& work_space(const std::string& name);
   /// Of all arrays but work space. Each is the model's own name, where it has given one.
   [[nodiscard]] std::vector<std::string> names_for_users() const;
   /// The factor of its momentum in a field's rate of change. Nothing if it has no such momentum.
@@ -222,14 +242,15 @@ class State {
   bool is_diffusing = false;
   /// While this is set, the momenta are not at the time of the fields, and asking for one is an error.
   bool hides_momenta = false;
-  bool is_starting = false;
+  /// While this is set, sectors may change their numbers and lists.
+  bool is_changing = false;
 
  private:
   using AnyField = std::variant<Field<float, 3>, Field<double, 3>>;
 
-  void require_free_name(const std::string& name) const;
   void add_users_group(ArrayGroup group, const std::vector<std::string>& fields,
                        const std::vector<std::string>& momenta, bool has_outputs);
+  void add_users_sum(const SumTerm& term);
   [[nodiscard]] bool has_rate_arrays(const ArrayGroup& group) const;
   /// Once the groups have their arrays.
   void settle_on(const Lattice<3>& lattice);

@@ -34,6 +34,10 @@ struct Geometry {
   /// one site. Axis 0, which ranks split and GPUs march along, is always in use.
   [[nodiscard]] int axis_of(int dimension) const { return dimensions == 2 ? 2 * dimension : dimension; }
 
+  /// The same for a vector that has three parts in any dimension. Those that point out of the lattice get the axes
+  /// that are not in use.
+  [[nodiscard]] int axis_of_part(int part) const { return dimensions == 2 ? 2 * part % 3 : part; }
+
   [[nodiscard]] double sites() const {
     double count = 1;
     for (int d = 0; d < dimensions; ++d) count *= static_cast<double>(side);

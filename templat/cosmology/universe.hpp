@@ -51,6 +51,8 @@ struct Character {
   bool has_constraint = true;     ///< The Friedmann equation holds, or in flat space the energy stays constant.
   bool has_gravity = false;       ///< The fields feel the perturbations of spacetime that they cause.
   bool has_inflated = false;      ///< It is, or goes on from, a run of inflation, whose long modes freeze.
+  /// What makes the equations of the scalars more than plain: each as a key, or else as words for what the model has.
+  std::vector<std::pair<std::string, std::string>> complications;
 
   /// Whether a new run has modes other than the homogeneous one.
   [[nodiscard]] bool is_inhomogeneous() const { return has_vacuum || has_shaped_start || is_stirred; }
@@ -64,6 +66,9 @@ struct Universe {
   double t_max = 0;
   double a0 = 1;
   std::string seed;
+
+  /// False if space is flat, with a = 1 at all times.
+  [[nodiscard]] bool expands() const { return expansion.kind != Expansion::Kind::none; }
 
   // The rest is for the library's own use.
   /// The keys N and dt. Regridding changes the geometry and the step, and not these.

@@ -7,11 +7,12 @@ namespace templat::detail {
 void SweptFields::sweep(const std::string& label, const std::string& kernel_name,
                         const std::function<void(TuningContext&, const SweepGrid&, const Box<3>&)>& launch) const {
   const Decomposition& lattice = first().decomposition();
-  for (const auto* fields : {&read_, &written_})
+  for (const auto* fields : {&read_, &written_, &pointwise_})
     for (const SharedStorage& field : *fields) {
       require_same_lattice(lattice, field->decomposition());
-      if (field->ghost_width() < 1 || field->ghost_width() != first().ghost_width())
-        throw InputError("The fields of the sweep ", label, " need equal ghost widths, of at least 1. Make them so.");
+      if (field->ghost_width() < reach_ || field->ghost_width() != first().ghost_width())
+        throw InputError("The fields of the sweep ", label, " need equal ghost widths, of at least ", reach_,
+                         ". Make them so.");
     }
   for (const SharedStorage& field : written_) {
     if (std::count(read_.begin(), read_.end(), field) > 0)
@@ -26,7 +27,7 @@ void SweptFields::sweep(const std::string& label, const std::string& kernel_name
   halo.start_missing(stale, Ghosts::rows_between_ranks);
 
   const SweepGrid grid = grid_of(first());
-  const Peeled<3> sites = peel_ranks(grid);
+  const Peeled<3> sites = peel_ranks(grid, read_.empty() ? 0 : reach_);
   TuningContext tuning(label, concat(tile_label(lattice.largest_local()), " ", kernel_name), lattice.ranks,
                        lattice.is_worth_tuning());
   launch(tuning, grid, sites.interior);

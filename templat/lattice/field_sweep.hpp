@@ -30,6 +30,14 @@ class SiteReader {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Lanes<T> behind(const Site& site, int axis) const {
     return array_(0, site.offset + site.down[axis]);
   }
+  /// The values at a step of -1, 0 or 1 along each axis, which reaches the neighbours across edges and corners too.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Lanes<T> near(const Site& site, const Array<int, 3>& steps) const {
+    std::int64_t offset = site.offset;
+    TEMPLAT_UNROLL
+    for (int axis = 0; axis < 3; ++axis)
+      offset += steps[axis] > 0 ? site.up[axis] : steps[axis] < 0 ? site.down[axis] : 0;
+    return array_(0, offset);
+  }
   /// For the library's own use.
   KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t plane) const {
     array_.prefetch(0, 1, offset + plane);
@@ -39,21 +47,31 @@ class SiteReader {
   detail::ArraySet<T> array_;
 };
 
-/// A field that a kernel changes. It has no neighbours, since other threads are changing those.
+/// A field that a kernel reads at its own site alone.
 template <typename T>
-class SiteWriter {
+class SiteValue {
  public:
-  explicit SiteWriter(Field<T, 3>& field) : array_(detail::ArraySet<T>::of({field.storage()})) {}
+  explicit SiteValue(const Field<T, 3>& field) : array_(detail::ArraySet<T>::of({field.storage()})) {}
 
   KOKKOS_FORCEINLINE_FUNCTION Lanes<T> operator()(const Site& site) const { return array_(0, site.offset); }
-  KOKKOS_FORCEINLINE_FUNCTION void store(const Site& site, Lanes<T> values) const { array_.store(0, site, values); }
   /// For the library's own use.
   KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t /*plane*/) const {
     array_.prefetch(0, 1, offset);
   }
 
- private:
+ protected:
   detail::ArraySet<T> array_;
+};
+
+/// A field that a kernel changes. It has no neighbours, since other threads are changing those.
+template <typename T>
+class SiteWriter : public SiteValue<T> {
+ public:
+  explicit SiteWriter(Field<T, 3>& field) : SiteValue<T>(field) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION void store(const Site& site, Lanes<T> values) const {
+    this->array_.store(0, site, values);
+  }
 };
 
 namespace detail {
@@ -63,6 +81,15 @@ struct Written {
   Field<T, 3>& field;
 };
 
+template <typename T>
+struct Pointwise {
+  const Field<T, 3>& field;
+};
+
+template <typename T>
+SiteValue<T> site_view(const Pointwise<T>& source) {
+  return SiteValue<T>(source.field);
+}
 template <typename T>
 SiteReader<T> site_view(const Field<T, 3>& field) {
   return SiteReader<T>(field);
@@ -75,6 +102,15 @@ SiteWriter<T> site_view(const Written<T>& target) {
 /// The fields of one sweep, which must all have the same place in memory for each site.
 class SweptFields {
  public:
+  SweptFields() = default;
+  /// For a kernel that reads up to `reach` sites away.
+  SweptFields(std::vector<SharedStorage> read, std::vector<SharedStorage> written, int reach)
+      : read_(std::move(read)), written_(std::move(written)), reach_(reach) {}
+
+  template <typename T>
+  void add(const Pointwise<T>& source) {
+    pointwise_.push_back(source.field.storage());
+  }
   template <typename T>
   void add(const Field<T, 3>& field) {
     read_.push_back(field.storage());
@@ -87,11 +123,15 @@ class SweptFields {
   /// Checks the fields, and calls `launch` for the interior while their halo travels, and then for the rest.
   void sweep(const std::string& label, const std::string& kernel_name,
              const std::function<void(TuningContext&, const SweepGrid&, const Box<3>&)>& launch) const;
-  [[nodiscard]] const FieldStorage& first() const { return *(read_.empty() ? written_ : read_).front(); }
+  [[nodiscard]] const FieldStorage& first() const {
+    return *(!read_.empty() ? read_ : !written_.empty() ? written_ : pointwise_).front();
+  }
 
  private:
   std::vector<SharedStorage> read_;
   std::vector<SharedStorage> written_;
+  std::vector<SharedStorage> pointwise_;
+  int reach_ = 1;
 };
 
 template <typename Result>
@@ -135,8 +175,14 @@ detail::Written<T> written(Field<T, 3>& field) {
   return {field};
 }
 
-/// A kernel takes a Site, then a SiteReader for each field and a SiteWriter for each written(field). It returns
-/// nothing, or an Array<Lanes<T>, N> of terms to add up.
+/// Marks a field of which it reads no neighbours, which spares that field's halo exchange.
+template <typename T>
+detail::Pointwise<T> pointwise(const Field<T, 3>& field) {
+  return {field};
+}
+
+/// A kernel takes a Site, then a SiteReader for each field, a SiteValue for each pointwise(field) and a SiteWriter for
+/// each written(field). It returns nothing, or an Array<Lanes<T>, N> of terms to add up.
 template <typename Kernel, typename... Fields>
 concept SiteKernel =
     std::is_invocable_v<const Kernel&, const Site&, decltype(detail::site_view(std::declval<Fields>()))...>;

@@ -1,8 +1,18 @@
 #include "templat/model/compiled_model.hpp"
 
 #include "templat/io/parameters.hpp"
+#include "templat/io/text.hpp"
+#include "templat/physics/scalars/no_scalars.hpp"
 
 namespace templat::detail {
+
+void state_fluid(bool is_higgsless, int scalars, ModelSetup& setup) {
+  setup.facts().statements.insert("fluid");
+  if (is_higgsless) setup.facts().statements.insert("higgsless");
+  // The kernels of a model with fields take its place.
+  setup.facts().part<ScalarFacts>().model = model_without_scalars();
+  if (scalars > 0) setup.set("initial_amplitudes", join(std::vector<std::string>(scalars, "0"), " "));
+}
 
 void state_content(const GaugeContent& content, bool reads_start, ModelSetup& setup) {
   auto& gauge = setup.facts().part<GaugeFacts>();

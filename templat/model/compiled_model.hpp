@@ -2,6 +2,7 @@
 
 #include "templat/cosmology/model_setup.hpp"
 #include "templat/cosmology/ready_made_model.hpp"
+#include "templat/model/fluid_statements.hpp"
 #include "templat/physics/defects/defect_facts.hpp"
 #include "templat/physics/defects/fused_moments.hpp"
 #include "templat/physics/gauge/gauge_kick.hpp"
@@ -28,25 +29,14 @@ concept TakesCoreFactor = requires(Model& model) {
 
 /// States which fields a model has. With `reads_start`, it also reads their homogeneous values.
 void state_content(const GaugeContent& content, bool reads_start, ModelSetup& setup);
+/// Before that: states that it has a fluid. Its scalars then start from 0 by default.
+void state_fluid(bool is_higgsless, int scalars, ModelSetup& setup);
 
 #ifdef TEMPLAT_ONLY_PRECISION
 constexpr bool is_compiled_in_double = sizeof(TEMPLAT_ONLY_PRECISION) == sizeof(double);
 #else
 constexpr bool is_compiled_in_double = true;
 #endif
-
-/// Returns use(T()) for the type of that precision. A model file is compiled for one alone.
-template <typename Use>
-auto as_compiled(Precision precision, const Use& use) {
-#ifdef TEMPLAT_ONLY_PRECISION
-  if (bytes_of(precision) != sizeof(TEMPLAT_ONLY_PRECISION))
-    throw InputError(
-        "the model was compiled for another precision. Give `precision` in the parameter file or the command.");
-  return use(TEMPLAT_ONLY_PRECISION{});
-#else
-  return precision == Precision::single ? use(0.0F) : use(0.0);
-#endif
-}
 
 /// With the one pass that takes all averages and the measures of a declaration of all the model's fields.
 template <typename Model>
@@ -83,6 +73,7 @@ class CompiledModel final : public ScalarModel {
     facts.part<ScalarFacts>().model = compiled;
     if (facts.uses_core_factor) compiled->set_core_factor(1);
     if constexpr (std::is_base_of_v<MeasuresCores, Model>) offer_fused_cores<Model>(compiled->model_, facts);
+    if constexpr (HasFluid<Model> && content.only_singlets()) offer_fluid_functions<Model>(compiled->model_, facts);
     if constexpr (!content.only_singlets()) {
       auto& gauge = facts.part<GaugeFacts>();
       gauge.can_stage = is_worth_staging<Model>;
@@ -193,6 +184,11 @@ concept HasPotential = requires(const Model& model, const Array<Dual<double, 1>,
   model.potential(fields).size();
 };
 
+/// A model needs fields, unless it has a fluid or brings its own kernels.
+template <typename Model>
+inline constexpr bool has_own_potential =
+    variable_count<Model> != 0 || !(HasFluid<Model> || std::is_base_of_v<ReadyMadeModel, Model>);
+
 /// Lets a model read its keys and state its facts. Collective.
 template <typename Model, bool Marches = on_gpu>
 void make_model(Parameters& parameters, ModelFacts& facts, const Communicator& ranks) {
@@ -201,9 +197,10 @@ void make_model(Parameters& parameters, ModelFacts& facts, const Communicator& r
   facts.uses_time = facts.uses_hubble || TakesTime<Model>;
   facts.uses_core_factor = TakesCoreFactor<Model>;
   ModelSetup setup(parameters, facts, ranks);
+  if constexpr (HasFluid<Model>) state_fluid(IsHiggsless<Model>, content_of<Model>().singlets, setup);
   state_content(content_of<Model>(), !is_ready_made, setup);
   const Model model(setup);
-  if constexpr (!is_ready_made || variable_count < Model >> 0) CompiledModel<Model, Marches>::state(model, facts);
+  if constexpr (has_own_potential<Model>) CompiledModel<Model, Marches>::state(model, facts);
 }
 
 }  // namespace templat::detail

@@ -14,11 +14,14 @@ namespace templat {
 /// which takes the real scalars, then the squared norms of the complex scalars and of the doublets, and returns
 /// terms(...) in program units. It may have `metric`, like `potential` with a term for each real scalar, and
 /// `void at_time(double t, double a)`, or with the Hubble rate as a third argument, which updates its members.
+/// With `static constexpr bool fluid = true` it needs no scalars, and may have `radiation(fields)`, `drag(fields, T)`
+/// or `static constexpr bool higgsless = true`: see docs/fluids.md.
 template <typename Model>
 struct RegisterModel {
   static_assert(std::is_constructible_v<Model, ModelSetup&>, "a model needs a constructor that takes ModelSetup&");
   static_assert(
-      std::is_base_of_v<detail::ReadyMadeModel, Model> || detail::HasPotential<Model>,
+      std::is_base_of_v<detail::ReadyMadeModel, Model> || !detail::has_own_potential<Model> ||
+          detail::HasPotential<Model>,
       "a model needs `template <typename Real> auto potential(const Array<Real, N>&) const`, where N counts its "
       "scalars of all kinds, that returns terms(...)");
 

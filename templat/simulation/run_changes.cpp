@@ -1,4 +1,4 @@
-// How a program changes a Run between two steps: its fields, or its keys.
+// How a Run is changed between two steps: its fields by a program or by a sector's event, and its keys.
 
 #include <cmath>
 
@@ -58,6 +58,20 @@ void Run::edit(const std::string& name, const std::function<void()>& change) {
     warn(concat("at t = ", clock().time(), " the program edited ", name,
                 ", so the parameters alone do not give these results."));
   next_look_ = 0;
+}
+
+void Run::apply_events() {
+  if (!matter().has_event(clock().time())) return;
+  level();
+  if (const std::optional<double> added = matter().apply_events(evolver_->instant())) {
+    const double a_dot = Balance(matter(), evolver_->state().a).a_dot;
+    if (!std::isfinite(*added) || (!matter().universe.expansion.is_prescribed() && !std::isfinite(a_dot)))
+      throw RunError("at t = ", clock().time(), " a sector's event has changed the energy density by ", *added,
+                     ", with which the run cannot go on. Keep the energy finite and positive.");
+    evolver_->add_to_a_dot_squared(std::pow(a_dot, 2) - std::pow(evolver_->state().a_dot, 2));
+    state_.first_energy += *added;
+  }
+  leave_level();
 }
 
 void Run::change_keys(const std::vector<std::string>& arguments) {

@@ -127,11 +127,14 @@ bool Run::step(bool to_be_read) {
     const auto is_final_save_due = [&](std::int64_t step) {
       return outputs_ && step == last_step_ && !settings().output.save_prefix.empty();
     };
-    needs_opening_ = is_backup_due(next) || is_final_save_due(next) || is_regrid_due(next) || !reason.empty();
+    // An event always finds the step closed, so that its bits do not depend on the checkpoints.
+    needs_opening_ = is_backup_due(next) || is_final_save_due(next) || is_regrid_due(next) || !reason.empty() ||
+                     matter().has_event(clock().time_at(next));
     is_readable_ = needs_opening_ || to_be_read || is_anything_due(next) || matter().may_end_run();
     advance_evolver(needs_opening_ ? Then::save : is_readable_ ? Then::measure : Then::go_on);
     state_.is_recorded = false;
 
+    apply_events();
     end_if_asked_by_sector();
     regrid_if_due();
     record_regrids();
@@ -160,6 +163,7 @@ void Run::stop(const std::string& reason) {
 }
 
 void Run::end(const std::string& stopped_by) {
+  for (const auto& sector : matter().sectors) sector->conclude();
   const Shape& grid = matter().state.decomposition().grid;
   const std::string summary = concat(steps_taken(), " steps in ", format_duration(time_.seconds()));
   if (outputs_)

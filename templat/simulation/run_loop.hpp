@@ -105,6 +105,8 @@ class Run {
 
   // In run_changes.cpp.
   void adopt(RunSettings changed, bool has_new_equations);
+  /// Lets the sectors make the sudden changes that are due at the present step.
+  void apply_events();
   void record_changes(const std::vector<Change>& changes);
 
   // In run_regridding.cpp.

@@ -66,6 +66,7 @@ Run::Run(const std::function<Request()>& make_request, SimulationOptions options
   if (!plan_trial && matter().engine().has_expressions()) try_sectors();
   if (!plan_trial && !settings().pins.empty()) check_pins();
   if (!unfinished.empty()) take_up_step(unfinished, state_.evolver, *evolver_, matter());
+  if (!plan_trial && phase_ == Phase::new_run && request_.saved) apply_events();
   if (!plan_trial && phase_ == Phase::new_run) regrid_if_due();
 }
 

@@ -153,7 +153,10 @@ void Simulation::copy_field(const std::string& name, SharedStorage& copy) {
   Matter& matter = run_->matter();
   const Moment moment = run_->readable_moment();
   const auto [place, factor] = quantity_named(matter.state, name, moment.a);
-  if (!copy) copy = array_like(matter.state, is_computed(place) ? 1 : matter.universe.geometry.radius);
+  if (!copy)
+    copy = array_like(matter.state, is_computed(place) && matter.state.reach() == matter.universe.geometry.radius
+                                        ? 1
+                                        : matter.state.reach());
   copy->begin_writing();
   set_sites(copy->owned(), 0,
             {{factor, is_computed(place) ? matter.sectors[place.owner]->level_momentum(place, moment)
@@ -176,7 +179,7 @@ const Field<T, 3>& Simulation::field(const std::string& name) {
   const State::Place& place = quantity_named(state, name, run_->readable_moment().a).place;
   const Field<T, 3>& stored = state.field<T>(place.name);
   // A user's kernels need equal ghost widths, so they never see the deeper ghosts of a pass of several steps.
-  if (!is_computed(place) && stored.ghost_width() == state.universe().geometry.radius) return stored;
+  if (!is_computed(place) && stored.ghost_width() == state.reach()) return stored;
 
   std::shared_ptr<void>& kept = copies_[name];
   if (kept && static_cast<Field<T, 3>*>(kept.get())->lattice().decomposition() != lattice().decomposition())
@@ -198,7 +201,7 @@ SharedStorage Simulation::begin_edit(const std::string& name) {
   if (is_editing_) throw InputError("an edit cannot hold another. Make them one after the other.");
   run_->level();
   // A copy, so that an exception leaves the state as it was.
-  SharedStorage values = array_like(state, state.universe().geometry.radius);
+  SharedStorage values = array_like(state, state.reach());
   values->begin_writing();
   set_sites(values->owned(), 0, {{factor, place.array()->owned()}});
   is_editing_ = true;

@@ -43,6 +43,7 @@ double rate_for_start(Matter& matter) {
   const double a_dot = constrained_a_dot(expansion, matter.mean_matter({a, 0}), a);
   for (const NamedBlock& array : matter.state.saved_arrays()) set_sites(array.block, 0);
   for (auto& [name, value] : matter.state.numbers) value = 0;
+  for (auto& [name, list] : matter.state.lists) list.clear();
   return a_dot;
 }
 

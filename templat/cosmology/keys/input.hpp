@@ -19,6 +19,8 @@ class Input {
   std::vector<double> reals(const std::string& key, std::size_t count) {
     return parameters_.reals(key, count, number_for(key));
   }
+  /// A list of any length.
+  std::vector<double> reals(const std::string& key) { return parameters_.reals(key, parameters_.words(key).size()); }
   std::int64_t integer(const std::string& key, std::int64_t least, std::int64_t most);
   std::vector<std::int64_t> integers(const std::string& key, std::size_t count) {
     return parameters_.integers(key, count, static_cast<std::int64_t>(number_for(key).value_or(0)));
@@ -35,17 +37,19 @@ class Input {
   void reject(const std::string& key, const std::string& cause_and_cure) { parameters_.reject(key, cause_and_cure); }
   /// Warns, after "KEY ", if the user gave the key a value other than its default.
   void warn_if_given(const std::string& key, const std::string& warning) { parameters_.warn_if_given(key, warning); }
+  /// The same, whoever gave the value.
+  void warn(const std::string& key, const std::string& warning) { parameters_.warn(key, warning); }
   [[nodiscard]] bool all_good() const { return parameters_.all_good(); }
-
-  // The rest is for the library's own use.
-  [[nodiscard]] Parameters& parameters() const { return parameters_; }
-  void make_way_for(const std::string& name) { keys_.make_way_for(name); }
-  /// Whether a key that gives way is still the library's in this run. Ask this before reading one.
+  /// Whether a key that gives way is still the sector's in this run. Ask this before reading one.
   [[nodiscard]] bool is_kept(const std::string& key) const {
     const Key* const declared = keys_.find(key);
     return declared != nullptr && declared->gives_way;
   }
-  /// Whether such a key is kept, and given.
+
+  // The rest is for the library's own use.
+  [[nodiscard]] Parameters& parameters() const { return parameters_; }
+  void make_way_for(const std::string& name) { keys_.make_way_for(name); }
+  /// Whether a key that gives way is kept, and given.
   bool has(const std::string& key) { return is_kept(key) && given(key); }
   /// Whether it is given, and true.
   bool is_on(const std::string& key) { return has(key) && boolean(key); }

@@ -53,7 +53,7 @@ class Keys {
   /// Under `title` in the list of all keys.
   void add(const std::string& title, const std::vector<Key>& keys);
 
-  /// For the library's own use. The same for keys that all give way.
+  /// The same for keys that each have a single name, and give way to a model's parameter of that name.
   void add_giving_way(const std::string& title, std::vector<Key> keys);
   /// For the library's own use. Removes a key that gives way to this name, whose letter case does not count.
   void make_way_for(const std::string& name);

@@ -4,15 +4,8 @@
 
 #include "templat/core/errors.hpp"
 #include "templat/cosmology/random_modes.hpp"
-#include "templat/io/text.hpp"
 
 namespace templat::detail {
-
-std::size_t Energy::position_of(const std::string& name) const {
-  for (std::size_t i = 0; i < state_.sums.size(); ++i)
-    if (state_.sums[i].name == name && state_.owners_of_energies[i] >= 0) return i;
-  throw InputError("a sector gives the energy ", quote(name), ". Declare it first, with State::add_energy.");
-}
 
 void Energy::require_one_time(std::size_t position, const std::vector<const FieldStorage*>& read) const {
   if (state_.universe().uses_runge_kutta()) return;

@@ -10,9 +10,10 @@ class Energy {
   /// Gives the term that State::add_energy declared, as a field expression without its power of a. Collective.
   template <Expression Operand>
   void add(const std::string& name, const Operand& term) {
-    const std::size_t position = position_of(name);
+    const std::size_t position = state_.position_of_term(name);
     require_one_time(position, needs_of(as_node(term)).fields);
     if (sums_) return add_to_mean(position, *add_own_sites(term, ExactSums::reusable(1)));
+    if (!state_.sums[position].dilution) return;
     in_precision(state_.universe().precision, [&]<typename T>(T /*type*/) {
       Field<T, 3> values(state_.lattice(), 0);
       values = term;
@@ -26,7 +27,6 @@ class Energy {
   Energy(State& state, Block sites, double a) : state_(state), sites_(std::move(sites)), a_(a) {}
 
  private:
-  [[nodiscard]] std::size_t position_of(const std::string& name) const;
   /// Leapfrog and Verlet have the fields and the momenta at different times, so a term must be of one or the other.
   void require_one_time(std::size_t position, const std::vector<const FieldStorage*>& read) const;
   void add_to_mean(std::size_t position, const Decomposition& lattice);

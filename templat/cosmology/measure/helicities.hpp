@@ -12,4 +12,8 @@ void find_helicities(Workbench& bench, const std::vector<Block>& parts, int proj
 /// The spectra of the two, times `factor`.
 std::vector<Spectrum> helicity_spectra(Workbench& bench, double factor, const std::string& unit);
 
+/// Leaves in the transform the sizes of a vector's part along k, and of the rest, as the real and the imaginary part of
+/// each mode. `parts` are those along the axes of the lattice, and are overwritten. Collective.
+void split_along_k(Workbench& bench, const std::vector<Block>& parts);
+
 }  // namespace templat::detail

@@ -113,6 +113,7 @@ SpectrumSet padded(SpectrumSet set, const Bins& bins);
 /// What the sectors measure at every tOutputFreq.
 struct Averages {
   std::vector<Row> rows;
+  double energy = NAN;  ///< The total energy density, in Sector::add_diagnostics.
 
   // The rest is for the library's own use.
   Sums sums;
@@ -135,6 +136,7 @@ struct Listing {
   std::string name;
   std::vector<std::string> columns;
   std::vector<double> values;  ///< Row by row.
+  bool has_own_times = false;  ///< Its first column is t.
 };
 
 /// What the sectors measure at times of their own.

@@ -78,11 +78,50 @@ class VariableOutputs final : public Sector {
   bool has_momentum_;
 };
 
+/// Writes each row of a list of the state once the run has reached its time.
+class ListOutput final : public UndemandingSector {
+ public:
+  ListOutput(SectorSetup& setup, const std::string& name, std::vector<std::string> columns)
+      : UndemandingSector(setup),
+        name_(name),
+        columns_(std::move(columns)),
+        written_(setup.state.numbers[name + ".written"]) {
+    columns_.insert(columns_.begin(), "t");
+  }
+
+  [[nodiscard]] Due due_at(const Tick& tick) const override {
+    return tick.step == 0 || is_due(static_cast<std::size_t>(written_), tick) ? Due::state : Due::nothing;
+  }
+
+  void record(const Tick& tick, const Moment& /*moment*/, Records& records) override {
+    // New outputs list the rows from the beginning.
+    const std::size_t first = tick.step == 0 ? 0 : static_cast<std::size_t>(written_);
+    std::size_t end = first;
+    while (is_due(end, tick)) end += columns_.size();
+    written_ = static_cast<double>(end);
+    const double* const values = state().list(name_).data();
+    const bool is_root = state().lattice().communicator().rank() == 0;
+    records.listings.push_back({name_, columns_, {values + first, values + (is_root ? end : first)}, true});
+  }
+
+ private:
+  [[nodiscard]] bool is_due(std::size_t row_start, const Tick& tick) const {
+    const std::vector<double>& list = state().list(name_);
+    return row_start + columns_.size() <= list.size() && list[row_start] <= tick.t + 1e-9 * tick.dt;
+  }
+
+  std::string name_;
+  std::vector<std::string> columns_;
+  double& written_;  ///< How many of its numbers are in the file.
+};
+
 }  // namespace
 
 void add_standard_outputs(SectorSetup& setup, std::size_t first_place) {
   for (const State::Place& place : std::span(setup.state.places).subspan(first_place))
     if (place.has_outputs) setup.add<VariableOutputs>(place);
+  for (const auto& [name, columns] : setup.outputs.written_lists)
+    if (!setup.state.numbers.contains(name + ".written")) setup.add<ListOutput>(name, columns);
 }
 
 }  // namespace templat::detail

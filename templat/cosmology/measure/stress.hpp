@@ -28,6 +28,21 @@ struct Stress {
     filled = true;
   }
 
+  /// For a kernel of your own: the parts 11, 12, 13, 22 and 23 without the trace, to which it must add its own. If
+  /// they are `fresh`, it must set them instead.
+  template <typename T>
+  struct Target {
+    std::vector<Field<T, 3>> parts;
+    bool fresh;
+  };
+  template <typename T>
+  Target<T> target() {
+    Target<T> found{{}, !std::exchange(filled, true)};
+    found.parts.reserve(parts.size());
+    for (const SharedStorage& part : parts) found.parts.emplace_back(lattice, part);
+    return found;
+  }
+
   double a;
 
   // The rest is for the library's own use.

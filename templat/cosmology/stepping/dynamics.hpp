@@ -90,9 +90,9 @@ struct Stage {
   bool needs_sums = true;
   /// If set, the matter leaves its stress at this scale factor for the follower.
   std::optional<double> stress_at;
-  // These two are set if the expansion is solved first.
-  double hubble = 0;
+  double hubble = 0;           ///< Set if the expansion is solved first.
   double earlier_advance = 0;  ///< That of the stage before.
+  int position = 0;            ///< In its step.
 
   /// For the tuner: these move different amounts of memory.
   [[nodiscard]] const char* kind() const { return keep == 0 ? " first stage" : last ? " last stage" : " stage"; }

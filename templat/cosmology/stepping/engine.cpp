@@ -81,10 +81,16 @@ Engine::LaterSums Engine::kick(Pass pass, bool wants_sums) {
   return sums;
 }
 
-void Engine::add_energies(const LaterSums& sums) {
+void Engine::add_energies(const LaterSums& sums, const GivenMeans& given) {
   if (!has_energies_ || !sums) return;
+  std::set<int> givers;
+  for (const auto& [position, value] : given) givers.insert(state_.owners_of_energies[position]);
+  state_.tally.then([sums, given] {
+    for (const auto& [position, value] : given) sums->values[position] += value;
+  });
   Energy energy(state_, sums);
-  for (const auto& sector : sectors_) sector->add_energy(energy);
+  for (int owner = 0; owner < std::ssize(sectors_); ++owner)
+    if (!givers.contains(owner)) sectors_[owner]->add_energy(energy);
 }
 
 void Engine::add_energies(Sums& sums) {
@@ -99,13 +105,13 @@ Sums Engine::settled(const LaterSums& sums) {
   return *sums;
 }
 
-void Engine::find_rates(double a, const Stage* stage) {
-  const bool staged = stage != nullptr;
-  Rates rates(state_, {now_.t, a, now_.hubble}, staged ? stage->keep : 0, staged ? stage->dt : 1, staged);
-  state_.hides_momenta = !staged && !state_.universe().uses_runge_kutta();
+Engine::GivenMeans Engine::find_rates(double a, const Stage* stage) {
+  Rates rates(state_, {now_.t, a, now_.hubble}, stage);
+  state_.hides_momenta = stage == nullptr && !state_.universe().uses_runge_kutta();
+  state_.is_changing = stage != nullptr;
   for (const auto& sector : sectors_) sector->rates(rates);
-  state_.hides_momenta = false;
-  rates.finish();
+  state_.hides_momenta = state_.is_changing = false;
+  return rates.finish();
 }
 
 void Engine::push(double a, double duration) {
@@ -205,8 +211,7 @@ Sums Engine::stage(const Stage& stage) {
   pass.fused = can_fuse(pass) && !has_energies_;
   const LaterSums sums = kick(pass, stage.needs_sums);
   if (pass.fused) return settled(sums);
-  add_energies(sums);
-  if (!pushed_.empty()) find_rates(stage.a, &stage);
+  add_energies(sums, pushed_.empty() ? GivenMeans() : find_rates(stage.a, &stage));
 
   for (const ArrayGroup* group : moved_) {
     for (const auto& [begin, end, velocity] : group->drifting) {
@@ -216,8 +221,15 @@ Sums Engine::stage(const Stage& stage) {
     mark_changed(group->fields, Ghosts::row_ends);
     mark_changed(group->momenta, Ghosts::row_ends);
   }
-  for (const State::Place* place : pushed_)
-    if (place->group->fields.empty()) add_changes(*place, stage.advance);
+  for (const State::Place* place : pushed_) {
+    const ArrayGroup& group = *place->group;
+    if (group.alternates) {
+      swap_contents(group.momenta, group.momentum_changes);
+      mark_changed(group.momenta);
+    } else if (group.fields.empty()) {
+      add_changes(*place, stage.advance);
+    }
+  }
   for (const auto& sector : sectors_) sector->update_fields(stage);
   return settled(sums);
 }

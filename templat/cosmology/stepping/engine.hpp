@@ -35,8 +35,10 @@ class Engine final : public Dynamics {
   void diffuse(const Stage& stage);
   /// Whether any sector gives rates or energies as field expressions.
   [[nodiscard]] bool has_expressions() const { return has_energies_ || !pushed_.empty(); }
-  /// Leaves those rates in the arrays of changes, or in a stage adds them to the registers.
-  void find_rates(double a, const Stage* stage = nullptr);
+  /// Leaves those rates in the arrays of changes, or in a stage adds them to the registers. Returns the means that the
+  /// sectors have set on the way, by their positions among the sums.
+  using GivenMeans = std::map<std::size_t, double>;
+  GivenMeans find_rates(double a, const Stage* stage = nullptr);
   /// Adds the energies that sectors give as field expressions.
   void add_energies(Sums& sums);
   /// Throws unless the sectors can measure the state at that moment.
@@ -46,6 +48,9 @@ class Engine final : public Dynamics {
   /// For a state that was saved at `now`. The engine that saved it may have paused where this one does not, or the
   /// other way round, since that can depend on the device.
   void take_up(const Moment& paused, const Moment& now);
+  /// The time of the fields. Only the start sets it in this way, which tells no sector.
+  [[nodiscard]] const Instant& now() const { return now_; }
+  void note_time(const Instant& now) { now_ = now; }
   [[nodiscard]] bool has_put_off() const { return put_off_ > 0; }
 
  private:
@@ -56,7 +61,7 @@ class Engine final : public Dynamics {
   /// Sums that get their values when the tally is settled. Null if none are wanted.
   using LaterSums = std::shared_ptr<Sums>;
   LaterSums kick(Pass pass, bool wants_sums);
-  void add_energies(const LaterSums& sums);
+  void add_energies(const LaterSums& sums, const GivenMeans& given = {});
   Sums settled(const LaterSums& sums);
   /// Whether one sector does all of the pass.
   [[nodiscard]] bool can_fuse(const Pass& pass) const;

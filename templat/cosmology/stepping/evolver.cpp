@@ -350,6 +350,7 @@ void Evolver::runge_kutta_step(std::size_t piece, Then then) {
     const bool is_seen = takes_sums();
     if (sums_first) sums_ = matter_.sums({a, 0});
     const MeanMatter before = sums_first ? matter_.mean_matter(sums_, a) : MeanMatter();
+    const auto position = static_cast<int>(&weights - scheme_.stages.data());
     const Stage stage{.a = a,
                       .keep = weights.keep,
                       .dt = dt,
@@ -359,7 +360,10 @@ void Evolver::runge_kutta_step(std::size_t piece, Then then) {
                       .ricci = expansion_.ricci(before, a),
                       .planck_factor = expansion_.planck_factor(before),
                       .needs_sums = is_seen && !sums_first,
-                      .stress_at = std::exchange(stress_at_, std::nullopt)};
+                      .stress_at = std::exchange(stress_at_, std::nullopt),
+                      .hubble = 0,
+                      .earlier_advance = position == 0 ? 0 : scheme_.stages[position - 1].advance,
+                      .position = position};
     if (stage.planck_factor <= 0)
       throw RunError("the effective Planck mass fell to zero in the step from t = ", clock().time(),
                      ". Lower xis, the coupling to the curvature. What was written is kept.");

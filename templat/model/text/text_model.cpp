@@ -52,10 +52,13 @@ class Reader {
         if (line.keyword == kind) declare_fields(line);
       });
     offer_newer_names(lines);
+    each(lines, [&](const Line& line) {
+      if (line.keyword == "fluid") declare_fluid(line, lines);
+    });
     each(lines, [&](const Line& line) { read_statement(line); });
-    if (model_.fields.empty() && problems_.empty())
+    if (model_.fields.empty() && !model_.has_fluid && problems_.empty())
       problems_.push_back(model_.path + " has no field. Add a line like: real phi");
-    if (model_.terms.empty() && problems_.empty())
+    if (model_.terms.empty() && !model_.fields.empty() && problems_.empty())
       problems_.push_back(model_.path + " has no potential. Add a line like: potential = 0");
     for (const char* unit : {"f_star", "omega_star"})
       if (!model_.units.contains(unit) && problems_.empty())
@@ -160,6 +163,37 @@ class Reader {
     }
   }
 
+  void declare_fluid(const Line& line, const std::vector<Line>& lines) {
+    if (std::exchange(model_.has_fluid, true) || line.value != std::string::npos ||
+        !(line.words.empty() || line.words == Names{"higgsless"}))
+      fail(line, line.keyword, "write, once, `fluid` or `fluid higgsless`");
+    model_.is_higgsless = !line.words.empty();
+    if (model_.is_higgsless && !model_.fields.empty())
+      fail(line, "higgsless", "a Higgsless transition has no fields. Remove them, or write only `fluid`");
+    for (const Line& other : lines)
+      if (is_among({"complex", "doublet", "gauge", "metric", "nonminimal"}, other.keyword))
+        fail(line, line.keyword,
+             concat("a fluid cannot be combined with `", other.keyword, "` of line ", other.number,
+                    ". Remove one of the two"));
+    if (is_declared(lines, TextModel::temperature))
+      fail(line, line.keyword, "fluid_T is the temperature of the fluid. Rename the model's own");
+    varying_.emplace_back(TextModel::temperature);
+  }
+
+  void couple_to_fluid(const Line& line) {
+    if (!model_.has_fluid || model_.fields.empty())
+      fail(line, line.keyword,
+           concat(line.keyword, " couples real fields to a fluid. Add the lines `fluid` and `real NAME`"));
+    if (line.keyword == "radiation") {
+      if (!line.words.empty() || model_.radiation) fail(line, line.keyword, "write, once: radiation = FORMULA");
+      model_.radiation = statement(line, line.keyword, false);
+      return;
+    }
+    real_field(line, only_word(line));
+    if (!model_.drags.emplace(line.words[0], statement(line, line.words[0], false)).second)
+      fail(line, line.keyword, "this field has a drag already");
+  }
+
   int real_field(const Line& line, const std::string& name) const {
     const Names reals(model_.fields.begin(), model_.fields.begin() + model_.content.singlets);
     if (!is_among(reals, name))
@@ -238,8 +272,9 @@ class Reader {
 
   void read_statement(const Line& line) {
     static const Names keywords{
-        "real", "complex", "doublet", "gauge",      "axion",     "nonminimal",         "parameter", "table",
-        "let",  "alpha",   "f_star",  "omega_star", "potential", "physical_potential", "metric",    "set"};
+        "real",   "complex", "doublet", "gauge",     "axion",      "nonminimal", "parameter",
+        "table",  "let",     "alpha",   "f_star",    "omega_star", "potential",  "physical_potential",
+        "metric", "set",     "fluid",   "radiation", "drag"};
     const std::string& keyword = line.keyword;
     GaugeContent& content = model_.content;
     if (!is_among(keywords, keyword))
@@ -287,10 +322,14 @@ class Reader {
       if (!model_.metric.emplace(line.words[0], statement(line, line.words[0], false)).second)
         fail(line, keyword, "this field has a metric already");
       content.has_metric = 1;
+    } else if (keyword == "radiation" || keyword == "drag") {
+      couple_to_fluid(line);
     } else if (keyword.find("potential") != std::string::npos) {
+      if (model_.has_fluid && model_.fields.empty())
+        fail(line, keyword, "a potential needs a field. Add a line like `real phi`, or remove this one");
       if (!line.words.empty()) fail(line, line.words[0], concat("write: ", keyword, " = FORMULA"));
       model_.terms.push_back(statement(line, keyword, false));
-    } else if (keyword != "real" && keyword != "complex" && keyword != "doublet") {
+    } else if (keyword != "real" && keyword != "complex" && keyword != "doublet" && keyword != "fluid") {
       if (!line.words.empty() || model_.units.contains(keyword))
         fail(line, keyword, concat("write, once: ", keyword, " = FORMULA"));
       model_.units[keyword] = statement(line, keyword, true);
@@ -327,8 +366,10 @@ std::set<std::string> TextModel::names_in_terms(bool physical) const {
   };
   for (const Statement& term : terms)
     if (term.physical == physical) add_names(term);
-  for (const auto& [field, factor] : metric)
-    if (!physical) add_names(factor);
+  for (const auto* by_field : {&metric, &drags})
+    for (const auto& [field, factor] : *by_field)
+      if (!physical) add_names(factor);
+  if (radiation && !physical) add_names(*radiation);
   for (auto definition = definitions.rbegin(); definition != definitions.rend(); ++definition)
     if (used.contains(definition->name)) add_names(*definition);
   return used;

@@ -23,6 +23,8 @@ struct TextModel {
   static constexpr std::size_t most_nodes = 20000;
   /// What a potential calls the factor of doResolutionPreserving.
   static constexpr const char* core_factor = "fat";
+  /// What a drag calls the temperature of the fluid.
+  static constexpr const char* temperature = "fluid_T";
 
   /// A name such as psi_re, for complex scalar `field`.
   struct Part {
@@ -66,6 +68,10 @@ struct TextModel {
   std::map<std::string, Statement> units;
   std::vector<Statement> terms;
   std::map<std::string, Statement> metric;
+  bool has_fluid = false;
+  bool is_higgsless = false;
+  std::optional<Statement> radiation;
+  std::map<std::string, Statement> drags;
   std::vector<int> coupled_to_curvature;
   /// The parts of its complex scalars, but for names that it has declared itself, and the scalars whose parts the
   /// potential holds.
@@ -91,7 +97,7 @@ struct TextFacts {
 /// the model's constants.
 void note_names_of_text_model(const TextFacts& text, FormulaNames& names);
 
-/// The C++ of a model's potential and metric, and the numbers that go into its slots.
+/// The C++ of a model's functions, and the numbers that go into its slots.
 struct Translation {
   std::string code;
   std::vector<double> coefficients;

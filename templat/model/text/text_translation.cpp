@@ -55,6 +55,7 @@ class Translator {
   }
 
   Translation result;
+  bool knows_temperature = false;
 
  private:
   [[noreturn]] void fail(const std::string& cause_and_cure) const {
@@ -99,6 +100,11 @@ class Translator {
       const int real = content.argument_of(found->second.field);
       if (found->second.which == Which::phase) return angle_of(argument(real + 1), argument(real));
       return argument(found->second.which == Which::real ? real : real + 1);
+    }
+    if (model_.has_fluid && name == TextModel::temperature) {
+      if (!knows_temperature)
+        fail("only a drag can hold fluid_T. The free energy is V - A T^4, so put a term with T^4 into `radiation`");
+      return {1, "temperature"};
     }
     result.uses_core_factor = result.uses_core_factor || (model_.knows_core_factor && name == TextModel::core_factor);
     for (const TextModel::Statement& definition : model_.definitions)
@@ -250,11 +256,13 @@ class Translator {
   int depth_ = 0;
 };
 
-std::string function_returning(const char* name, const std::vector<std::string>& terms, int variables) {
+std::string function_returning(const char* name, const std::vector<std::string>& terms, int variables,
+                               const char* further_argument = "") {
+  if (terms.empty()) return "";
   return concat("  template <typename Real>\n  KOKKOS_INLINE_FUNCTION auto ", name,
-                "([[maybe_unused]] const Array<Real, ", variables, ">& v) const {\n",
-                "    const auto& c = coefficients<Real>();\n    return terms(", join(terms, ",\n                 "),
-                ");\n  }\n");
+                "([[maybe_unused]] const Array<Real, ", variables, ">& v", further_argument, ") const {\n",
+                "    [[maybe_unused]] const auto& c = coefficients<Real>();\n    return terms(",
+                join(terms, ",\n                 "), ");\n  }\n");
 }
 
 }  // namespace
@@ -272,6 +280,11 @@ Translation translate(const TextModel& model, const std::map<std::string, double
   std::vector<std::string> terms;
   terms.reserve(model.terms.size());
   for (const TextModel::Statement& term : model.terms) terms.push_back(translator.code_of(term));
+  std::vector<std::string> radiation;
+  if (model.radiation) radiation.push_back(translator.code_of(*model.radiation));
+  translator.knows_temperature = true;
+  std::vector<std::string> drags(model.drags.empty() ? 0 : content.singlets, "Real(0)");
+  for (const auto& [field, drag] : model.drags) drags[position_in(model.fields, field)] = translator.code_of(drag);
 
   Translation result = std::move(translator.result);
   result.code = concat(
@@ -282,9 +295,12 @@ Translation translate(const TextModel& model, const std::map<std::string, double
       "  using GeneratedModel::GeneratedModel;\n  static constexpr int scalars = ", content.singlets,
       ", complex_scalars = ", content.complex_scalars, ", su2_doublets = ", content.doublets,
       ", u1_fields = ", content.u1_fields, ", su2_fields = ", content.su2_fields,
-      ";\n  static constexpr bool axion = ", content.axions, ", complex_parts = ", content.has_parts, ";\n",
+      ";\n  static constexpr bool axion = ", content.axions, ", complex_parts = ", content.has_parts,
+      ", fluid = ", model.has_fluid, ", higgsless = ", model.is_higgsless, ";\n",
       function_returning("potential", terms, content.arguments()),
-      metric.empty() ? "" : function_returning("metric", metric, content.variables()),
+      function_returning("metric", metric, content.variables()),
+      function_returning("radiation", radiation, content.variables()),
+      function_returning("drag", drags, content.variables(), ", [[maybe_unused]] const Real& temperature"),
       "};\n\nconst RegisterModel<Generated> registration(\"generated\", \"a text model\");\n\n}  // namespace\n");
   return result;
 }

@@ -82,6 +82,7 @@ void DeclaredDefects::read_dynamics(SectorSetup& setup) {
     input.reject("doResolutionPreserving",
                  "cannot scale the gauge field of an axion, whose Gauss law would not hold. Set it to false.");
   physics.stretch = std::ref(stretch_);
+  character.complications.emplace_back("doResolutionPreserving", "");
   physics.stretches_itself = character.depends_on_time = true;
   character.is_predictable = false;
   physics.model->set_core_factor(stretch_(universe().a0));

@@ -1,59 +1,14 @@
 // What the keys start.<field>, startSpectrum.<field> and their like add to the start of the scalars and gauge fields.
 
-#include "templat/core/log.hpp"
-#include "templat/cosmology/measure/distribution.hpp"
 #include "templat/cosmology/random_modes.hpp"
 #include "templat/io/text.hpp"
-#include "templat/physics/formulas/site_formula.hpp"
-#include "templat/physics/formulas/start_keys.hpp"
+#include "templat/physics/formulas/profiles.hpp"
 #include "templat/physics/gauge/gauge_sector.hpp"
 #include "templat/physics/gauge/gauss_laws.hpp"
 #include "templat/physics/scalars/scalar_sector.hpp"
 
 namespace templat::detail {
 namespace {
-
-/// The amplitudes are listed by r^2, or along a line by r.
-struct ListedMode {
-  const double* amplitudes;
-  RandomStream stream;
-  Geometry geometry;
-
-  KOKKOS_INLINE_FUNCTION Complex<double> operator()(const Index<3>& n, double /*k*/, double r) const {
-    return amplitudes[static_cast<std::int64_t>(std::rint(geometry.dimensions == 1 ? r : r * r))] *
-           DrawingMode(n, geometry).gaussian(stream);
-  }
-};
-
-std::int64_t listed_amplitudes(const Geometry& geometry) {
-  const std::int64_t half = geometry.side / 2;
-  return (geometry.dimensions == 1 ? half : geometry.dimensions * half * half) + 1;
-}
-
-/// Leaves in the transform a Gaussian field with that variance per unit ln k, which kCutOff does not cut.
-void draw_spectrum(Workbench& bench, const std::string& name, const std::function<double(double)>& spectrum) {
-  const Universe& universe = bench.universe;
-  const Geometry& geometry = universe.geometry;
-  const int d = geometry.dimensions;
-  std::vector<double> amplitudes(listed_amplitudes(geometry));
-  for (std::size_t i = 1; i < amplitudes.size(); ++i) {
-    const double r = std::pow(static_cast<double>(i), d == 1 ? 1 : 0.5);
-    const double variance = spectrum(geometry.k_ir * r);
-    if (!(variance >= 0 && std::isfinite(variance)))
-      throw InputError("the initial spectrum ", name, " is ", variance, " at k = ", geometry.k_ir * r,
-                       ". Make it finite, and not negative.");
-    amplitudes[i] =
-        geometry.sites() * std::sqrt(variance / (2 * (d == 1 ? 2 : 2 * (d - 1) * std::numbers::pi) * std::pow(r, d)));
-  }
-  if (*std::max_element(amplitudes.begin(), amplitudes.end()) == 0)
-    warn(concat("the initial spectrum ", name, " is 0 for every mode of the lattice, from k = ", geometry.k_ir, " to ",
-                std::sqrt(d) * std::numbers::pi / geometry.dx,
-                ". Give it power there, with k in units of omega_star."));
-  const Buffer listed = Buffer::from_host("start.amplitudes", amplitudes);
-  draw_sites(bench.transform, universe, 1,
-             ListedMode{listed.data<double>(), RandomStream(universe.seed, name), geometry}, false);
-  fence();
-}
 
 /// The Bose-Einstein part of a free field's spectrum, or of its time derivative's.
 std::function<double(double)> thermal_spectrum(const ScalarPhysics& physics, const AddedStart& added, double a,
@@ -161,19 +116,7 @@ class AddedStarts final : public UndemandingSector {
         gauge_(setup.matter.find<GaugeSector>()),
         starts_(std::move(starts)) {
     if (disturbs_gauss_laws()) setup.state.need_passing_arrays(arrays_for_gauss_laws(gauge_->fields.content));
-
-    setup.universe.character.has_shaped_start = true;
-    bool lists_amplitudes = false;
-    for (const AddedStart& added : starts_) {
-      if (added.temperature) setup.universe.character.is_thermal = true;
-      if (!added.array_file.empty()) setup.outputs.files_read.push_back(added.array_file);
-      lists_amplitudes = lists_amplitudes || added.spectrum || added.temperature;
-    }
-    // On a CPU, the list and the kernels' copy of it share one memory.
-    if (lists_amplitudes)
-      setup.state.passing_bytes.emplace_back([this](double /*array_bytes*/) {
-        return (on_gpu ? 1.0 : 2.0) * sizeof(double) * listed_amplitudes(universe().geometry);
-      });
+    declare_needs_of_starts(setup, starts_);
   }
 
   void start(const Instant& now) override {
@@ -205,19 +148,6 @@ class AddedStarts final : public UndemandingSector {
     });
   }
 
-  static std::string key_of(const char* stem, const FieldPart& part, bool derivative) {
-    return concat(stem, part.name, derivative ? "_dot" : "");
-  }
-
-  /// A gauge field lies halfway along its link.
-  [[nodiscard]] Formula at_midpoints(const Formula& formula, int axis) const {
-    const Geometry& geometry = universe().geometry;
-    if (axis < 0) return formula;
-    const std::string name = coordinate_names(geometry)[axis];
-    return substituted(
-        formula, {{name, {Formula::Kind::sum, 0, 0, "++", {name_formula(name), number_formula(geometry.dx / 2)}}}});
-  }
-
   /// Adds the sites of the transform to a field, or to its time derivative.
   void add_sites(const FieldPart& part, bool derivative, double a) {
     FieldStorage& target =
@@ -230,27 +160,15 @@ class AddedStarts final : public UndemandingSector {
 
   void add_thermal(const AddedStart& added, double a) {
     for (const bool derivative : {false, true}) {
-      draw_spectrum(bench(), key_of("startTemperature.", added.part, derivative),
+      draw_spectrum(bench(), AddedStart{added.part, derivative}.key("startTemperature."),
                     thermal_spectrum(scalars_.physics, added, a, derivative));
       add_sites(added.part, derivative, a);
     }
   }
 
   void add_profile(const AddedStart& added, double a) {
-    if (added.formula)
-      write_formula(matter(), at_midpoints(*added.formula, added.part.link_axis));
-    else if (added.spectrum)
-      draw_spectrum(bench(), key_of("startSpectrum.", added.part, added.derivative), added.spectrum);
-    else if (!added.bubbles.empty())
-      write_bubbles(bench(), added);
-    else
-      read_arrays(added.array_file, *bench().lattice, {{added.array_name, bench().transform.sites()}});
-    std::vector<Row> extremes;
-    add_distribution("", "", bench().transform.sites(), true, 0, bench(), extremes);
-    if (std::any_of(extremes[0].quantities.begin(), extremes[0].quantities.end(),
-                    [](const Quantity& each) { return !std::isfinite(each.value); }))
-      throw InputError(key_of(added.formula ? "start." : "the start of ", added.part, added.derivative),
-                       " is not finite at some sites. Make it finite from x = 0 to L.");
+    added.bubbles.empty() ? write_profile(matter(), added) : write_bubbles(bench(), added);
+    require_finite_start(bench(), added);
     add_sites(added.part, added.derivative, a);
   }
 

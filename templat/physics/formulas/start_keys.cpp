@@ -105,8 +105,12 @@ void declare_start_keys(Keys& keys) {
 }
 
 std::vector<AddedStart> read_added_starts(SectorSetup& setup) {
+  return read_starts(setup, parts_with_starts(setup.matter), StartKinds::of_model);
+}
+
+std::vector<AddedStart> read_starts(SectorSetup& setup, const std::vector<FieldPart>& parts, StartKinds kinds) {
   const ScalarPhysics& scalars = scalars_of(setup.matter).physics;
-  const std::vector<FieldPart> parts = parts_with_starts(setup.matter);
+  const bool of_model = kinds == StartKinds::of_model;
   std::vector<std::string> part_names(parts.size());
   std::transform(parts.begin(), parts.end(), part_names.begin(), std::mem_fn(&FieldPart::name));
   Parameters& parameters = setup.input.parameters();
@@ -114,8 +118,10 @@ std::vector<AddedStart> read_added_starts(SectorSetup& setup) {
   const Geometry& geometry = setup.universe.geometry;
   const FormulaNames& names = setup.universe.names;
   std::vector<AddedStart> starts;
-  const auto each = [&](const char* stem, bool derivatives,
+  const auto each = [&](const char* stem, StartKinds least,
                         const std::function<void(const std::string&, AddedStart&)>& read) {
+    if (kinds < least) return;
+    const bool derivatives = of_model && least != StartKinds::of_model;
     for (const auto& [key, field, derivative] : keys_of_fields(parameters, part_names, stem, derivatives)) {
       if (setup.saved != nullptr) {
         key.starts_with("startArray.") || key.starts_with("startSpectrumTable.") ? parameters.path(key)
@@ -124,29 +130,29 @@ std::vector<AddedStart> read_added_starts(SectorSetup& setup) {
       }
       read(key, starts.emplace_back(AddedStart{parts[field], derivative}));
     }
-    refuse_starts_of_whole_fields(parameters, scalars, parts, stem);
+    if (of_model) refuse_starts_of_whole_fields(parameters, scalars, parts, stem);
   };
-  each("start", true, [&](const std::string& key, AddedStart& added) {
+  each("start", StartKinds::profiles, [&](const std::string& key, AddedStart& added) {
     added.formula = names.read(parameters, key, coordinate_names(geometry));
   });
-  each("startSpectrum", true, [&](const std::string& key, AddedStart& added) {
+  each("startSpectrum", StartKinds::spectra, [&](const std::string& key, AddedStart& added) {
     added.spectrum = [formula = names.read(parameters, key, {"k"}), &names](double k) {
       return names.value_of(formula, {{"k", k}});
     };
   });
-  each("startSpectrumTable", true, [&](const std::string& key, AddedStart& added) {
+  each("startSpectrumTable", StartKinds::spectra, [&](const std::string& key, AddedStart& added) {
     added.spectrum = read_spectrum_table(parameters, key, ranks);
   });
-  each("startTemperature", false, [&](const std::string& key, AddedStart& added) {
+  each("startTemperature", StartKinds::of_model, [&](const std::string& key, AddedStart& added) {
     added.temperature = parameters.real(key, std::nullopt, Sign::positive);
     if (added.part.scalar < 0 || scalars.is_charged[added.part.scalar])
       parameters.reject(key,
                         "needs a scalar without a gauge charge, since free thermal modes depend on the gauge. Use "
                         "startSpectrum instead.");
   });
-  each("startBubbles", false,
+  each("startBubbles", StartKinds::of_model,
        [&](const std::string& key, AddedStart& added) { read_bubbles(parameters, key, geometry.dimensions, added); });
-  each("startArray", true, [&](const std::string& key, AddedStart& added) {
+  each("startArray", StartKinds::profiles, [&](const std::string& key, AddedStart& added) {
     const std::string text = parameters.path(key);
     const std::size_t colon = text.rfind(':');
     if (colon == std::string::npos) return parameters.reject(key, "must be FILE:DATASET.");

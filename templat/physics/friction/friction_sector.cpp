@@ -103,10 +103,13 @@ class Friction final : public UndemandingSector, public BetweenSteps {
     if (input.boolean("bath")) bath_ = &setup.state.numbers["bath"];
     if (frictions_.empty() && (bath_ != nullptr || temperature_))
       input.reject(bath_ != nullptr ? "bath" : "noiseTemperature",
-                   concat("needs a friction. Give one, such as friction.", physics.names[0], "."));
+                   physics.names.empty()
+                       ? "needs a friction on a scalar, and this model has none. Remove the key."
+                       : concat("needs a friction. Give one, such as friction.", physics.names[0], "."));
 
     Character& run = setup.universe.character;
     if (!frictions_.empty()) run.is_predictable = false;
+    for (const Rate& rate : frictions_) run.complications.emplace_back("friction." + rate.name, "");
     if (temperature_) run.is_stirred = run.is_thermal = true;
 
     // The sweep leaves its further sums right after its own.

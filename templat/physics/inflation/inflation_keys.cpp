@@ -269,6 +269,7 @@ std::string against_inflation(ModelFacts& model) {
   const char* const cure = " Remove that from the model, or do without this.";
   if (!scalars.is_alone)
     return concat("needs real scalars alone, and the model has other fields.", " Remove those, or do without this.");
+  if (model.statements.contains("fluid")) return concat("cannot be combined with a fluid.", cure);
   if (scalars.content.has_metric > 0) return concat("cannot be combined with a field-space metric.", cure);
   if (!scalars.xis.empty()) return concat("cannot be combined with a non-minimal coupling.", cure);
   if (model.uses_time) return concat("cannot be combined with t, a or H in the potential.", cure);

@@ -51,8 +51,8 @@ void read_end_of_inflation(Input& input, ScalarPhysics& physics) {
   constexpr int most_steps_taken = 2'000'000;
   const ProgramUnits& units = physics.universe.units;
   if (!input.boolean(key) || !input.all_good()) return;
-  if (physics.content.charged() > 0 || physics.content.has_metric > 0 || physics.universe.character.depends_on_time ||
-      !physics.xis.empty())
+  if (physics.content.singlets == 0 || physics.content.charged() > 0 || physics.content.has_metric > 0 ||
+      physics.universe.character.depends_on_time || !physics.xis.empty())
     return input.reject(
         key,
         "needs minimally coupled real scalars with a potential that does not depend on time. Give the values instead.");

@@ -130,9 +130,19 @@ ScalarSector::ScalarSector(SectorSetup& setup)
   if (input.all_good()) check_model(input, physics);
   read_end_of_inflation(input, physics);
   read_scalar_start(input, physics, setup.saved != nullptr, setup.ranks);
-  setup.universe.character.has_vacuum = universe().allows_fluctuations() && !physics.homogeneous;
+  setup.universe.character.has_vacuum = universe().allows_fluctuations() && !physics.homogeneous && has_fields();
+  describe_to_sectors(setup);
   declare_state();
   declare_outputs(setup);
+}
+
+void ScalarSector::describe_to_sectors(SectorSetup& setup) const {
+  for (int f = 0; f < count_; ++f) setup.model.real_scalars.push_back({physics.names[f], physics.initial_phi(f)});
+  for (const auto& [holds, words] : {std::pair{!physics.is_alone, "charged scalars or gauge fields"},
+                                     {physics.content.has_metric > 0, "a field-space metric"},
+                                     {!physics.xis.empty(), "a non-minimal coupling"},
+                                     {setup.model.uses_time, "a formula with t, a or H"}})
+    if (holds) setup.universe.character.complications.emplace_back("", words);
 }
 
 void ScalarSector::read_couplings(SectorSetup& setup) {
@@ -296,6 +306,7 @@ std::vector<double> ScalarSector::masses_squared_for(const Probe& probe) {
 
 /// omega^2 = a^(2 alpha) (k^2 / a^2 + m^2), also for the vector fields whose masses the scalars give.
 Frequencies ScalarSector::frequencies(const Probe& probe) {
+  if (!has_fields()) return {};
   const double to_program_time = std::pow(probe.a, universe().units.alpha);
   const double mass = std::sqrt(std::max(physics.model->largest_mass_squared(masses_squared_for(probe)), 0.0));
   return {.fastest = to_program_time * std::hypot(std::sqrt(probe.k_squared) / probe.a, mass),

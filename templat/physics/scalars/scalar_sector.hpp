@@ -67,11 +67,15 @@ class ScalarSector final : public LibrarySector {
 
  private:
   /// A stage whose Hubble rate was solved first is for the sector that has summed the fields.
-  [[nodiscard]] bool takes(const Pass& pass) const { return !is_kicked_by_another && !pass.is_solved_stage(); }
+  [[nodiscard]] bool takes(const Pass& pass) const {
+    return has_fields() && !is_kicked_by_another && !pass.is_solved_stage();
+  }
+  [[nodiscard]] bool has_fields() const { return physics.content.variables() > 0; }
   [[nodiscard]] ScalarMethod& kicker(const Pass& pass) const {
     return pausing_sweep_ && pass.stage == nullptr ? *pausing_sweep_ : *method_;
   }
   void read_couplings(SectorSetup& setup);
+  void describe_to_sectors(SectorSetup& setup) const;
   void declare_state();
   void declare_outputs(SectorSetup& setup);
   [[nodiscard]] std::vector<double> masses_squared_for(const Probe& probe);

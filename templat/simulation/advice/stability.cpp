@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "templat/core/errors.hpp"
+#include "templat/io/text.hpp"
 
 namespace templat::detail {
 
@@ -18,7 +19,8 @@ Frequencies frequencies_on_lattice(const Matter& matter, double a, bool inhomoge
 double stable_step(const Scheme& scheme, const Frequencies& frequencies) {
   const double of_decay =
       frequencies.decay > 0 && scheme.decay_bound > 0 ? scheme.decay_bound / frequencies.decay : HUGE_VAL;
-  return std::min({scheme.stability_bound / frequencies.fastest, 2 / frequencies.of_follower, of_decay});
+  return std::min({scheme.stability_bound / frequencies.fastest, 2 / frequencies.of_follower, of_decay,
+                   frequencies.longest_step * (1 + 1e-9)});
 }
 
 void require_stable(const Universe& universe, const Frequencies& frequencies, const std::string& dt_origin) {
@@ -26,6 +28,9 @@ void require_stable(const Universe& universe, const Frequencies& frequencies, co
   const Scheme& scheme = universe.scheme;
   const double limit = stable_step(scheme, frequencies);
   if (!(dt >= limit)) return;
+  if (limit >= frequencies.longest_step)
+    throw InputError(dt_origin, ": dt = ", dt, " is too long: ", frequencies.step_condition, ". Lower dt to ",
+                     rounded_down(limit), " or less.");
   if (dt < stable_step(scheme, {.fastest = frequencies.fastest, .decay = frequencies.decay}))
     throw InputError(dt_origin, ": dt = ", dt, " is unstable for the ", frequencies.follower, ", which need dt < ",
                      limit, ". Lower dt, or ", frequencies.follower_cure, ".");

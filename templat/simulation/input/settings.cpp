@@ -59,7 +59,7 @@ void declare_lattice_keys(Keys& keys) {
         "This scheme advances the fields in time. `LF` is leapfrog, which is of second order. Velocity Verlet is "
         "`VV2`, `VV4`, `VV6`, `VV6_2`, `VV8` or `VV10`, and position Verlet has the same names with `PV`. Runge-Kutta "
         "is `RK2`, `RK3_3`, `RK3_4` or `RK4_5`. The first number in a name is the order in `dt`. The numbers by which "
-        "CosmoLattice names the schemes work too.",
+        "CosmoLattice names the schemes work too. With a [fluid](fluids.md) the default is `RK3_3`.",
         KeyRole::method}});
 }
 
@@ -177,7 +177,6 @@ void read_times(Input& input, Universe& universe) {
     input.reject("tMax", concat("is before t0 = ", universe.t0, ". It is the time at which to end: give a later one."));
   if ((universe.t_max - universe.t0) / universe.dt > most_steps)
     input.reject("tMax", concat("is over ", most_steps, " steps away. Lower it, or raise dt."));
-  universe.scheme = read_scheme(input, "evolver");
 }
 
 /// Passes on what the model has stated for all sectors.
@@ -298,6 +297,10 @@ RunSettings read_settings(Request& request, const Communicator& ranks) {
   constants.confirm(matter.model);
   if (matter.model.awaits_units)
     throw InputError("the constructor of the model ", settings.model, " must call setup.set_units. Add that.");
+  ModelDefaults defaults(parameters, matter.model);
+  for (const SectorKind& kind : kinds)
+    if (kind.set_defaults != nullptr) kind.set_defaults(defaults);
+  universe.scheme = read_scheme(input, "evolver");
   for (const SectorKind& kind : kinds)
     if (kind.add_facts != nullptr) kind.add_facts(input, matter, request.saved.has_value());
   read_box(input, matter, request.saved.has_value());

@@ -61,6 +61,7 @@ void Outputs::name_files() {
   for (const std::string& name : matter.series()) names_.insert(file_of(name));
   for (const SpectrumName& name : matter.spectrum_names()) names_.insert(file_of(name));
   for (const std::string& name : matter.outputs.listings) names_.insert(listing_file(name));
+  for (const auto& [name, columns] : matter.outputs.written_lists) names_.insert(listing_file(name));
   for (const std::string& name : matter.outputs.tables) names_.insert(listing_file(name));
   if (matter.diffusion)
     for (const std::string& name : matter.diffusion->series) names_.insert(file_of(name + diffusion_suffix));
@@ -271,7 +272,8 @@ SpectrumSet Outputs::on_all_bins(const SpectrumSet& set) {
 void Outputs::record(double t, const Listing& listing, const Communicator& own_ranks) {
   const std::int64_t width = std::ssize(listing.columns);
   const std::int64_t piece = numbers_in_piece / width * width;
-  const std::string header = concat("#t    ", join(listing.columns, "    "), "\n");
+  const std::string header = concat(listing.has_own_times ? "#" : "#t    ", join(listing.columns, "    "), "\n");
+  const std::optional<double> time = listing.has_own_times ? std::nullopt : std::optional(t);
   ranks_.on_root([&] { write_text(listing_file(listing.name), header, ""); });
   const std::vector<std::int64_t> counts = from_all_ranks(own_ranks, std::ssize(listing.values));
   for (int rank = 0; rank < own_ranks.size(); ++rank)
@@ -281,7 +283,7 @@ void Outputs::record(double t, const Listing& listing, const Communicator& own_r
         outgoing[0].assign(listing.values.begin() + done,
                            listing.values.begin() + std::min(done + piece, counts[rank]));
       const std::vector<double> values = trade_and_join(own_ranks, std::move(outgoing));
-      ranks_.on_root([&] { write_text(listing_file(listing.name), header, listing_lines(t, values, width)); });
+      ranks_.on_root([&] { write_text(listing_file(listing.name), header, listing_lines(time, values, width)); });
     }
 }
 

@@ -29,13 +29,12 @@ std::string row_line(double t, const Row& row, int digits) {
   return line + "\n";
 }
 
-std::string listing_lines(double t, const std::vector<double>& values, std::int64_t width) {
+std::string listing_lines(std::optional<double> t, const std::vector<double>& values, std::int64_t width) {
   constexpr int digits = 15;
-  const std::string time = format_number(t, digits);
+  const std::string time = t ? format_number(*t, digits) + gap : "";
   std::string lines;
   for (std::int64_t at = 0; at < std::ssize(values); ++at)
-    lines.append(at % width == 0 ? time : "")
-        .append(gap)
+    lines.append(at % width == 0 ? time : gap)
         .append(format_number(values[at], digits))
         .append((at + 1) % width == 0 ? "\n" : "");
   return lines;

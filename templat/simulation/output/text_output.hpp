@@ -10,7 +10,7 @@ std::string header_line(const Row& row, const std::string& time_name);
 std::string row_line(double t, const Row& row, int digits);
 
 /// Rows of `width` values, each after the time.
-std::string listing_lines(double t, const std::vector<double>& values, std::int64_t width);
+std::string listing_lines(std::optional<double> t, const std::vector<double>& values, std::int64_t width);
 
 std::string header_line(const SpectrumSet& set, int verbosity);
 /// A row for each bin, then an empty line.
