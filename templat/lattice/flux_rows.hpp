@@ -169,6 +169,8 @@ class FluxRows {
     Fluxes* const outflow = outflow_;
     const std::int64_t ahead = offset_of(plane + (Axis == 0 ? flux_reach + 1 : 0), row);
     const int pitch = pitch_;
+    T* const lower = line_;
+    T* const upper = lower + Law::primitives * pitch;
     for (int v = 0, vectors = vectors_; v < vectors; ++v) {
       Axis == 0 ? pass_.prefetch_inputs(ahead + v * lanes) : pass_.prefetch_next(ahead + v * lanes);
       Array<Values, 5> line;
@@ -177,8 +179,13 @@ class FluxRows {
       Counts counts{};
       const Faces<V, Law::primitives> faces = law.reconstruct(line, counts);
       if (is_counted) count(counts, v * lanes);
+      write(lower + v * lanes, pitch, faces.lower);
+      write(upper + v * lanes, pitch, faces.upper);
+    }
+    // In one loop, the chain of dependent operations would be too long for a processor to overlap two rounds.
+    for (int v = 0, vectors = vectors_; v < vectors; ++v) {
       if (position >= -1) {
-        const Fluxes flux = law.flux(Axis, handed[v].upper_face, faces.lower);
+        const Fluxes flux = law.flux(Axis, handed[v].upper_face, read<Law::primitives>(lower + v * lanes, pitch));
         TEMPLAT_UNROLL
         for (int c = 0; c < Law::conserved; ++c) {
           const V difference = flux[c] - std::exchange(handed[v].flux[c], flux[c]);
@@ -186,7 +193,7 @@ class FluxRows {
         }
       }
       TEMPLAT_UNROLL
-      for (int c = 0; c < Law::primitives; ++c) handed[v].upper_face[c] = faces.upper[c];
+      for (int c = 0; c < Law::primitives; ++c) handed[v].upper_face[c] = load_lanes(upper + c * pitch + v * lanes);
     }
   }
 

@@ -54,7 +54,10 @@ struct Recovery {
     site[vacuum] = false_vacuum * (1 - broken(state[4]));
     V q = state[0] - site[vacuum];
     V momentum_squared = square_of(state[1], state[2], state[3]);
-    V shortening = in_all_lanes<V>(1);
+    // A flow far below the rounding of e counts as none. It would otherwise spread ahead of every front, and fade
+    // through the subnormal numbers, with which a CPU is slow.
+    constexpr T slowest_squared = std::is_same_v<T, float> ? 1e-26 : 1e-64;
+    V shortening = momentum_squared < slowest_squared * (q * q) ? V{} : in_all_lanes<V>(1);
     constexpr T longest_squared = T((1 - 1e-6) * (1 - 1e-6));
     if (const auto is_faulty = q < least_energy || momentum_squared > longest_squared * (q * q); any_lane(is_faulty)) {
       repairs += is_faulty ? in_all_lanes<V>(1) : V{};
