@@ -21,6 +21,7 @@ struct ModelSpeed {
   std::int64_t side;
   bool single;
   std::string evolver;
+  double stages;  ///< Of a Runge-Kutta step. Otherwise 0.
   double sites;
   double bytes_per_site;
   double stream_bytes_per_second;

@@ -26,6 +26,7 @@ ModelSpeed speed_of_model(const std::string& model, const std::vector<std::strin
   return {.side = universe.geometry.side,
           .single = universe.precision == Precision::single,
           .evolver = universe.scheme.name,
+          .stages = stages,
           .sites = sites,
           .bytes_per_site = 2 * words * bytes_of(universe.precision),
           .stream_bytes_per_second = timed.bytes_per_second,
@@ -45,6 +46,7 @@ Report bench_model(const std::string& model, const std::vector<std::string>& arg
   report.add("evolver", speed.evolver);
   report.add("seconds_per_step", speed.step);
   add_rates(report, speed.sites, speed.bytes_per_site, speed.step, speed.stream_bytes_per_second);
+  if (speed.stages > 0) report.add("sites_per_second_in_a_stage", speed.stages * speed.sites / speed.step);
   report.add("seconds_per_averages", speed.averages);
   report.add("seconds_per_spectra", speed.spectra);
   if (speed.catalogues) report.add("seconds_per_catalogues", *speed.catalogues);

@@ -33,6 +33,9 @@ const std::vector<SuiteRun> suite_runs{{"lphi4", 512},
                                        {"lphi4 laplacianOrder=4", 256},
                                        {"lphi4 evolver=RK4_5", 256},
                                        {"nflation covariance=false", 256},
+                                       {"higgsless withGWs=false", 256},
+                                       {"higgsless", 256},
+                                       {"scalar_fluid", 256},
                                        {"lphi4 dimensions=2", 2048, 1024}};
 
 /// On the largest lattice, of up to that side, that fits.

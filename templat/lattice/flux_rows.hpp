@@ -24,6 +24,7 @@ class FluxRows {
   static void launch(const std::string& label, const SweepGrid& grid, const Box<3>& box, std::int64_t rows,
                      const FluxPass<T, Law>& pass) {
     if (box.size() == 0) return;
+    if (grid.step(2) == 0) return launch_on_line(label, grid, box, pass);
     const std::int64_t pieces = divide_up(box.extent(2), widest_flux_tile);
     const std::int64_t planes = box.extent(0);
     const std::int64_t work = planes * divide_up(box.extent(1), rows) * pieces;
@@ -48,6 +49,8 @@ class FluxRows {
   using Fluxes = Array<V, Law::conserved>;
   using Counts = Array<V, Law::counts>;
   static constexpr int lanes = lane_count<T>;
+  /// The rim before a row, in whole vectors.
+  static constexpr int lead = divide_up(flux_reach, lanes) * lanes;
   /// Keeps the counts of a tile exact in float.
   static constexpr std::int64_t deepest_march = 1024;
 
@@ -56,6 +59,16 @@ class FluxRows {
     Values upper_face;
     Fluxes flux;
   };
+
+  /// In one dimension the sites along axis 0 are contiguous, so pieces of it serve as rows.
+  static void launch_on_line(const std::string& label, const SweepGrid& grid, const Box<3>& box,
+                             const FluxPass<T, Law>& pass) {
+    constexpr std::int64_t length = 4 * widest_flux_tile;
+    Kokkos::parallel_for(label, HostRangePolicy(0, divide_up(box.extent(0), length)), [&](std::int64_t piece) {
+      const std::int64_t first = box.begin[0] + piece * length;
+      FluxRows(grid, {{0, 0, first}, {1, 1, smaller(first + length, box.end[0])}}, pass, piece).take_line();
+    });
+  }
 
   FluxRows(const SweepGrid& grid, const Box<3>& tile, const FluxPass<T, Law>& pass, std::int64_t worker)
       : pass_(pass),
@@ -67,9 +80,7 @@ class FluxRows {
         width_(static_cast<int>(tile.extent(2))),
         vectors_(static_cast<int>(divide_up(width_, lanes))),
         row_rim_(grid.step(1) == 0 ? 0 : flux_reach),
-        side_rim_(grid.step(2) == 0 ? 0 : flux_reach),
-        lead_(static_cast<int>(divide_up(side_rim_, lanes)) * lanes),
-        pitch_(vectors_ * lanes + 2 * lead_ + lanes) {
+        pitch_(vectors_ * lanes + 2 * lead + lanes) {
     const std::size_t planes = std::size_t{5} * (rows_ + 2 * row_rim_) * Law::primitives * pitch_;
     const std::size_t line = std::size_t{2 * Law::primitives + Law::conserved} * pitch_;
     const std::size_t handed = static_cast<std::size_t>(rows_ + 1) * vectors_;
@@ -93,10 +104,33 @@ class FluxRows {
         cross<0>(plane, row);
         if (!holds(plane)) continue;
         if (row_rim_ > 0) cross<1>(plane, row);
-        if (side_rim_ > 0) cross_along_row(plane, row);
+        cross_along_row<2>(plane, row);
         finish_row(plane, row);
       }
     }
+    flush();
+  }
+
+  void take_line() {
+    // Each of these sites comes with the vector after it, which the next one overwrites.
+    const auto recover_rim = [&](int first) {
+      Counts uncounted{};
+      for (int x = first; x < first + flux_reach; ++x)
+        write(row_of(0, 0) + x, pitch_,
+              pass_.template recover<V>(grid_.wrapped(0, static_cast<int>(tile_.begin[2]) + x), uncounted));
+    };
+    recover_rim(-flux_reach);
+    recover_row(0, 0);
+    recover_rim(width_);
+    std::fill_n(outflow_, vectors_, Fluxes{});
+    cross_along_row<0>(0, 0);
+    finish_row(0, 0);
+    flush();
+  }
+
+  [[nodiscard]] bool is_line() const { return grid_.step(2) == 0; }
+
+  void flush() {
     for (int k = 0; k < Law::counts; ++k)
       for (int lane = 0; lane < lanes; ++lane) sink_.add(k, counts_[k][lane]);
     totals_.flush();
@@ -107,7 +141,7 @@ class FluxRows {
   /// The first primitive value of a row's first site. The others follow at distances of the pitch.
   [[nodiscard]] T* row_of(std::int64_t plane, int row) const {
     const std::int64_t place = (plane - tile_.begin[0] + 5) % 5 * (rows_ + 2 * row_rim_) + row + row_rim_;
-    return planes_ + place * Law::primitives * pitch_ + lead_;
+    return planes_ + place * Law::primitives * pitch_ + lead;
   }
 
   [[nodiscard]] std::int64_t offset_of(std::int64_t plane, int row) const {
@@ -149,7 +183,8 @@ class FluxRows {
     const std::int64_t offset = offset_of(plane, row);
     T* const target = row_of(plane, row);
     const int pitch = pitch_;
-    for (int x = is_own ? -lead_ : 0, end = width_ + (is_own ? side_rim_ : 0); x < end; x += lanes) {
+    const bool has_rim = is_own && !is_line();
+    for (int x = has_rim ? -lead : 0, end = width_ + (has_rim ? flux_reach : 0); x < end; x += lanes) {
       Counts counts{};
       write(target + x, pitch, pass.template recover<V>(offset + x, counts));
       if (is_own) count(counts, x);
@@ -198,6 +233,7 @@ class FluxRows {
   }
 
   /// The lists of faces start at the site before the row, and that of the fluxes at the face after that site.
+  template <int Axis>
   [[gnu::noinline]] TEMPLAT_FLATTEN void cross_along_row(std::int64_t plane, int row) {
     Law law = pass_.law;
     const T* const sites = row_of(plane, row);
@@ -218,12 +254,20 @@ class FluxRows {
     }
     for (int at = 0; at <= width; at += lanes)
       write(fluxes + at, pitch,
-            law.flux(2, read<Law::primitives>(upper + at, pitch), read<Law::primitives>(lower + at + 1, pitch)));
+            law.flux(Axis, read<Law::primitives>(upper + at, pitch), read<Law::primitives>(lower + at + 1, pitch)));
     for (int v = 0; v < vectors_; ++v) {
       const Fluxes below = read<Law::conserved>(fluxes + v * lanes, pitch);
       const Fluxes above = read<Law::conserved>(fluxes + v * lanes + 1, pitch);
       TEMPLAT_UNROLL
       for (int c = 0; c < Law::conserved; ++c) outflow_[v][c] += above[c] - below[c];
+    }
+  }
+
+  /// Ranks may cut a line anywhere, so its sums have no fixed order.
+  void add_site_by_site(const Array<V, Law::sums>& terms, int sites) {
+    for (int lane = 0; lane < sites && Law::sums > 0; ++lane) {
+      double* const totals = totals_.next_row();
+      for (int k = 0; k < Law::sums; ++k) totals[k] = terms[k][lane];
     }
   }
 
@@ -240,13 +284,14 @@ class FluxRows {
       for (int c = 0; c < Law::conserved; ++c) store_lanes(pass.next[c] + offset + x, next[c], width_ - x);
       if (!pass.wants_sums) continue;
       const Array<V, Law::sums> terms = pass.law.terms(u, primitives);
+      if (is_line()) add_site_by_site(terms, smaller(width_ - x, int{lanes}));
       TEMPLAT_UNROLL
       for (int k = 0; k < Law::sums; ++k) {
         const V own = within_tile(terms[k], x);
         for (int lane = 0; lane < lanes; ++lane) sums[k][lane] += own[lane];
       }
     }
-    if (Law::sums == 0 || !pass.wants_sums) return;
+    if (Law::sums == 0 || !pass.wants_sums || is_line()) return;
     double* const totals = totals_.next_row();
     for (int k = 0; k < Law::sums; ++k) totals[k] = std::accumulate(sums[k], sums[k] + lanes, 0.0);
   }
@@ -260,9 +305,7 @@ class FluxRows {
   int rows_;
   int width_;
   int vectors_;  ///< In a row.
-  int row_rim_;  ///< Each rim is 0 along an axis of one site.
-  int side_rim_;
-  int lead_;  ///< The rim before a row, in whole vectors.
+  int row_rim_;  ///< 0 if a plane has one row.
   int pitch_;
 
   // These lie in the thread's memory.

@@ -6,9 +6,8 @@
 
 namespace templat::detail {
 
-void state_fluid(bool is_higgsless, int scalars, ModelSetup& setup) {
-  setup.facts().statements.insert("fluid");
-  if (is_higgsless) setup.facts().statements.insert("higgsless");
+void state_fluid(const std::set<std::string>& words, int scalars, ModelSetup& setup) {
+  setup.facts().statements = words;
   // The kernels of a model with fields take its place.
   setup.facts().part<ScalarFacts>().model = model_without_scalars();
   if (scalars > 0) setup.set("initial_amplitudes", join(std::vector<std::string>(scalars, "0"), " "));

@@ -30,7 +30,7 @@ concept TakesCoreFactor = requires(Model& model) {
 /// States which fields a model has. With `reads_start`, it also reads their homogeneous values.
 void state_content(const GaugeContent& content, bool reads_start, ModelSetup& setup);
 /// Before that: states that it has a fluid. Its scalars then start from 0 by default.
-void state_fluid(bool is_higgsless, int scalars, ModelSetup& setup);
+void state_fluid(const std::set<std::string>& words, int scalars, ModelSetup& setup);
 
 #ifdef TEMPLAT_ONLY_PRECISION
 constexpr bool is_compiled_in_double = sizeof(TEMPLAT_ONLY_PRECISION) == sizeof(double);
@@ -197,7 +197,7 @@ void make_model(Parameters& parameters, ModelFacts& facts, const Communicator& r
   facts.uses_time = facts.uses_hubble || TakesTime<Model>;
   facts.uses_core_factor = TakesCoreFactor<Model>;
   ModelSetup setup(parameters, facts, ranks);
-  if constexpr (HasFluid<Model>) state_fluid(IsHiggsless<Model>, content_of<Model>().singlets, setup);
+  if constexpr (HasFluid<Model>) state_fluid(fluid_statements_of<Model>(), content_of<Model>().singlets, setup);
   state_content(content_of<Model>(), !is_ready_made, setup);
   const Model model(setup);
   if constexpr (has_own_potential<Model>) CompiledModel<Model, Marches>::state(model, facts);

@@ -10,8 +10,16 @@ namespace templat::detail {
 
 template <typename Model>
 concept HasFluid = std::is_same_v<decltype(Model::fluid), const bool> && Model::fluid;
+
+/// The words with which a model that has a fluid states that.
 template <typename Model>
-concept IsHiggsless = std::is_same_v<decltype(Model::higgsless), const bool> && Model::higgsless;
+std::set<std::string> fluid_statements_of() {
+  std::set<std::string> words;
+  if (Model::fluid) words.insert("fluid");
+  if constexpr (requires { Model::higgsless; })
+    if (Model::higgsless) words.insert("higgsless");
+  return words;
+}
 
 template <typename Model>
 using DualFields = Array<Dual<double, 1>, variable_count<Model>>;

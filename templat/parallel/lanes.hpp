@@ -148,7 +148,13 @@ KOKKOS_FORCEINLINE_FUNCTION Lanes<double> square_root(Lanes<double> x) {
   TEMPLAT_LANE_WISE(sqrt_pd(x), std::sqrt(x[i]));
 #endif
 }
-KOKKOS_FORCEINLINE_FUNCTION Lanes<float> square_root(Lanes<float> x) { TEMPLAT_LANE_WISE(sqrt_ps(x), std::sqrt(x[i])); }
+KOKKOS_FORCEINLINE_FUNCTION Lanes<float> square_root(Lanes<float> x) {
+#ifdef __AVX512F__
+  return _mm512_maskz_sqrt_ps(0xffff, x);
+#else
+  TEMPLAT_LANE_WISE(sqrt_ps(x), std::sqrt(x[i]));
+#endif
+}
 // NOLINTEND(portability-simd-intrinsics)
 
 /// The values one site back: the last lane of `before`, and then the lanes of `x` but for its last.

@@ -16,6 +16,12 @@ for model in LambdaPhi4 'FewGlobalFields<2>'; do
   done
 done
 
+for precision in double:pd float:ps; do
+  count=$(code_of "$2" "FluxRows<${precision%:*}, .*FluidLaw.*::cross<0>" | grep -c "sub${precision#*:}" || true)
+  echo "fluid: $count sub${precision#*:}"
+  ((count >= 28))  # Seven differences for each of four variables.
+done
+
 [[ $("$templat" info) == *libmvec* ]] || exit 0
 
 # One function that the compiler cannot vectorise leaves the whole loop scalar, and with it every call.

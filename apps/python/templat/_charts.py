@@ -9,6 +9,7 @@ from ._defect_charts import defect_charts, is_of_defects
 from ._distribution_charts import distribution_charts, is_distribution
 from ._drawing import Chart
 from ._errors import InputError
+from ._fluid_charts import fluid_charts, is_of_fluid
 from ._inflation import is_series_of_inflation, is_spectrum_of_inflation
 from ._inflation_charts import inflation_charts
 from ._linear_charts import linear_charts
@@ -47,12 +48,15 @@ def charts_of(runs: Mapping[str, Run], fields: int, look: Look = Look()) -> Iter
     catalogues = [name for name in series if is_of_catalogue(runs, name)]
     tabulated = [name for run in runs.values() for name, each in run.series.items() if is_regrid_log(name, each)]
     inflation = [name for name in series if is_series_of_inflation(runs, name)]
-    others = [name for name in series if name not in (*distributions, *defects, *catalogues, *tabulated, *inflation)]
+    fluid = [name for name in series if is_of_fluid(runs, name)]
+    others = [name for name in series
+              if name not in (*distributions, *defects, *catalogues, *tabulated, *inflation, *fluid)]
     spectra = _chosen((run.spectra for run in runs.values()), fields)
     spectra_of_inflation = [name for name in spectra if is_spectrum_of_inflation(runs, name)]
     yield from inflation_charts(shown, inflation, spectra_of_inflation, look)
     yield from linear_charts(shown, fields, look)
     yield from series_charts(shown, others, look)
+    yield from fluid_charts(shown, fluid, look)
     yield from defect_charts(shown, defects, look)
     for name in catalogues:
         yield from catalogue_charts(shown, name, look)

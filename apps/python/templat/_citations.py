@@ -22,6 +22,8 @@ _ENTROPY = "Saikawa and Shirai, arXiv:1803.01038"
 _AXION = "Figueroa and Shaposhnikov, arXiv:1705.09629"
 _JORDAN = "Figueroa, Florio, Opferkuch and Stefanek, arXiv:2112.08388"
 _INFLATION_EASY = "Caravano, InflationEasy, arXiv:2506.11797"
+_WENO = "Borges, Carmona, Costa and Don, J. Comput. Phys. 227, 3191 (2008)"
+_HIGGSLESS = "Jinno, Konstandin, Rubira and Stomberg, arXiv:2209.04369"
 _WALLS = "Press, Ryden and Spergel, Dynamical evolution of domain walls in an expanding universe, ApJ 347, 590 (1989)"
 _POWER_LAWS = "Thrane and Romano, Sensitivity curves for searches for gravitational-wave backgrounds, arXiv:1310.5300"
 _OF_SENSITIVITY = {
@@ -66,6 +68,10 @@ def _of_physics(run: Run) -> Iterator[Citation]:
         yield "the area of walls", _WALLS
     if run.parameters.get("doResolutionPreserving") == "true":
         yield "cores of a prescribed comoving width", _WALLS
+    if "fluidEoS" in run.parameters and "fluid" in run.spectra:
+        yield "the reconstruction of the fluid", _WENO
+        if "E_vacuum" in run.series["energies"].columns:
+            yield "the Higgsless transition", _HIGGSLESS
     if "energy_gws" in run.spectra:
         yield from (("gravitational waves", _ART_2), ("the projectors of the waves", _PROJECTORS))
     if "pdf_zeta" in run.tables:

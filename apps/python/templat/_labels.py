@@ -25,6 +25,11 @@ _SYMBOLS = {
     **dict.fromkeys(("curvature", "tensor", "zeta", "linear"), INFLATION_SYMBOLS),
     "newtonian": {"rms(Phi)": r"\mathrm{rms}\,\Phi", "min": r"\min\,\Phi", "max": r"\max\,\Phi",
                   "P_Phi": r"\mathcal{P}_\Phi"},
+    "fluid": {"e": r"\langle e\rangle", "K": "K", "v_rms": r"v_\mathrm{rms}", "U_f": r"U_\mathrm{f}",
+              "v_max": r"v_\mathrm{max}", "S_x": r"\langle S_x\rangle", "S_y": r"\langle S_y\rangle",
+              "S_z": r"\langle S_z\rangle", "compressional": r"\Delta_{v\,\parallel}",
+              "vortical": r"\Delta_{v\,\perp}", "contrast": r"\Delta_{e/\langle e\rangle}"},
+    "wave_efficiency": {"I": r"\int K^2\,\mathrm{d}t", "R_star": r"R_\star", "Omega_tilde": r"\tilde\Omega"},
     "induced_gws": {"Omega_GW": r"\Omega_\mathrm{GW}", "h2Omega_GW": r"h^2\Omega_\mathrm{GW}"},
 }
 # By a pattern for the name of the series or spectrum, and then by column.
@@ -41,6 +46,8 @@ _LABELS = {
                  "length_wrapping": "comoving length\nof wrapping loops"},
     "chern_simons": {"N_CS": r"$N_\mathrm{CS}$", "N_CS_improved": r"$N_\mathrm{CS}$, improved",
                      "rate": r"$N_\mathrm{CS}\prime$", "rate_improved": r"$N_\mathrm{CS}\prime$, improved"},
+    "transition": {"broken": "broken share of the box", "bubbles": "number of bubbles",
+                   "wall_speed": "speed of the walls", "E_added": "energy added\nwith the bubbles"},
     r"correlator_.+_\d+": {"cross": "cross spectrum"},
 }
 _EXTENTS = ("number", "comoving length", "comoving area")  # Of a thing with so many dimensions.
@@ -67,6 +74,11 @@ _OF_GAUGE_FIELD = {"<|E|>": r"\langle|E|\rangle", "<|B|>": r"\langle|B|\rangle",
                    "minus": r"\Delta_A^-"}
 _ENERGY_WORDS = {"E_bath": "bath", "rhoNMC": "non-minimal coupling"}
 _ENERGY_KINDS = {"scal": "scalar", "cmplxscal": "cmplx_scalar", "SU2matter": "SU2Doublet"}
+_OF_FLUID = {"fluid_e": ("$e$", "the thermal energy density of the fluid", ENERGY_UNIT),
+             "fluid_kinetic": ("$hW^2v^2$", "the kinetic energy density of the fluid", ENERGY_UNIT),
+             "fluid_T": ("$T$", "the temperature of the fluid", "f_star^0.5 omega_star^0.5"),
+             "fluid_broken": ("broken share", "the broken share of each cell", "1"),
+             **{f"fluid_v{axis}": (f"$v_{axis}$", f"the velocity of the fluid along {axis}", "1") for axis in "xyz"}}
 _SNAPSHOT_KINDS = {"S": "scalar", "CS": "cmplx_scalar", "SU2D": "SU2Doublet"}
 
 
@@ -178,6 +190,8 @@ def snapshot_quantity(run: Run, name: str) -> tuple[str, str, str]:
     if name in run.series and name in run.labels:  # A sector's variable.
         variable = names.declared(name) or Name(name)
         return variable.within(), str(variable), run.series[name].units.get("mean", "")
+    if name in _OF_FLUID:
+        return _OF_FLUID[name]
     if is_snapshot_of_zeta(run, name):
         return r"$\zeta$", "the curvature perturbation ζ from δN", "1"
     name = name.removesuffix("_diffusion")

@@ -81,7 +81,8 @@ def key_figures(run: Run) -> dict[str, float]:
     found = {}
     if energies := run.series.get("energies"):
         found["t"] = float(energies.t[-1])
-    for name, column in (("scale_factor", "a"), ("energies", "E_tot"), ("energies_gws", "rhoGW_over_rho")):
+    for name, column in (("scale_factor", "a"), ("energies", "E_tot"), ("energies_gws", "rhoGW_over_rho"),
+                         ("fluid", "K"), ("fluid", "repairs"), ("wave_efficiency", "Omega_tilde")):
         if name in run.series and column in run.series[name].columns:
             found[column] = float(run.series[name][column][-1])
     if energies and found.get("E_tot"):

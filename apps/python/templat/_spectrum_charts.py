@@ -38,7 +38,7 @@ _CAPTIONS_OF_INFLATION = {
 }
 _KINDS = {"ON_": "The occupation numbers", "chiral_Elec_": "The spectra of the two helicities of E",
           "chiral_": "The spectra of the two helicities of A", "masked": "The masked spectra"}
-_LATER_COLUMNS = {"B": 1, "minus": 1, "coherence": 1, "emission": 1, "masked": 2}
+_LATER_COLUMNS = {"B": 1, "minus": 1, "coherence": 1, "emission": 1, "masked": 2, "vortical": 1, "contrast": 2}
 _CORRELATOR = re.compile(r"correlator_(.+)_(\d+)")
 
 
@@ -142,6 +142,8 @@ def spectrum_panel(runs: Mapping[str, Run], name: str, column: str, times: Times
 def _title_and_caption(runs: Mapping[str, Run], name: str) -> tuple[str, str]:
     if name in _CAPTIONS:
         return "", _CAPTIONS[name]
+    if name == "fluid" and all("vortical" in run.spectra[name].columns for run in runs.values() if name in run.spectra):
+        return "", "The spectra of the fluid's velocity along k and across it, and of its density contrast"
     if is_spectrum_of_inflation(runs, name):
         return "", _CAPTIONS_OF_INFLATION.get(name, "")
     parameters = next(run.parameters for run in runs.values() if name in run.spectra)

@@ -85,6 +85,7 @@ class ListOutput final : public UndemandingSector {
       : UndemandingSector(setup),
         name_(name),
         columns_(std::move(columns)),
+        appends_(setup.input.boolean("appendToFiles") && setup.saved != nullptr),
         written_(setup.state.numbers[name + ".written"]) {
     columns_.insert(columns_.begin(), "t");
   }
@@ -95,7 +96,7 @@ class ListOutput final : public UndemandingSector {
 
   void record(const Tick& tick, const Moment& /*moment*/, Records& records) override {
     // New outputs list the rows from the beginning.
-    const std::size_t first = tick.step == 0 ? 0 : static_cast<std::size_t>(written_);
+    const std::size_t first = tick.step == 0 && !appends_ ? 0 : static_cast<std::size_t>(written_);
     std::size_t end = first;
     while (is_due(end, tick)) end += columns_.size();
     written_ = static_cast<double>(end);
@@ -112,6 +113,7 @@ class ListOutput final : public UndemandingSector {
 
   std::string name_;
   std::vector<std::string> columns_;
+  bool appends_;
   double& written_;  ///< How many of its numbers are in the file.
 };
 

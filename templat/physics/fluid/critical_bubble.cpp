@@ -9,13 +9,14 @@ namespace {
 
 using templat::concat;
 
-/// The first minimum downhill from `phi`, in steps too short to jump a barrier. NaN if there is none nearby.
+/// The first minimum downhill from `phi`, in steps too short to jump a barrier. From a hilltop it goes the way of
+/// `step`. NaN if there is none nearby.
 double minimum_from(const FreeEnergy& free_energy, double phi, double step) {
   constexpr int most_steps = 1'000'000;
   const auto slope = [&](double at) { return free_energy(at)[1]; };
   // A point without a slope is a minimum only if F rises on both sides of it.
-  if (slope(phi) == 0 && !(slope(phi + step) < 0) && !(slope(phi - step) > 0)) return phi;
-  if (slope(phi) > 0 || (slope(phi) == 0 && slope(phi - step) > 0)) step = -step;
+  if (slope(phi) == 0 && !(slope(phi + step) * step < 0) && !(slope(phi - step) * step > 0)) return phi;
+  if (slope(phi) * step > 0 || (slope(phi) == 0 && !(slope(phi + step) * step < 0))) step = -step;
   for (int taken = 0; slope(phi + step) * step < 0; ++taken, phi += step)
     if (taken == most_steps) return NAN;
   if (std::isnan(slope(phi + step))) return NAN;
@@ -80,12 +81,12 @@ void measure(const FreeEnergy& free_energy, int dimensions, CriticalBubble& bubb
 
 CriticalBubble solve_critical_bubble(const FreeEnergy& free_energy, double near_false, double near_true,
                                      int dimensions) {
-  const double step = std::abs(near_true - near_false) / 1000;
+  const double step = (near_true - near_false) / 1000;
   CriticalBubble bubble{"", minimum_from(free_energy, near_false, step), minimum_from(free_energy, near_true, step)};
   const double gap = bubble.true_vacuum - bubble.false_vacuum;
   if (std::isnan(gap))
     return {"the free energy has no minimum downhill from the initial amplitude, or from brokenValue. Check both"};
-  if (!(std::abs(gap) > step))
+  if (!(std::abs(gap) > std::abs(step)))
     return {concat("the initial amplitude and brokenValue lead downhill to the same minimum of the free energy, at ",
                    bubble.true_vacuum, ". Choose values, and a temperature, with a barrier between them")};
   if (!(free_energy(bubble.true_vacuum)[0] < free_energy(bubble.false_vacuum)[0]))

@@ -70,7 +70,7 @@ class Fluid {
   [[nodiscard]] Recovery<T> recovery(const Instant& now) const {
     return {.w = static_cast<T>(keys.w),
             .least_energy = static_cast<T>(state.number(least_energy)),
-            .false_vacuum = static_cast<T>(std::pow(now.a, 4) * state.number(false_vacuum)),
+            .false_vacuum = static_cast<T>(keys.is_higgsless ? std::pow(now.a, 4) * state.number(false_vacuum) : 0),
             .time = static_cast<T>(now.t - universe.t0),
             .cells_per_time = static_cast<T>(state.number(wall_speed) / universe.geometry.dx)};
   }

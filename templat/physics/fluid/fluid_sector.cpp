@@ -85,7 +85,7 @@ class FluidSector final : public Sector {
     const double drag = std::pow(now.a, universe().units.alpha) * coupling_.largest_drag(now);
     if (drag * universe().dt > 1 + 1e-6)
       throw InputError("dt = ", universe().dt, " is too long: ", drag_condition,
-                       " at every site of the start. Lower dt to ", 1 / drag, " or less.");
+                       " at every site of the start. Lower dt to ", 0.999 / drag, " or less.");
   }
 
   void rates(Rates& rates) override {

@@ -86,7 +86,7 @@ class ScalarCoupling {
   }
 
   /// Writes A to that array of work space.
-  void write_radiation(int work) const { radiation.value().write(fluid_.state, names, {fluid_.work(work)}); }
+  void write_radiation(int work) const { radiation.value().write(fluid_.state, names, work_names(work, 1)); }
 
   /// Writes T, and with it A and its slopes. Returns the number of sites where A is not positive.
   double write_temperature(const Instant& now) const {

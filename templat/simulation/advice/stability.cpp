@@ -1,9 +1,9 @@
 #include "templat/simulation/advice/stability.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "templat/core/errors.hpp"
-#include "templat/io/text.hpp"
 
 namespace templat::detail {
 
@@ -28,9 +28,10 @@ void require_stable(const Universe& universe, const Frequencies& frequencies, co
   const Scheme& scheme = universe.scheme;
   const double limit = stable_step(scheme, frequencies);
   if (!(dt >= limit)) return;
+  const double third_digit = std::pow(10, std::floor(std::log10(limit)) - 2);
   if (limit >= frequencies.longest_step)
     throw InputError(dt_origin, ": dt = ", dt, " is too long: ", frequencies.step_condition, ". Lower dt to ",
-                     rounded_down(limit), " or less.");
+                     std::floor(limit / third_digit) * third_digit, " or less.");
   if (dt < stable_step(scheme, {.fastest = frequencies.fastest, .decay = frequencies.decay}))
     throw InputError(dt_origin, ": dt = ", dt, " is unstable for the ", frequencies.follower, ", which need dt < ",
                      limit, ". Lower dt, or ", frequencies.follower_cure, ".");
