@@ -59,7 +59,7 @@ templat_add_test(command bash runs/command_test.sh $<TARGET_FILE:templat> ${MPIE
 set_tests_properties(command PROPERTIES PROCESSORS 2)
 templat_add_test(jobs bash runs/jobs_test.sh $<TARGET_FILE:templat> ${MPIEXEC_EXECUTABLE})
 # These files are tests of their own, so that they run side by side.
-set(python_parts model_files examples jobs advice inputs manual simulation)
+set(python_parts fluid model_files examples jobs advice inputs manual simulation)
 list(JOIN python_parts " and not test_" excluded)
 templat_add_test(python bash python/run.sh $<TARGET_FILE:templat> ${MPIEXEC_EXECUTABLE}
   -k "not test_${excluded}")
