@@ -59,6 +59,7 @@ nav:
       - Oscillons: guides/oscillons.md
       - Q-balls: guides/q-balls.md
       - Electroweak: guides/electroweak.md
+      - A first-order transition: guides/phase-transition.md
       - Python: python.md
       - models.md
       - from-cosmolattice.md
@@ -67,6 +68,7 @@ nav:
       - parameters.md
       - formulas.md
       - inflation.md
+      - Fluids and transitions: fluids.md
       - defects.md
       - objects.md
       - topology.md

@@ -23,6 +23,8 @@ struct Probe {
   /// Whether the sector may read the fields for this answer, as for a mass that depends on them. It may once they have
   /// started, and from time to time during the run.
   [[nodiscard]] bool has_fields() const { return from == From::lattice; }
+  /// Whether the answer may refuse a start, a saved state or a change of keys. Otherwise it can only warn.
+  [[nodiscard]] bool checks_input() const { return now == nullptr; }
 
   // The rest is for the library's own use.
   enum class From {

@@ -134,8 +134,9 @@ void Run::try_sectors() {
   const double a = evolver_->moment().a;
   const auto refuse = [](const std::string& what) {
     throw InputError(what,
-                     " is not finite at the start. Check the sector's formula. Work space holds nothing from one call "
-                     "to the next: what the start leaves belongs in State::add_fixed.");
+                     " is not finite at the start. Choose program units in which the numbers are nearer to 1. In a "
+                     "sector of your own, check the formula. Work space holds nothing from one call to the next: what "
+                     "the start leaves belongs in State::add_fixed.");
   };
   state.spoil_scratch();
   matter().engine().find_rates(a);

@@ -45,6 +45,11 @@ NamedArray quantity_named(const State& state, const std::string& name, double a)
   return {state.place_of(name), 1};
 }
 
+/// Whether it is a quantity that a sector works out from its fields.
+bool is_derived(const Matter& matter, const std::string& name) {
+  return matter.outputs.quantities.contains(name) && matter.state.find(name) == nullptr;
+}
+
 /// A momentum that belongs to a field is not stored at the time of that field.
 bool is_computed(const State::Place& place) { return place.is_momentum() && !place.group->fields.empty(); }
 
@@ -152,6 +157,11 @@ void Simulation::copy_field(const std::string& name, SharedStorage& copy) {
   const Run::Scope scope(*run_);
   Matter& matter = run_->matter();
   const Moment moment = run_->readable_moment();
+  if (is_derived(matter, name)) {
+    if (!copy) copy = array_like(matter.state, matter.state.reach());
+    copy->begin_writing();
+    return matter.snapshot(name, moment, [&](const NamedBlock& array) { copy_block(copy->owned(), array.block); });
+  }
   const auto [place, factor] = quantity_named(matter.state, name, moment.a);
   if (!copy)
     copy = array_like(matter.state, is_computed(place) && matter.state.reach() == matter.universe.geometry.radius
@@ -165,8 +175,10 @@ void Simulation::copy_field(const std::string& name, SharedStorage& copy) {
 
 SharedStorage Simulation::array_of(const std::string& name) {
   const Run::Scope scope(*run_);
-  const State::Place& place = quantity_named(run_->matter().state, name, run_->readable_moment().a).place;
-  if (!is_computed(place)) return place.array();
+  if (!is_derived(run_->matter(), name)) {
+    const State::Place& place = quantity_named(run_->matter().state, name, run_->readable_moment().a).place;
+    if (!is_computed(place)) return place.array();
+  }
   SharedStorage copy;
   copy_field(name, copy);
   return copy;
@@ -176,10 +188,12 @@ template <typename T>
 const Field<T, 3>& Simulation::field(const std::string& name) {
   const Run::Scope scope(*run_);
   State& state = run_->matter().state;
-  const State::Place& place = quantity_named(state, name, run_->readable_moment().a).place;
-  const Field<T, 3>& stored = state.field<T>(place.name);
+  const bool is_stored = !is_derived(run_->matter(), name);
+  const State::Place& place =
+      is_stored ? quantity_named(state, name, run_->readable_moment().a).place : state.places[0];
+  const Field<T, 3>& stored = state.field<T>(place.name);  // This also checks T.
   // A user's kernels need equal ghost widths, so they never see the deeper ghosts of a pass of several steps.
-  if (!is_computed(place) && stored.ghost_width() == state.reach()) return stored;
+  if (is_stored && !is_computed(place) && stored.ghost_width() == state.reach()) return stored;
 
   std::shared_ptr<void>& kept = copies_[name];
   if (kept && static_cast<Field<T, 3>*>(kept.get())->lattice().decomposition() != lattice().decomposition())
@@ -192,6 +206,9 @@ const Field<T, 3>& Simulation::field(const std::string& name) {
 
 SharedStorage Simulation::begin_edit(const std::string& name) {
   const State& state = run_->matter().state;
+  if (is_derived(run_->matter(), name))
+    throw InputError(name, " cannot be edited, since it is worked out from the fields. Edit one of those: ",
+                     join(state.names_for_users(), ", "), ".");
   const auto [place, factor] = quantity_named(state, name, a());
   // A field with momenta that does not simply drift, as an SU(2) link does not, is bound to a surface.
   if (!place.is_momentum() && !place.group->momenta.empty() && !place.group->follows && !state.velocity_of(place, a()))

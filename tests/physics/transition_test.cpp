@@ -85,7 +85,7 @@ TEST_CASE("tiles and cells find the bubbles and the times of arrival that a full
                                        ";lSide=", length));
     const auto nucleation = templat_fluid::Nucleation{templat_fluid::Nucleation::exponential, 1, 0.8};
     std::vector<double> kept;
-    for (const templat_fluid::Bubble& candidate : candidates_of(nucleation, lab.universe)) {
+    for (const templat_fluid::Bubble& candidate : candidates_of(nucleation, lab.universe, 0)) {
       bool is_reached = false;
       for (std::size_t at = 0; at < kept.size(); at += 1 + dimensions) {
         double squared = 0;
@@ -173,6 +173,7 @@ TEST_CASE("later bubbles keep the temperature, never overshoot, and account for 
   Simulation without = simulate("scalar_fluid", words);
   Simulation with = simulate("scalar_fluid", words + " 0.52 30");
   CHECK(with.measure()["observables"]["heat"] == near(1, 1e-13));
+  CHECK(mean(with.field("fluid_T")) == near(1, 1e-13));
   CHECK(with.measure()["extremes_scalar_0"]["max"] > 0.6);
   CHECK(with.measure()["extremes_scalar_0"]["max"] < 1 - std::pow(1 - 0.440835, 2));
   for (Simulation* each : {&without, &with}) each->advance(0.5);
@@ -238,9 +239,29 @@ TEST_CASE("each model with a fluid has the same bits on any ranks, and across a 
   }
 }
 
+TEST_CASE("a loaded transition goes on where it was, whatever t0 is") {
+  for (const std::string model : {"higgsless", "scalar_fluid"}) {
+    CAPTURE(model);
+    const Scratch scratch;
+    const std::string words =
+        "dimensions=1;N=200;lSide=100;dt=0.1;withGWs=false;nucleation=exponential;wallSpeed=0.5;"
+        "nucleationRate=0.3;baseSeed=3;t0=1;tBackupFreq=4;outputfile=";
+    run(model, concat(words, scratch.path(""), ";tMax=5"));
+    Simulation whole = simulate(model, concat(words, scratch.path("whole/"), ";tMax=9"));
+    const std::string saved = concat("load_file=", scratch.path(model + "_backup.h5"));
+    Simulation loaded = simulate(model, saved + ";t0=5;tMax=9");
+    for (Simulation* each : {&whole, &loaded}) each->finish();
+    for (const char* column : {"broken", "bubbles"})
+      CHECK(loaded.measure()["transition"][column] == near(whole.measure()["transition"][column], 1e-12));
+    if (model == "higgsless") continue;
+    CHECK(contains(error_of<InputError>([&] { simulate(model, saved + ";eta=12;tMax=9"); }), "eta dt <= 1"));
+    CHECK(contains(error_of<InputError>([&] { loaded.set({"eta=12"}); }), "eta dt <= 1"));
+  }
+}
+
 TEST_CASE("the bubbles that a run lists give the same run again") {
   const Scratch scratch;
-  const std::string words = "dimensions=2;N=24;lSide=6;tMax=6;dt=0.1;withGWs=false;outputfile=";
+  const std::string words = "dimensions=2;N=24;lSide=6;t0=1/3;tMax=7;dt=0.1;withGWs=false;outputfile=";
   run("higgsless", words + scratch.path("first/;baseSeed=4"));
   run("higgsless", words + scratch.path("again/;nucleation=list;bubbleFile=") + scratch.path("first/bubbles.txt"));
   const Table walls = read_table(scratch.path("first/average_transition.txt"));
@@ -267,6 +288,7 @@ TEST_CASE("a transition refuses what it cannot do, and warns of what it cannot r
                   {"regridN=48;regridTimes=1", "its walls are one cell thick"}});
   check_refusals("scalar_fluid", "N=24;dimensions=2;lSide=12",
                  {{"eta=11", "a^alpha eta dt <= 1"},
+                  {"eta=-1", "Make it 0 or more"},
                   {"fluidEoS=0.3", "must be 1/3"},
                   {"supercooling=1.05", "is not below"},
                   {"supercooling=0.999", "cannot be bracketed"},
@@ -276,6 +298,8 @@ TEST_CASE("a transition refuses what it cannot do, and warns of what it cannot r
                   {"nucleation=exponential", "wallSpeed"},
                   {"friction.phi=1", "cannot be combined with a fluid"}});
   check_refusals("scalar_fluid", "N=24", {{"lSide=8.7", "over a quarter of the box. Raise lSide to 9"}});
+  CHECK(has_warned(simulate("higgsless", box + ";bubbleList=0 1 2"), "it needs nucleation = list"));
+  CHECK(has_warned(simulate("higgsless", box + ";fluidTemperature=2"), "takes fluidDensity"));
   CHECK(has_warned(simulate("higgsless", box + ";nucleationRate=2"), "does not resolve them"));
   CHECK(has_warned(simulate("higgsless", box + ";wallSpeed=0.3;transitionStrength=0.5"), "no wall of this speed"));
   CHECK(has_warned(simulate("scalar_fluid", "N=24;dimensions=2;lSide=24"), "does not resolve it"));

@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose
 from plain_fluid import ahead, centred, evolved, fluid_rates, recover
 
 import templat
+from templat._agreement import compare
 
 ROOT = Path(__file__).resolve().parent.parent.parent
 FLUID = ["fluid_E", "fluid_S_0", "fluid_S_1", "fluid_S_2"]
@@ -71,7 +72,7 @@ def test_an_expanding_higgsless_transition_follows_its_equations(saved):
         vacuum = a**4 * 0.8 * (1 - np.clip(0.5 + 0.8 * (t - arrival) / 0.4, 0, 1))
         return fluid_rates(state, a, a_dot, alpha=1, dx=0.4, vacuum=vacuum)[0]
 
-    assert (arrival < 0.25).sum() > 1
+    assert (arrival < 0.45).sum() > 1
     assert_allclose(last, evolved(first, rates, 0, 0.05, 5), rtol=0, atol=1e-12)
 
 
@@ -149,6 +150,27 @@ def test_the_figures_show_the_fluid_and_its_transition(results):
     assert {"fluid", "transition", "wave_efficiency", "spectra_fluid", "slices_fluid_T"} <= figures
     report = Path("out/report.html").read_text()
     assert "the temperature of the fluid" in report and "2209.04369" in report and "Borges" in report
+
+
+def test_a_program_reads_the_quantities_of_a_fluid():
+    sim = templat.Simulation("fluid", N=8, baseSeed=1)
+    sim.step(2)
+    e, *z = recover(np.array([sim.host_copy(name) for name in FLUID]), 0, 1 / 3)
+    along_x, heat = sim.host_copy("fluid_vx"), sim.host_copy("fluid_e")
+    assert_allclose(along_x, z[0] / np.sqrt(4 * e / 3 + np.square(z).sum(0)), rtol=0, atol=1e-14)
+    assert_allclose(heat, e, rtol=1e-14)
+    with pytest.raises(templat.InputError, match="Edit one of those: fluid_E"), sim.edit("fluid_vx", on_host=True):
+        pass
+
+
+def test_converge_judges_the_flow_and_allows_for_viscosity(command):
+    line = ["dimensions=1", "N=64", "lSide=16", "withGWs=false", "baseSeed=1", "tuning=off", "--no-report"]
+    code, said = command("converge", "higgsless", *line, "nucleation=simultaneous", "bubbleCount=3", "tMax=2", "dt=0.04",
+                         "fluidViscosity=0.1")
+    assert code == 0 and "dt is quartered" in said and "The box is not doubled" in said
+    base, halved = templat.load("converge/base"), templat.load("converge/dt")
+    differences = compare(base, halved, np.linspace(0, 2, 3)).series
+    assert differences["fluid"].max() < 0.01 and differences["transition"].max() < 1e-12
 
 
 def test_the_fluid_uses_only_the_public_interface():

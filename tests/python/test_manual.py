@@ -173,6 +173,20 @@ def test_the_guide_to_the_electroweak_transition_ends_with_the_winding_as_chern_
     assert script["numbers"]["N_CS_improved"] == pytest.approx(script["winding"], abs=0.05)
 
 
+def test_the_guide_to_a_transition_scales_a_flat_run_as_an_expanding_one_gives_it(follow, results):
+    smaller = ["N=24", "lSide=6", "dt=0.1"]
+    _, script = follow("guides/phase-transition.md", *smaller)
+    assert Path("transition_today.png").exists() and Path("results/slow/figures/spectra_today_gws.png").exists()
+    assert 0 < script["h2_omega"][script["peak"]] < 1e-11 and -1 < script["slope"] < 0
+    # A run that hardly expands redshifts the same waves by itself. It has beta / H = 3000 and T = 200 GeV.
+    hubble = np.pi * np.sqrt(106.75 / 90) * 200**2 / 2.435e18
+    today = results("higgsless", *smaller, "expansion=true", f"omegaStar={3000 * hubble}",
+                    f"fStar={np.sqrt(3 / 1.05) / 3000}*m_p").spectra["today_gws"]
+    assert_allclose(today["f"][-1], 100 * script["f"], rtol=0.01)
+    from_run = script["waves"]["Omega_GW"][-1] * script["h2_omega"] / script["growth"] / script["duration"]
+    assert today["h2Omega_GW"][-1].sum() == pytest.approx(from_run.sum() / 100**2, rel=0.03)
+
+
 def test_the_guide_to_inflation_goes_from_the_tilt_to_induced_waves_and_preheating(follow):
     printed, script = follow("guides/inflation.md", "N=24")
     # A plateau of n e-folds has n_s = 1 - 2 / n and r = 12 / n^2, up to terms of higher order.

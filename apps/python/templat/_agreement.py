@@ -53,6 +53,12 @@ def _sizes(name: str, series: Series, edges: Array) -> dict[str, Array]:
     columns = {column: values for column, values in columns.items() if column.startswith("rms(")} or columns
     if name == "energies":
         columns = energy_parts(series) | {"E_tot": series["E_tot"]}
+    if name == "fluid" and "U_f" in columns:  # The mean momentum is often only rounding, and counts are no physics.
+        columns = {column: series[column] for column in ("e", "K", "v_rms", "U_f")}
+    if name == "transition" and "wall_speed" in columns:  # The speed means nothing once the walls have met.
+        columns = {"broken": np.maximum(series["broken"], ENERGY_FLOOR)}
+    if name == "wave_efficiency" and "Omega_tilde" in columns:
+        columns = {"Omega_tilde": series["Omega_tilde"]}
     if is_final(name, series):  # The odd moments and the extremes of zeta are mostly noise.
         columns = {column: series[column] for column in ("efolds", "<zeta^2>", "trapped")}
     sizes = {column: np.sqrt(window_means(series.t, values**2, edges)) for column, values in columns.items()}

@@ -67,6 +67,12 @@ def _has_box_from_horizon(study: Study, parameters: Parameters) -> bool:
     return True
 
 
+def _has_start_for_its_box(parameters: Parameters) -> bool:
+    return parameters.get("nucleation") in ("exponential", "simultaneous", "list") or any(
+        key.startswith(("startBubbles.", "startArray.")) or (key.startswith("start.") and re.search(r"\b(L|N|kIR)\b", value))
+        for key, value in parameters.items())
+
+
 def _is_for_snapshots(key: str, given: Parameters) -> bool:
     if key.startswith("mask."):
         return not any(key.replace("mask", kind, 1) in given for kind in ("mean", "spectrum"))
@@ -110,15 +116,17 @@ def _plan(study: Study, base: _Rerun, tests: Sequence[str]) -> dict[str, _Rerun]
         # The least object that is listed keeps its volume.
         sites = 2**int(finer["dimensions"])
         finer = _scaled(finer, **{key: sites for key in finer if key.startswith("objectMinSites.")})
-        limit = study.resolve_alone(_scaled(finer, dt=0.5), f"with {TESTS['N']}: ").stable_dt
+        limit = study.resolve_alone(_scaled(finer, dt=0.25), f"with {TESTS['N']}: ").stable_dt
         if limit is not None and float(finer["dt"]) < _SAFE_SHARE_OF_LIMIT * limit:
             plan["N"] = _Rerun(finer, "base")
         else:
             plan["dt"] = halved
-            plan["N"] = _Rerun(_with_half_step(finer), "dt", "dt is halved too, to stay stable, so this is compared "
-                               "with the run that has dt halved")
-    if "box" in tests and any(key.startswith(("startBubbles.", "startArray.")) or (
-            key.startswith("start.") and re.search(r"\b(L|N|kIR)\b", value)) for key, value in base.parameters.items()):
+            finer, change = _with_half_step(finer), "halved too"
+            if limit is not None and float(finer["dt"]) >= limit:  # With viscosity the limit goes as dx^2.
+                finer, change = _with_half_step(finer), "quartered"
+            plan["N"] = _Rerun(finer, "dt", f"dt is {change}, to stay stable, so this is compared with the run that "
+                               "has dt halved")
+    if "box" in tests and _has_start_for_its_box(base.parameters):
         print("The box is not doubled, since that would change the start.\n")
     elif "box" in tests:
         larger = {"seedBoxMultiple": "1"} | base.parameters

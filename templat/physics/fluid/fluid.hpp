@@ -40,13 +40,15 @@ class Fluid {
   static constexpr const char* least_energy = "fluid_least_energy";
   static constexpr const char* false_vacuum = "fluid_false_vacuum";
   static constexpr const char* wall_speed = "fluid_wall_speed";
+  /// Bubbles count their times from this. A run that loads the state may have another t0.
+  static constexpr const char* first_time = "fluid_first_time";
 
   /// Reads the keys, and declares the arrays.
   explicit Fluid(SectorSetup& setup) : keys(read_fluid_keys(setup)), state(setup.state), universe(setup.universe) {
     state.add_conserved(energy);
     for (int part = 0; part < 3; ++part) state.add_conserved(momentum(part));
     if (keys.is_higgsless) state.add_fixed(arrival);
-    for (const char* number : {least_energy, false_vacuum, wall_speed}) state.add_number(number);
+    for (const char* number : {least_energy, false_vacuum, wall_speed, first_time}) state.add_number(number);
     need_work_space(3);
   }
 
@@ -71,7 +73,7 @@ class Fluid {
     return {.w = static_cast<T>(keys.w),
             .least_energy = static_cast<T>(state.number(least_energy)),
             .false_vacuum = static_cast<T>(keys.is_higgsless ? std::pow(now.a, 4) * state.number(false_vacuum) : 0),
-            .time = static_cast<T>(now.t - universe.t0),
+            .time = static_cast<T>(now.t - state.number(first_time)),
             .cells_per_time = static_cast<T>(state.number(wall_speed) / universe.geometry.dx)};
   }
 

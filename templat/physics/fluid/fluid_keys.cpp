@@ -81,12 +81,15 @@ std::vector<Bubble> read_listed(SectorSetup& setup) {
       rows.push_back({static_cast<int>(1 + at / width), {numbers.data() + at, numbers.data() + at + width}});
   }
   std::vector<Bubble> bubbles;
+  const double t0 = setup.universe.t0;
   for (const NumberRow& row : rows) {
-    if (row.values[0] < setup.universe.t0)
+    // A file of the run's own has t0 to 15 digits.
+    if (row.values[0] < t0 - 1e-14 * std::abs(t0))
       input.reject(has_file ? "bubbleFile" : "bubbleList",
                    concat("has the time ", row.values[0], has_file ? " in line " : " for bubble ", row.line,
-                          ", which is before t0 = ", setup.universe.t0, ". Raise it, or lower t0."));
-    std::copy(row.values.begin() + 1, row.values.end(), bubbles.emplace_back(Bubble{row.values[0]}).position.begin());
+                          ", which is before t0 = ", t0, ". Raise it, or lower t0."));
+    Bubble& bubble = bubbles.emplace_back(Bubble{std::max(row.values[0], t0)});
+    std::copy(row.values.begin() + 1, row.values.end(), bubble.position.begin());
   }
   std::stable_sort(bubbles.begin(), bubbles.end(),
                    [](const Bubble& one, const Bubble& other) { return one.t < other.t; });
@@ -115,11 +118,22 @@ void read_bubble_field(SectorSetup& setup, Nucleation& nucleation) {
   nucleation.stretch = setup.input.positive("bubbleStretch");
 }
 
+void warn_of_other_kinds(Input& input, Nucleation::Kind kind) {
+  const auto belongs_to = [&](const char* key, Nucleation::Kind owner, const char* name) {
+    if (kind != owner) input.warn_if_given(key, concat("is not used: it needs nucleation = ", name, "."));
+  };
+  belongs_to("nucleationRate", Nucleation::exponential, "exponential");
+  belongs_to("bubbleCount", Nucleation::simultaneous, "simultaneous");
+  belongs_to("bubbleList", Nucleation::list, "list");
+  belongs_to("bubbleFile", Nucleation::list, "list");
+}
+
 Nucleation read_nucleation(SectorSetup& setup, bool is_higgsless) {
   Input& input = setup.input;
   Nucleation nucleation;
   nucleation.kind =
       static_cast<Nucleation::Kind>(input.choice("nucleation", {"none", "exponential", "simultaneous", "list"}));
+  warn_of_other_kinds(input, nucleation.kind);
   if (nucleation.kind == Nucleation::none) return nucleation;
   if (!is_higgsless && setup.real_scalars().empty()) {
     input.reject("nucleation",
@@ -142,6 +156,8 @@ void read_heat(SectorSetup& setup, FluidKeys& keys) {
   Input& input = setup.input;
   const std::optional<ModelFunction> radiation = setup.model_function("radiation");
   const char* const key = radiation ? "fluidTemperature" : "fluidDensity";
+  input.warn_if_given(radiation ? "fluidDensity" : "fluidTemperature",
+                      concat("is not used: a model ", radiation ? "with" : "without", " `radiation` takes ", key, "."));
   if (radiation) {
     keys.temperature = input.positive(key);
     keys.density = 3 * (*radiation)(initial_scalars(setup))[0] * std::pow(keys.temperature, 4);

@@ -58,17 +58,18 @@ class FluidSector final : public Sector {
     Frequencies frequencies;
     frequencies.longest_step = longest_step(probe.a);
     frequencies.step_condition = courant_condition;
-    const double to_program_time = std::pow(probe.a, universe().units.alpha);
-    if (probe.has_fields()) {
-      frequencies.decay = to_program_time * coupling_.largest_drag(instant());
-    } else if (to_program_time * coupling_.first_drag * frequencies.longest_step > 1) {
-      frequencies.longest_step = 1 / (to_program_time * coupling_.first_drag);
+    frequencies.decay = std::pow(probe.a, universe().units.alpha) *
+                        (probe.has_fields() ? coupling_.largest_drag(instant()) : coupling_.first_drag);
+    // This limit leaves a margin, so that the drag may grow during the run.
+    if (probe.checks_input() && frequencies.decay * frequencies.longest_step > 1) {
+      frequencies.longest_step = 1 / frequencies.decay;
       frequencies.step_condition = drag_condition;
     }
     return frequencies;
   }
 
   void start(const Instant& now) override {
+    state().set_number(fluid_.first_time, now.t);
     Field<T, 3>& energy = fluid_.field(fluid_.energy);
     if (coupling_.radiation) {
       coupling_.write_radiation(0);

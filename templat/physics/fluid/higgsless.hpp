@@ -62,7 +62,7 @@ class Higgsless final : public Transition {
   void start(const Instant& now) override {
     const Nucleation& nucleation = fluid_.keys.nucleation;
     const Geometry& geometry = fluid_.universe.geometry;
-    const std::vector<Bubble> candidates = candidates_of(nucleation, fluid_.universe);
+    const std::vector<Bubble> candidates = candidates_of(nucleation, fluid_.universe, now.t);
     const std::vector<Bubble> survivors = survivors_of(candidates, nucleation, geometry);
     keep(survivors);
 
@@ -74,7 +74,7 @@ class Higgsless final : public Transition {
                    FindArrivals<T>{{survivors, geometry},
                                    arrivals.write(),
                                    arrivals.layout(),
-                                   fluid_.universe.t0,
+                                   now.t,
                                    nucleation.wall_speed,
                                    side * geometry.dx * std::sqrt(geometry.dimensions)});
     Kokkos::fence();

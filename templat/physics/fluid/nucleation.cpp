@@ -74,7 +74,7 @@ double candidate_count(const Nucleation& nucleation, const Geometry& geometry) {
   return std::ceil(40 * (expected_bubbles(nucleation, geometry) + 10));
 }
 
-std::vector<Bubble> candidates_of(const Nucleation& nucleation, const Universe& universe) {
+std::vector<Bubble> candidates_of(const Nucleation& nucleation, const Universe& universe, double t0) {
   const Geometry& geometry = universe.geometry;
   const double length = length_of(geometry);
   std::vector<Bubble> candidates = nucleation.listed;
@@ -90,7 +90,7 @@ std::vector<Bubble> candidates_of(const Nucleation& nucleation, const Universe& 
     const auto [deviate, x] = random.uniform(Index<2>{n, 0});
     const auto [y, z] = random.uniform(Index<2>{n, 1});
     if (is_exponential && n > 0) waited -= std::log(deviate);
-    Bubble& bubble = candidates.emplace_back(Bubble{universe.t0 + std::log1p(waited) / nucleation.rate, {x, y, z}});
+    Bubble& bubble = candidates.emplace_back(Bubble{t0 + std::log1p(waited) / nucleation.rate, {x, y, z}});
     for (int d = 0; d < 3; ++d) bubble.position[d] *= d < geometry.dimensions ? length : 0;
   }
   return candidates;

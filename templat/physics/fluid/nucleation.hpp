@@ -12,8 +12,8 @@ inline constexpr std::int64_t most_candidates = 10'000'000;
 double expected_bubbles(const Nucleation& nucleation, const Geometry& geometry);
 double candidate_count(const Nucleation& nucleation, const Geometry& geometry);
 
-/// In the order of time, and inside the box.
-std::vector<Bubble> candidates_of(const Nucleation& nucleation, const Universe& universe);
+/// In the order of time, and inside the box. Those that are drawn start at t0.
+std::vector<Bubble> candidates_of(const Nucleation& nucleation, const Universe& universe, double t0);
 /// Those that no earlier one's wall has reached.
 std::vector<Bubble> survivors_of(const std::vector<Bubble>& candidates, const Nucleation& nucleation,
                                  const Geometry& geometry);

@@ -188,14 +188,15 @@ class ScalarBubbles final : public Transition {
   }
 
   [[nodiscard]] const std::vector<Bubble>& candidates() const {
-    if (candidates_.empty()) candidates_ = candidates_of(nucleation_, fluid_.universe);
+    if (candidates_.empty()) candidates_ = candidates_of(nucleation_, fluid_.universe, t0());
     return candidates_;
   }
+  [[nodiscard]] double t0() const { return fluid_.state.number(fluid_.first_time); }
   [[nodiscard]] double last_limit() const { return fluid_.state.number(handled); }
-  [[nodiscard]] double limit_at(double t) const { return t - fluid_.universe.t0 + fluid_.universe.dt / 2; }
+  [[nodiscard]] double limit_at(double t) const { return t - t0() + fluid_.universe.dt / 2; }
   [[nodiscard]] auto first_from(double limit) const {
     return std::partition_point(candidates().begin(), candidates().end(),
-                                [&](const Bubble& bubble) { return bubble.t - fluid_.universe.t0 < limit; });
+                                [&](const Bubble& bubble) { return bubble.t - t0() < limit; });
   }
 
   [[nodiscard]] std::vector<Bubble> in_false_vacuum(const std::vector<Bubble>& due) const {

@@ -81,8 +81,13 @@ class ScalarCoupling {
     fluid.need_work_space(drag_at(count()));
     std::vector<double> arguments = initial_scalars(setup);
     arguments.push_back(fluid.keys.temperature);
-    for (const double drag : drag_ ? (*drag_)(arguments) : std::vector<double>())
-      first_drag = std::max(first_drag, drag);
+    const std::vector<double> drags = drag_ ? (*drag_)(arguments) : std::vector<double>();
+    for (std::size_t f = 0; f < drags.size(); ++f) {
+      if (drags[f] < 0)
+        throw InputError("the drag of ", names[f], " is ", drags[f],
+                         " at the start, which would drive the field in place of slowing it. Make it 0 or more.");
+      first_drag = std::max(first_drag, drags[f]);
+    }
   }
 
   /// Writes A to that array of work space.
