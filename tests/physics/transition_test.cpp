@@ -85,7 +85,7 @@ TEST_CASE("tiles and cells find the bubbles and the times of arrival that a full
                                        ";lSide=", length));
     const auto nucleation = templat_fluid::Nucleation{templat_fluid::Nucleation::exponential, 1, 0.8};
     std::vector<double> kept;
-    for (const templat_fluid::Bubble& candidate : candidates_of(nucleation, lab.universe, 0)) {
+    for (const templat_fluid::Bubble& candidate : candidates_of(nucleation, lab.universe, 3)) {
       bool is_reached = false;
       for (std::size_t at = 0; at < kept.size(); at += 1 + dimensions) {
         double squared = 0;

@@ -37,7 +37,8 @@ def ideal_flux(q, vacuum, axis, w):
         root = np.sqrt((1 + w) * e + (z**2).sum(0))
         stress = z[axis] * z
         stress[axis] += w * e - (vacuum + ahead(vacuum, axis)) / 2
-        sides.append((np.array([e + (z**2).sum(0), *z * root]), np.array([z[axis] * root, *stress]), abs(z[axis]) / root))
+        sides.append((np.array([e + (z**2).sum(0), *z * root]), np.array([z[axis] * root, *stress]),
+                      abs(z[axis]) / root))
     (left, left_flux, left_speed), (right, right_flux, right_speed) = sides
     s = np.maximum(left_speed, right_speed)
     return (left_flux + right_flux - (s + w**0.5) / (1 + s * w**0.5) * (right - left)) / 2

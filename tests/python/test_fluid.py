@@ -34,7 +34,8 @@ def saved(program):
     def run(model, names, *words):
         states = []
         for end in (0, 0.25):
-            program("run", model, *words, "dt=0.05", f"tMax={end}", "baseSeed=1", f"save_dir={end}/", f"outputfile={end}/")
+            program("run", model, *words, "dt=0.05", f"tMax={end}", "baseSeed=1", f"save_dir={end}/",
+                    f"outputfile={end}/")
             with h5py.File(next(Path(str(end)).glob("*_DATE_*"))) as file:
                 state = np.array([file[f"{name}(x)"][()] for name in names]).squeeze()
             states.append(state.reshape(*state.shape, *[1] * (4 - state.ndim)))
@@ -61,8 +62,9 @@ def test_a_viscous_expanding_fluid_follows_its_equations(saved, dimensions):
 
 def test_an_expanding_higgsless_transition_follows_its_equations(saved):
     bubbles = np.array([[0, 1.0, 0.3, 3.5], [0.12, 2.5, 2.0, 1.1]])
-    first, last = saved("higgsless", FLUID, "N=9", "dx=0.4", "transitionStrength=0.4", "fluidDensity=2", "nucleation=list", *STIRRED,
-                        f"bubbleList={' '.join(map(str, bubbles.flat))}", "expansion=true", "fixedBackground=true", "H0=0.3")
+    first, last = saved("higgsless", FLUID, "N=9", "dx=0.4", "transitionStrength=0.4", "fluidDensity=2",
+                        "nucleation=list", f"bubbleList={' '.join(map(str, bubbles.flat))}", *STIRRED,
+                        "expansion=true", "fixedBackground=true", "H0=0.3")
     assert recover(first, 0.8, 1 / 3)[0].mean() == pytest.approx(2, rel=1e-12)
     apart = (0.4 * np.indices((9, 9, 9))[..., None] - bubbles[:, 1:].T[:, None, None, None] + 1.8) % 3.6 - 1.8
     arrival = (bubbles[:, 0] + np.linalg.norm(apart, axis=0) / 0.8).min(-1)
@@ -149,7 +151,7 @@ def test_the_figures_show_the_fluid_and_its_transition(results):
     figures = {path.stem for path in Path("out").rglob("*.png")}
     assert {"fluid", "transition", "wave_efficiency", "spectra_fluid", "slices_fluid_T"} <= figures
     report = Path("out/report.html").read_text()
-    assert "the temperature of the fluid" in report and "2209.04369" in report and "Borges" in report
+    assert "The temperature of the fluid" in report and "2209.04369" in report and "Borges" in report
 
 
 def test_a_program_reads_the_quantities_of_a_fluid():
@@ -165,8 +167,8 @@ def test_a_program_reads_the_quantities_of_a_fluid():
 
 def test_converge_judges_the_flow_and_allows_for_viscosity(command):
     line = ["dimensions=1", "N=64", "lSide=16", "withGWs=false", "baseSeed=1", "tuning=off", "--no-report"]
-    code, said = command("converge", "higgsless", *line, "nucleation=simultaneous", "bubbleCount=3", "tMax=2", "dt=0.04",
-                         "fluidViscosity=0.1")
+    code, said = command("converge", "higgsless", *line, "nucleation=simultaneous", "bubbleCount=3", "tMax=2",
+                         "dt=0.04", "fluidViscosity=0.1")
     assert code == 0 and "dt is quartered" in said and "The box is not doubled" in said
     base, halved = templat.load("converge/base"), templat.load("converge/dt")
     differences = compare(base, halved, np.linspace(0, 2, 3)).series

@@ -55,6 +55,13 @@ def _is_nonzero(run: Run, key: str) -> bool:
     return any(map(float, re.findall(r"[-+]?\d+\.?\d*(?:e[-+]?\d+)?", run.parameters.get(key, ""))))
 
 
+def _of_fluid(run: Run) -> Iterator[Citation]:
+    if "fluidEoS" in run.parameters and "fluid" in run.spectra:
+        yield "the reconstruction of the fluid", _WENO
+        if "E_vacuum" in run.series["energies"].columns:
+            yield "the Higgsless transition", _HIGGSLESS
+
+
 def _of_physics(run: Run) -> Iterator[Citation]:
     if any(re.fullmatch(r"norm_(U1|SU2)_\d+", name) for name in run.series):
         yield "gauge fields", _ART_1
@@ -68,10 +75,7 @@ def _of_physics(run: Run) -> Iterator[Citation]:
         yield "the area of walls", _WALLS
     if run.parameters.get("doResolutionPreserving") == "true":
         yield "cores of a prescribed comoving width", _WALLS
-    if "fluidEoS" in run.parameters and "fluid" in run.spectra:
-        yield "the reconstruction of the fluid", _WENO
-        if "E_vacuum" in run.series["energies"].columns:
-            yield "the Higgsless transition", _HIGGSLESS
+    yield from _of_fluid(run)
     if "energy_gws" in run.spectra:
         yield from (("gravitational waves", _ART_2), ("the projectors of the waves", _PROJECTORS))
     if "pdf_zeta" in run.tables:

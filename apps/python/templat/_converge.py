@@ -69,7 +69,8 @@ def _has_box_from_horizon(study: Study, parameters: Parameters) -> bool:
 
 def _has_start_for_its_box(parameters: Parameters) -> bool:
     return parameters.get("nucleation") in ("exponential", "simultaneous", "list") or any(
-        key.startswith(("startBubbles.", "startArray.")) or (key.startswith("start.") and re.search(r"\b(L|N|kIR)\b", value))
+        key.startswith(("startBubbles.", "startArray."))
+        or (key.startswith("start.") and re.search(r"\b(L|N|kIR)\b", value))
         for key, value in parameters.items())
 
 

@@ -36,7 +36,8 @@ def fluid_charts(runs: Mapping[str, Run], names: Sequence[str], look: Look) -> I
                     _panels(runs, "fluid", ("K", "e")) + speeds + counts)
     if "transition" in names:
         yield chart("transition", "Fluid", "The course of the transition. A scalar's wall speed means nothing once the "
-                    "bubbles have collided.", _panels(runs, "transition", ("broken", "bubbles", "wall_speed"), ["E_added"]))
+                    "bubbles have collided.",
+                    _panels(runs, "transition", ("broken", "bubbles", "wall_speed"), ["E_added"]))
     if "wave_efficiency" in names:
         yield chart("wave_efficiency", "Gravitational waves", "How efficiently the fluid's motion has made waves, and "
                     "the integral of K² to which their energy is in proportion.",

@@ -13,8 +13,8 @@ from ._tables import Table
 FORMATS = ("pdf", "png", "svg")
 _GENERATOR = '<meta name="generator" content="templat report,'
 _ORDER = ["Convergence", "Inflation", "Linear theory", "Energies", "Expansion", "Constraints", "Fields",
-          "Fluid", "Distributions", "Defects", "Objects", "Topology", "Spectra", "Gravitational waves", "Slices", "Movies",
-          "Other series"]
+          "Fluid", "Distributions", "Defects", "Objects", "Topology", "Spectra", "Gravitational waves", "Slices",
+          "Movies", "Other series"]
 _CSS = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1d232a; background: #fff; max-width: 60rem; margin: 0 auto;
        padding: 1rem 1.25rem 4rem; }
