@@ -47,10 +47,10 @@ TEST_CASE("one bubble tends to the self-similar flow of its kind" * doctest::tes
         const std::vector<double> middle(d, (each.side - 1) / 2.0);
         std::string list = "0";
         for (const double x : middle) list += concat(" ", x);
-        CAPTURE(concat(precision, ", d = ", d, ", speed ", speed));
-        Laboratory lab("higgsless", concat("withGWs=false;transitionStrength=0.2;dx=1;dt=0.25;nucleation=list;N=",
-                                           each.side, ";tMax=", each.side, ";dimensions=", d, ";wallSpeed=", speed,
-                                           ";precision=", precision, ";bubbleList=", list));
+        const std::string words = concat("N=", each.side, ";tMax=", each.side, ";dimensions=", d, ";wallSpeed=", speed,
+                                         ";precision=", precision, ";bubbleList=", list);
+        CAPTURE(words);
+        Laboratory lab("higgsless", "withGWs=false;transitionStrength=0.2;dx=1;dt=0.25;nucleation=list;" + words);
         const auto kappa_at = [&, speed = speed](double t) {
           lab.evolve_to(t);
           const double ball =
@@ -218,9 +218,9 @@ TEST_CASE("each model with a fluid has the same bits on any ranks, and across a 
       {"higgsless", "dimensions=2;N=19;lSide=4.75;nucleationRate=4;withGWs=false;precision=float;expansion=true"},
       {"scalar_fluid", "N=14;lSide=9;nucleation=exponential;nucleationRate=5;wallSpeed=1;withGWs=true"}};
   for (const auto& [model, own] : examples) {
-    CAPTURE(own);
     const Scratch scratch;
     const std::string words = own + ";dt=0.05;baseSeed=7;tOutputFreq=0.1;tOutputInfreq=0.4;outputfile=";
+    CAPTURE(words);
     run(model, concat(words, scratch.path("parts/"), ";tMax=0.4;tBackupFreq=0.4"));
     resume(scratch.path(concat("parts/", model, "_backup.h5")), "tMax=0.8");
     if (Communicator().rank() != 0) continue;
