@@ -32,9 +32,16 @@ if(TEMPLAT_GPU)
   set(seconds_for_a_test 1800)
 endif()
 
+# Most of these wait for a compiler, or have more ranks than a laptop has cores. scripts/test runs them on request.
+set(extended_tests ranks_3 ranks_4 command python_model_files python_examples python_jobs python_advice python_manual
+  install release_models release_programs vectorised)
+
 function(templat_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${mpi_environment}" TIMEOUT ${seconds_for_a_test})
+  if(name IN_LIST extended_tests)
+    set_tests_properties(${name} PROPERTIES LABELS extended)
+  endif()
 endfunction()
 
 foreach(ranks 1 2 3 4)
