@@ -67,6 +67,8 @@ nav:
       - running.md
       - parameters.md
       - formulas.md
+      - Couplings: couplings.md
+      - combinations.md
       - inflation.md
       - Fluids and transitions: fluids.md
       - defects.md

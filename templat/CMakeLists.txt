@@ -46,7 +46,7 @@ templat_add_layer(cosmology USES io numerics HOT stepping/drift.cpp stepping/sta
 
 # The physics. A new kind is one more line here.
 templat_add_layer(physics/scalars USES cosmology HOT damping.cpp site_method.cpp)
-templat_add_layer(physics/gauge USES physics/scalars HOT links.cpp)
+templat_add_layer(physics/gauge USES physics/scalars HOT coupling_passes.cpp links.cpp su2_axion.cpp)
 templat_add_layer(physics/waves USES cosmology HOT wave_fields.cpp)
 templat_add_layer(physics/formulas USES physics/gauge HOT interpreter.cpp)
 templat_add_layer(physics/defects USES physics/formulas HOT defect_models.cpp defect_sector.cpp core_measures.cpp)

@@ -34,7 +34,7 @@ endif()
 
 # Most of these wait for a compiler, or have more ranks than a laptop has cores. scripts/test runs them on request.
 set(extended_tests ranks_3 ranks_4 command python_model_files python_examples python_jobs python_advice python_manual
-  install release_models release_programs vectorised)
+  python_couplings python_combinations install release_models release_programs vectorised)
 
 function(templat_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
@@ -66,7 +66,7 @@ templat_add_test(command bash runs/command_test.sh $<TARGET_FILE:templat> ${MPIE
 set_tests_properties(command PROPERTIES PROCESSORS 2)
 templat_add_test(jobs bash runs/jobs_test.sh $<TARGET_FILE:templat> ${MPIEXEC_EXECUTABLE})
 # These files are tests of their own, so that they run side by side.
-set(python_parts fluid model_files examples jobs advice inputs manual simulation)
+set(python_parts fluid model_files examples jobs advice inputs manual couplings combinations simulation)
 list(JOIN python_parts " and not test_" excluded)
 templat_add_test(python bash python/run.sh $<TARGET_FILE:templat> ${MPIEXEC_EXECUTABLE}
   -k "not test_${excluded}")

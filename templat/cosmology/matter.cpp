@@ -229,6 +229,14 @@ void Matter::start(const Instant& now) {
   state.saved_arrays();  // They count as changed on every rank, though a sector may have written on one alone.
 }
 
+void Matter::require_positive_functions(double a, const std::string& refusal) {
+  if (!state.positivity.has_functions()) return;
+  state.positivity.take_fault(state);  // It may be of a state that is gone.
+  engine().sums({a});
+  if (const std::string fault = state.positivity.take_fault(state); !fault.empty())
+    throw InputError(refusal, " ", fault);
+}
+
 bool Matter::has_event(double t) const {
   return std::any_of(sectors.begin(), sectors.end(), [t](const auto& sector) { return sector->has_event(t); });
 }

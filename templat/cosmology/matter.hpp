@@ -112,6 +112,8 @@ class Matter {
 
   void start(const Instant& now);
   void load(const SavedRun& saved);
+  /// Throws an InputError that starts with `refusal` if a function of the fields that must be positive is not.
+  void require_positive_functions(double a, const std::string& refusal);
   [[nodiscard]] bool has_event(double t) const;
   /// Lets each sector in turn apply its event, if it has one. Returns the energy density that they have added, or
   /// nothing if no field has changed.

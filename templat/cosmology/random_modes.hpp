@@ -44,6 +44,21 @@ struct DrawingMode {
   }
 };
 
+/// Whether a lattice of that size has the mode `n` of a real field, whose last number is not negative.
+KOKKOS_INLINE_FUNCTION bool is_mode_of(const Index<3>& n, std::int64_t side) {
+  return 2 * larger(larger(larger(n[0], -n[0]), larger(n[1], -n[1])), n[2]) <= side;
+}
+
+/// The eigenvalue of minus the nearest-neighbour Laplacian, in lattice units.
+KOKKOS_INLINE_FUNCTION double lattice_k_squared(const Index<3>& n, std::int64_t side) {
+  double sum = 0;
+  for (int d = 0; d < 3; ++d) {
+    const double half = 2 * std::sin(3.141592653589793 * static_cast<double>(n[d]) / static_cast<double>(side));
+    sum += half * half;
+  }
+  return sum;
+}
+
 /// The factors of two independent Gaussians in a mode.
 using Amplitudes = Array<double, 2>;
 

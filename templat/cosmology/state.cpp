@@ -13,6 +13,12 @@ void mark_changed(const Storages& arrays, Ghosts kept) {
   for (const SharedStorage& array : arrays) array->begin_writing(kept);
 }
 
+std::uint64_t count_changes(const Storages& arrays) {
+  std::uint64_t changes = 1;
+  for (const SharedStorage& array : arrays) changes += array->changes();
+  return changes;
+}
+
 void swap_contents(const Storages& first, const Storages& second) {
   for (std::size_t i = 0; i < first.size(); ++i) std::swap(*first[i], *second[i]);
 }
@@ -197,8 +203,9 @@ std::vector<std::string> State::names_for_users() const {
 }
 
 std::optional<double> State::velocity_of(const Place& field, double a) const {
-  for (const auto& [begin, end, velocity] : field.group->drifting)
-    if (field.list == &ArrayGroup::fields && begin <= field.index && field.index < end) return velocity(a);
+  for (const ArrayGroup::Drifting& part : field.group->drifting)
+    if (field.list == &ArrayGroup::fields && part.begin <= field.index && field.index < part.end)
+      return part.velocity(a);
   return std::nullopt;
 }
 
@@ -305,6 +312,8 @@ void State::settle_on(const Lattice<3>& lattice) {
                     universe_.precision == Precision::single ? " float" : " double", " radius ", radius);
   is_worth_tuning_ = decomposition().is_worth_tuning();
   unread_sums_.emplace(std::ssize(sums));
+  positivity.allocate();
+  positivity.set_time(universe_.t0);
 }
 
 int State::most_steps_in_a_pass() const {

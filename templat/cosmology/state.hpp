@@ -3,11 +3,13 @@
 // The arrays, numbers and sums of a run. Sectors declare them, and the state is allocated once all have done so. Memory
 // estimates, checkpoints, drifts and the Runge-Kutta update follow from the declarations.
 
+#include <algorithm>
 #include <deque>
 #include <functional>
 #include <map>
 #include <variant>
 
+#include "templat/cosmology/positivity.hpp"
 #include "templat/cosmology/stepping/sums.hpp"
 #include "templat/cosmology/universe.hpp"
 #include "templat/io/field_file.hpp"
@@ -26,6 +28,8 @@ struct ArrayGroup {
     int begin;
     int end;
     std::function<double(double a)> velocity;
+    /// Under leapfrog and Verlet their sector drifts them itself, in two halves, between which their momenta change.
+    bool is_split = false;
   };
 
   // What its sectors have declared.
@@ -41,6 +45,10 @@ struct ArrayGroup {
   /// Its register holds its values of the stage before. A stage writes the new ones there, and the two trade places.
   bool alternates = false;
 
+  [[nodiscard]] bool has_split_drift() const {
+    return std::any_of(drifting.begin(), drifting.end(), std::mem_fn(&Drifting::is_split));
+  }
+
   // The arrays, once the state is allocated. Those that the run does not need stay empty.
   Storages fields;
   Storages momenta;
@@ -55,6 +63,8 @@ struct ArrayGroup {
 void mark_changed(const Storages& arrays, Ghosts kept = Ghosts::none);
 /// Exchanges the memory of two lists, so that each Field keeps its meaning.
 void swap_contents(const Storages& first, const Storages& second);
+/// A number above 0 that rises whenever one of the arrays changes.
+std::uint64_t count_changes(const Storages& arrays);
 
 class State {
  public:
@@ -110,6 +120,7 @@ class State {
     bool has_outputs = false;
     bool is_acted_on = false;
     bool is_users = false;  ///< One of the public functions has declared it.
+    bool is_bound = false;  ///< It is one part of a value that must keep its norm.
     int link_axis = -1;     ///< If not negative, its values lie halfway to the next site along that axis.
 
     [[nodiscard]] const SharedStorage& array() const { return (group->*list)[index]; }
@@ -231,7 +242,8 @@ class State {
   std::deque<Memo> memos;
   /// What measurements remember beside the memos. These are saved too. A list is empty until its sector fills it.
   std::map<std::string, std::vector<double>> lists;
-  Tally tally;                       ///< All sums of a step go through it.
+  Tally tally;  ///< All sums of a step go through it.
+  Positivity positivity;
   const Storages* stress = nullptr;  ///< Where a follower takes the stress from, if there is one.
   int declaring_sector = 0;
   /// Memory that measurements and starts take: the most arrays that they borrow at once, and bytes beside those as a

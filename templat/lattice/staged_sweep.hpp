@@ -10,6 +10,12 @@
 //   void stage(const Loaded&, std::int64_t offset, bool is_own, T* values) const;
 //   Array<Lanes<T>, sums> operator()(const Site&, const Staged<T>&) const.
 // The rim is staged by several teams, so the kernel must not change what `load` reads there.
+//
+// If what the stencil needs of a site comes from that site's nearest neighbours too, the kernel also has
+//   static constexpr bool refines = true;
+//   void refine(std::int64_t offset, bool is_own, const Staged<T>&) const.
+// That follows `stage` by one plane, and changes the site's own values, but none that it reads of the neighbours. The
+// rim is then one site wider.
 
 #include "templat/lattice/lattice.hpp"
 #include "templat/lattice/rimmed_tile.hpp"
@@ -57,14 +63,20 @@ struct Staged {
   }
 };
 
+template <typename Kernel>
+concept Refines = Kernel::refines;
+
 template <typename T, typename Kernel>
 class StagedSweep {
+  /// How much further than the stencil the staged sites reach.
+  static constexpr int lead = Refines<Kernel> ? 1 : 0;
+
  public:
   /// The tiles for which there is room.
   static RimmedProblem problem(const SweepGrid& grid, int radius, int staged_values) {
     constexpr Staging staging = Kernel::staging;
     const std::int64_t site_bytes = std::int64_t{sizeof(T)} * stride_for(staged_values) * slots_for(radius);
-    return {to_shape(grid.largest), radius, staging.most_lanes,
+    return {to_shape(grid.largest), radius + lead, staging.most_lanes,
             smaller<std::int64_t>(staging.most_lanes * staging.sites_per_lane, team_scratch_limit() / site_bytes)};
   }
 
@@ -73,12 +85,13 @@ class StagedSweep {
     constexpr Staging staging = Kernel::staging;
     const RimmedTile tile(grid, box,
                           tuning.request_tile(rimmed_tiles(problem(grid, kernel.radius(), kernel.staged_values()))),
-                          kernel.radius());
+                          kernel.radius() + lead);
     static const Choices distances = Choices::of_names("prefetch", {"0", "1", "2", "3"});
     const auto prefetch = static_cast<int>(tuning.request(distances));
     if (box.size() == 0) return;
     const int lanes = larger(tile.own_sites(), static_cast<int>(divide_up(tile.sites(), staging.sites_per_lane)));
-    const std::size_t bytes = sizeof(T) * tile.sites() * stride_for(kernel.staged_values()) * slots_for(tile.rim);
+    const std::size_t bytes =
+        sizeof(T) * tile.sites() * stride_for(kernel.staged_values()) * slots_for(kernel.radius());
     launch_scratch_teams<staging.most_lanes, staging.resident_teams>(
         label, {tile.team_count(), lanes, larger(bytes, RunningSums<count>::scratch_bytes(lanes))},
         StagedSweep(kernel, tile, prefetch, sink));
@@ -87,16 +100,16 @@ class StagedSweep {
   KOKKOS_INLINE_FUNCTION void operator()(const ScratchTeam& team) const {
     constexpr Staging staging = Kernel::staging;
     const ExactSink sink = sink_.for_worker(team.position);
-    const int radius = kernel_.radius();
+    const int rim = kernel_.radius() + lead;
     const int stride = stride_for(kernel_.staged_values());
-    const int trail = radius + (staging.stages_early ? 1 : 0);
+    const int trail = rim + (staging.stages_early ? 1 : 0);
     Staged<T> staged{team_scratch<T>(team),
                      0,
                      0,
-                     slots_for(radius),
+                     slots_for(kernel_.radius()),
                      {tile_.sites() * stride, tile_.row_rim == 0 ? 0 : tile_.pitch() * stride, stride}};
     March march{tile_.first_plane(team.position), tile_.end_plane(team.position)};
-    march.plane = march.first - radius;
+    march.plane = march.first - rim;
     march.stored = tile_.grid.wrapped(0, march.plane);
 
     PerLane<Lane> lanes(team);
@@ -104,16 +117,19 @@ class StagedSweep {
       TEMPLAT_UNROLL
       for (int q = 0; q < staging.sites_per_lane; ++q) {
         const RimmedTile::Place& place = lanes[lane].places[q] = tile_.place(team.position, lane + q * team.lanes);
-        if (staging.loads_early && place.outside <= radius)
+        if (staging.loads_early && place.outside <= rim)
           lanes[lane].loaded[q] = kernel_.load(offset_of(march.stored, place), place.outside == 0);
       }
     }
 
     RunningSums<count> sums;
     for (int slot = 0; march.plane < march.end + trail; ++march.plane, march.stored = tile_.next_plane(march.stored)) {
-      if (!staging.stages_early || march.plane < march.end + radius)
-        for (int lane = team.first_lane(); lane < team.end_lane(); ++lane)
+      if (!staging.stages_early || march.plane < march.end + rim)
+        for (int lane = team.first_lane(); lane < team.end_lane(); ++lane) {
           stage(lanes[lane], march, staged.scratch + slot * staged.strides[0], stride);
+          // Of the newest plane it reads only this lane's own sites, so no barrier comes between.
+          if constexpr (Refines<Kernel>) refine(lanes[lane], march, staged, slot);
+        }
       if constexpr (!staging.stages_early) team.team_barrier();
       staged.slot = slot < trail ? slot - trail + staged.slots : slot - trail;
       slot = slot + 1 == staged.slots ? 0 : slot + 1;
@@ -147,7 +163,7 @@ class StagedSweep {
   KOKKOS_FORCEINLINE_FUNCTION static constexpr int stride_for(int values) { return values | 1; }
   KOKKOS_FORCEINLINE_FUNCTION static constexpr int slots_for(int radius) {
     constexpr Staging staging = Kernel::staging;
-    return 2 * radius + (staging.stages_early ? 2 : 1);
+    return 2 * radius + lead + (staging.stages_early ? 2 : 1);
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::int64_t offset_of(int plane, const RimmedTile::Place& place) const {
@@ -159,17 +175,33 @@ class StagedSweep {
     TEMPLAT_UNROLL
     for (int q = 0; q < staging.sites_per_lane; ++q) {
       const RimmedTile::Place& place = lane.places[q];
-      if (place.outside > kernel_.radius()) continue;
+      if (place.outside > kernel_.radius() + lead) continue;
       const std::int64_t offset = offset_of(march.stored, place);
       const bool is_own = q == 0 && place.outside == 0;
       const typename Kernel::Loaded loaded = staging.loads_early ? lane.loaded[q] : kernel_.load(offset, is_own);
       kernel_.stage(loaded, offset, is_own && march.first <= march.plane && march.plane < march.end,
                     plane + place.in_scratch * stride);
-      if (staging.loads_early && march.plane + 1 < march.end + kernel_.radius())
+      if (staging.loads_early && march.plane + 1 < march.end + kernel_.radius() + lead)
         lane.loaded[q] = kernel_.load(offset_of(tile_.next_plane(march.stored), place), is_own);
       // The sites of the rim belong to other teams, which prefetch them.
       const int later = march.plane + prefetch_ + (staging.loads_early ? 1 : 0);
       if (prefetch_ > 0 && is_own && later >= 0 && later < march.end) kernel_.prefetch_loads(offset_of(later, place));
+    }
+  }
+
+  /// The plane before the one that has just been staged in `slot`.
+  KOKKOS_FORCEINLINE_FUNCTION void refine(const Lane& lane, const March& march, Staged<T> staged, int slot) const {
+    constexpr Staging staging = Kernel::staging;
+    const int plane = march.plane - 1;
+    if (plane < march.first - kernel_.radius()) return;
+    staged.slot = (slot == 0 ? staged.slots : slot) - 1;
+    TEMPLAT_UNROLL
+    for (int q = 0; q < staging.sites_per_lane; ++q) {
+      const RimmedTile::Place& place = lane.places[q];
+      if (place.outside > kernel_.radius()) continue;
+      staged.in_plane = place.in_scratch * staged.strides[2];
+      kernel_.refine(offset_of(plane, place), q == 0 && place.outside == 0 && march.first <= plane && plane < march.end,
+                     staged);
     }
   }
 

@@ -5,7 +5,7 @@
 #include "templat/model/fluid_statements.hpp"
 #include "templat/physics/defects/defect_facts.hpp"
 #include "templat/physics/defects/fused_moments.hpp"
-#include "templat/physics/gauge/gauge_kick.hpp"
+#include "templat/physics/gauge/coupled_kick.hpp"
 #include "templat/physics/gauge/gauge_moments.hpp"
 #include "templat/physics/inflation/compiled_inflation.hpp"
 #include "templat/physics/scalars/compiled_site_kernels.hpp"
@@ -59,6 +59,10 @@ class CompiledModel final : public ScalarModel {
   static_assert(content.su2_fields == 0 || content.su2_fields == 1, "a model has at most one SU(2) field");
   static_assert(content.axions == 0 || (content.singlets > 0 && content.u1_fields > 0),
                 "an axion needs a real scalar and a U(1) field");
+  static_assert(content.su2_axions == 0 || (content.singlets > 0 && content.su2_fields > 0),
+                "axion_su2 needs a real scalar and an SU(2) field");
+  static_assert(content.axions + content.su2_axions < 2,
+                "an axion couples to a U(1) field or to SU(2), and not to both");
   static_assert(content.has_metric == 0 || content.only_singlets(), "a model with a metric has only real scalars");
   static_assert(std::is_trivially_copyable_v<Model>,
                 "a model is copied to the device: its members must be plain numbers");
@@ -76,7 +80,6 @@ class CompiledModel final : public ScalarModel {
     if constexpr (HasFluid<Model> && content.only_singlets()) offer_fluid_functions<Model>(compiled->model_, facts);
     if constexpr (!content.only_singlets()) {
       auto& gauge = facts.part<GaugeFacts>();
-      gauge.can_stage = is_worth_staging<Model>;
       gauge.problem = problem_of<Model>({});
       gauge.kick = [compiled](const GaugeFields& fields, const KernelPass& pass) {
         return as_compiled(fields.universe().precision, [&]<typename T>(T /*type*/) {
@@ -89,6 +92,7 @@ class CompiledModel final : public ScalarModel {
         });
       };
     }
+    if constexpr (HasGaugeFields<Model>) offer_couplings(compiled->model_, facts.part<GaugeFacts>());
   }
 
   void set_time([[maybe_unused]] const Instant& now) const override {
@@ -114,8 +118,7 @@ class CompiledModel final : public ScalarModel {
                                 {potential.gradient.begin(), potential.gradient.end()},
                                 {curvatures.begin(), curvatures.end()}};
     if constexpr (content.has_metric > 0)
-      for (int f = 0; f < content.singlets; ++f)
-        result.metric.push_back(MetricAndSlopes<Model, double>{*model_}(values)[f * (content.singlets + 1)]);
+      for (const double entry : MetricEntries<Model, double>{*model_}(values)) result.metric.push_back(entry);
     return result;
   }
 
@@ -145,7 +148,7 @@ class CompiledModel final : public ScalarModel {
   }
   [[nodiscard]] std::vector<double> second_derivatives([[maybe_unused]] const std::vector<double>& phi) const override {
     std::vector<double> matrix;
-    if constexpr (can_sweep) {
+    if constexpr (can_sweep || content.has_full_metric > 0) {
       constexpr int count = content.singlets;
       Array<double, count> values{};
       std::copy_n(phi.begin(), count, values.values);
@@ -160,6 +163,26 @@ class CompiledModel final : public ScalarModel {
   /// With more, friction takes passes of its own, since its kernel would be slow to compile.
   static constexpr int most_damped_fields = 8;
   static constexpr bool can_sweep = content.only_singlets() && content.has_metric == 0;
+
+  static void offer_couplings([[maybe_unused]] const std::shared_ptr<const Model>& model,
+                              [[maybe_unused]] GaugeFacts& gauge) {
+    constexpr int functions = coupling_term_count<false, Model>;
+    constexpr int masses = coupling_term_count<true, Model>;
+    static_assert(functions == 0 || functions == content.u1_fields + content.su2_fields,
+                  "gauge_metric returns one term for each U(1) field, and then one for SU(2)");
+    static_assert(masses <= content.u1_fields,
+                  "gauge_mass_squared returns one term for each of the first U(1) fields. SU(2) cannot have a mass: "
+                  "give it one through a doublet");
+    if constexpr (functions + masses > 0)
+      gauge.homogeneous_couplings = [model](const std::vector<double>& variables) {
+        return homogeneous_couplings(*model, variables);
+      };
+    if constexpr (content.couplings() > 0)
+      gauge.coupling_kernel = [model](const GaugeFields& fields, CouplingPass which, const Drift& drift) {
+        return as_compiled(fields.universe().precision,
+                           [&]<typename T>(T /*type*/) { return coupling_kernel<T>(*model, fields, which, drift); });
+      };
+  }
 
   template <template <typename> typename Kernels, typename Base, typename Argument>
   static std::shared_ptr<const Base> make(Precision precision, const Argument& argument) {

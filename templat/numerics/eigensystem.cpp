@@ -1,5 +1,6 @@
 #include "templat/numerics/eigensystem.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace templat::detail {
@@ -31,6 +32,36 @@ Eigensystem eigensystem_of(std::vector<double> matrix, int side) {
       }
   }
   for (int i = 0; i < side; ++i) found.values.push_back(matrix[i * (side + 1)]);
+  return found;
+}
+
+Eigensystem eigensystem_of(const std::vector<double>& matrix, const std::vector<double>& metric, int side) {
+  // Gram and Schmidt's basis, in which the metric is 1. Its vectors are rows, as those of an Eigensystem are.
+  const auto product = [side](const std::vector<double>& form, const double* u, const double* v) {
+    double sum = 0;
+    for (int at = 0; at < side * side; ++at) sum += u[at / side] * form[at] * v[at % side];
+    return sum;
+  };
+  std::vector<double> basis(matrix.size());
+  const auto vector = [&](int a) { return &basis[static_cast<std::size_t>(a) * side]; };
+  for (int a = 0; a < side; ++a) {
+    vector(a)[a] = 1;
+    for (int b = 0; b < a; ++b) {
+      const double overlap = product(metric, vector(a), vector(b));
+      for (int i = 0; i < side; ++i) vector(a)[i] -= overlap * vector(b)[i];
+    }
+    const double length = std::sqrt(product(metric, vector(a), vector(a)));
+    if (!(length > 0)) return {std::vector<double>(side, NAN), std::vector<double>(matrix.size(), NAN)};
+    for (int i = 0; i < side; ++i) vector(a)[i] /= length;
+  }
+
+  std::vector<double> in_basis(matrix.size());
+  for (int at = 0; at < side * side; ++at)
+    in_basis[at] = product(matrix, vector(std::min(at / side, at % side)), vector(std::max(at / side, at % side)));
+  const Eigensystem plain = eigensystem_of(in_basis, side);
+  Eigensystem found{plain.values, std::vector<double>(matrix.size())};
+  for (int at = 0; at < side * side; ++at)
+    for (int b = 0; b < side; ++b) found.vectors[at] += plain.vectors[at - at % side + b] * vector(b)[at % side];
   return found;
 }
 

@@ -12,8 +12,9 @@ namespace templat {
 ///   a constructor from ModelSetup&, which reads its parameters and sets its units;
 ///   template <typename Real> KOKKOS_INLINE_FUNCTION auto potential(const Array<Real, N>&) const,
 /// which takes the real scalars, then the squared norms of the complex scalars and of the doublets, and returns
-/// terms(...) in program units. It may have `metric`, like `potential` with a term for each real scalar, and
-/// `void at_time(double t, double a)`, or with the Hubble rate as a third argument, which updates its members.
+/// terms(...) in program units. It may have `void at_time(double t, double a)`, or with the Hubble rate as a third
+/// argument, which updates its members. Its `metric`, `gauge_metric` and `gauge_mass_squared` are written like
+/// `potential`: see docs/couplings.md, which also has `static constexpr bool axion_su2`.
 /// With `static constexpr bool fluid = true` it needs no scalars, and may have `radiation(fields)`, `drag(fields, T)`
 /// or `static constexpr bool higgsless = true`: see docs/fluids.md.
 template <typename Model>

@@ -22,6 +22,7 @@ struct Balance {
 /// Moves a' so that the Friedmann equation holds as well as before, and returns the energy density that was added.
 /// Throws an InputError, and changes nothing, if that cannot be done.
 double follow_energy(Evolver& evolver, Matter& matter, const Balance& before, const char* what) {
+  matter.require_positive_functions(evolver.state().a, concat("this ", what, " is not made."));
   const Balance after(matter, evolver.state().a);
   if (!std::isfinite(after.mean.density))
     throw InputError("with this ", what, " the energy is not finite, so it is not made. Check its values.");

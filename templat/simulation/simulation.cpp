@@ -210,8 +210,7 @@ SharedStorage Simulation::begin_edit(const std::string& name) {
     throw InputError(name, " cannot be edited, since it is worked out from the fields. Edit one of those: ",
                      join(state.names_for_users(), ", "), ".");
   const auto [place, factor] = quantity_named(state, name, a());
-  // A field with momenta that does not simply drift, as an SU(2) link does not, is bound to a surface.
-  if (!place.is_momentum() && !place.group->momenta.empty() && !place.group->follows && !state.velocity_of(place, a()))
+  if (place.is_bound)
     throw InputError(name,
                      " cannot be edited by itself, since it is one part of a link, which must keep its norm. Edit the "
                      "momenta of the links.");

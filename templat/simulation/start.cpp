@@ -54,6 +54,7 @@ RunState new_state(Matter& matter, const DiffusionObserver& during_diffusion) {
   double a_dot = rate_for_start(matter);
   const Instant start{universe.t0, a, expansion.hubble(a, a_dot)};
   matter.start(start);
+  matter.require_positive_functions(a, "the start is not valid.");
   if (matter.diffusion) diffuse(*matter.diffusion, matter, during_diffusion, start);
   if (!expansion.is_prescribed()) a_dot = constrained_a_dot(expansion, matter.mean_matter({a, 0}), a);
   return {{{universe.t0, universe.dt, 0}, a, a_dot, 0}};
@@ -87,6 +88,7 @@ RunState loaded_state(Request& request, const RunSettings& settings, Matter& mat
   const Expansion& expansion = settings.universe().expansion;
   matter.engine().set_time({t, evolver.a, expansion.hubble(evolver.a, evolver.a_dot)});
   if (expansion.is_prescribed()) evolver.a = expansion.prescribed_a(t);
+  matter.require_positive_functions(evolver.a, saved.path + " does not fit this model.");
   const Sums sums = matter.engine().sums({evolver.a, -evolver.lag});
   const MeanMatter mean = matter.engine().mean_matter(sums, evolver.a);
   const Character& character = matter.universe.character;

@@ -1,6 +1,7 @@
 // The ways of taking a step with site kernels: a CPU's pipeline, a GPU's staged kernel, and separate passes. A model
 // whose name ends in _marching has the GPU's kernels on any back end.
 
+#include "physics/coupled_words.hpp"
 #include "physics/gauge_matrices.hpp"
 
 namespace templat::test {
@@ -91,6 +92,30 @@ TEST_CASE("fused passes have the bits of separate ones, on any ranks and however
       const Table staged = state_after(model, words, {.model_ending = "_marching", .rank_grid = grid});
       CHECK(worst_difference(staged, separate) <= (on_gpu || model != "three_fields" ? 0 : 1e-13));
     }
+  }
+}
+
+TEST_CASE("with couplings, fused passes have the bits of separate ones, on any ranks and however often measured") {
+  for (const ModelRun& run : std::vector<ModelRun>{{"curved", "evolver=RK3_3;withGWs=true"},
+                                                   {"dilaton", "evolver=VV2;withGWs=true"},
+                                                   {"dilaton", "evolver=PV2;precision=float"},
+                                                   {"dilaton", "evolver=RK3_3;withGWs=true"},
+                                                   {"proca", "evolver=VV4;expansion=false"},
+                                                   {"proca", "evolver=RK2"},
+                                                   {"dressed", "evolver=PV2;withGWs=true"},
+                                                   {"dressed", "evolver=RK2"},
+                                                   {"chromo", "evolver=RK2;withGWs=true"}}) {
+    const std::string& model = run.model;
+    const std::string words = concat(coupled::empty(model), "dt=0.05;", run.words);
+    INFO(model, " ", run.words);
+    const Table native = state_after(model, words, {.on_one_rank = true, .measures = true});
+    for (const Index<3>& grid : rank_grids()) CHECK(state_after(model, words, {.rank_grid = grid}) == native);
+    if (model == "dressed" || model == "chromo") continue;  // A GPU does not stage these.
+    const Table separate =
+        state_after(model, words, {.model_ending = "_marching", .has_copy = false, .on_one_rank = true});
+    CHECK(worst_difference(native, separate) < (contains(words, "float") ? 1e-5 : 1e-13));
+    for (const Index<3>& grid : rank_grids())
+      CHECK(state_after(model, words, {.model_ending = "_marching", .rank_grid = grid}) == separate);
   }
 }
 

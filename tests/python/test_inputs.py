@@ -101,7 +101,7 @@ def test_a_model_may_read_h0_and_have_a_parameter_k(program, results):
 
 
 @pytest.mark.parametrize("lines, reason", [
-    ("real phi chi\nmetric phi chi = 1\npotential = 0", "the metric is diagonal"),
+    ("real phi chi\nmetric phi chi = 1\nmetric chi phi = 1\npotential = 0", "It is symmetric"),
     ("real phi\nparameter dt\nlet b = dt\npotential = b * phi\npotential = dt^2", "dt is taken"),
     ("real phi sin\npotential = sin^2\nmetric sin = 1\nlet b = sin_0", "sin is taken"),
     ("real phi\nalpha = phi\npotential = alpha", "must be constant"),

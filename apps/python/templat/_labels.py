@@ -177,6 +177,8 @@ def energy_label(names: Names, column: str) -> str:
         return f"{'kinetic' if part[1] == 'kin' else 'gradient'}, {field.within()}"
     if part := re.fullmatch(r"E\^(kin|grad)_(U1|SU2)(\d*)", column):
         return f"{'electric' if part[1] == 'kin' else 'magnetic'}, {names.group(part[2], part[3] or 0)}"
+    if part := re.fullmatch(r"E\^(kin|grad)_mass_U1(\d+)", column):
+        return f"{'Stueckelberg kinetic' if part[1] == 'kin' else 'mass'}, {names.group('U1', part[2])}"
     if term := re.fullmatch(r"Vpot_term_(\d+)", column):
         return f"potential, term {term[1]}"
     return _ENERGY_WORDS.get(column) or plain(column, 32)

@@ -64,18 +64,25 @@ KOKKOS_FORCEINLINE_FUNCTION V product_of(const Multiplet<Which, V>& x, const Mul
   return dot(x, y);
 }
 
-/// Adds weight * v_i v_j, without its trace.
+/// Adds weight * u_i v_j, without its trace. All such terms together must be symmetric.
+template <typename V, typename Component>
+KOKKOS_FORCEINLINE_FUNCTION void add_outer_product(Array<V, tensor_parts>& stress, ElementOf<V> weight,
+                                                   const Array<Component, 3>& u, const Array<Component, 3>& v) {
+  const V first = product_of(u[0], v[0]);
+  const V second = product_of(u[1], v[1]);
+  const V third_of_trace = (first + second + product_of(u[2], v[2])) * ElementOf<V>(1.0 / 3);
+  stress[0] = add_scaled(weight, first - third_of_trace, stress[0]);
+  stress[1] = add_scaled(weight, product_of(u[0], v[1]), stress[1]);
+  stress[2] = add_scaled(weight, product_of(u[0], v[2]), stress[2]);
+  stress[3] = add_scaled(weight, second - third_of_trace, stress[3]);
+  stress[4] = add_scaled(weight, product_of(u[1], v[2]), stress[4]);
+}
+
+/// The same for weight * v_i v_j.
 template <typename V, typename Component>
 KOKKOS_FORCEINLINE_FUNCTION void add_outer_product(Array<V, tensor_parts>& stress, ElementOf<V> weight,
                                                    const Array<Component, 3>& v) {
-  const V first = product_of(v[0], v[0]);
-  const V second = product_of(v[1], v[1]);
-  const V third_of_trace = (first + second + product_of(v[2], v[2])) * ElementOf<V>(1.0 / 3);
-  stress[0] = add_scaled(weight, first - third_of_trace, stress[0]);
-  stress[1] = add_scaled(weight, product_of(v[0], v[1]), stress[1]);
-  stress[2] = add_scaled(weight, product_of(v[0], v[2]), stress[2]);
-  stress[3] = add_scaled(weight, second - third_of_trace, stress[3]);
-  stress[4] = add_scaled(weight, product_of(v[1], v[2]), stress[4]);
+  add_outer_product(stress, weight, v, v);
 }
 
 /// The name that tuningPin knows.

@@ -104,8 +104,14 @@ void drift_arrays(const State& state, const ArrayGroup& group, int begin, int en
 
 }  // namespace
 
+std::vector<ArrayGroup::Drifting> whole_drifts_of(const ArrayGroup& group) {
+  std::vector<ArrayGroup::Drifting> parts = group.drifting;
+  std::erase_if(parts, std::mem_fn(&ArrayGroup::Drifting::is_split));
+  return parts;
+}
+
 void drift_group(const State& state, const ArrayGroup& group, const Drifts& drifts) {
-  for (const ArrayGroup::Drifting& part : group.drifting)
+  for (const ArrayGroup::Drifting& part : whole_drifts_of(group))
     in_precision(state.universe().precision, [&]<typename T>(T /*type*/) {
       drift_arrays(state, group, part.begin, part.end, SiteDrift<T>(drift_weights(drifts, part.velocity)));
     });
@@ -115,8 +121,8 @@ RowStage drift_stage(const State& state, const ArrayGroup& group, const Drifts& 
   RowStage stage;
   in_precision(state.universe().precision, [&]<typename T>(T /*type*/) {
     std::vector<DriftRow<T>> parts;
-    for (const auto& [begin, end, velocity] : group.drifting)
-      parts.emplace_back(state, group, begin, end, SiteDrift<T>(drift_weights(drifts, velocity)));
+    for (const ArrayGroup::Drifting& part : whole_drifts_of(group))
+      parts.emplace_back(state, group, part.begin, part.end, SiteDrift<T>(drift_weights(drifts, part.velocity)));
     stage.work = [parts](const SweptRow& row, double* /*sums*/) {
       for (const DriftRow<T>& part : parts) part(row);
     };
@@ -125,7 +131,7 @@ RowStage drift_stage(const State& state, const ArrayGroup& group, const Drifts& 
 }
 
 void drift_into_copy(const State& state, const ArrayGroup& group, const Drifts& drifts, const Box<3>& sites) {
-  for (const ArrayGroup::Drifting& part : group.drifting)
+  for (const ArrayGroup::Drifting& part : whole_drifts_of(group))
     in_precision(state.universe().precision, [&]<typename T>(T /*type*/) {
       for_each_index(
           "general.drift",

@@ -32,7 +32,10 @@ std::array<double, 2> drift_weights(const Drifts& drifts, const Velocity& veloci
   return {drifts[0].duration * velocity(drifts[0].a), drifts[1].duration * velocity(drifts[1].a)};
 }
 
-/// Moves the fields of the group that have a velocity, and fills the ends of their rows.
+/// The fields of the group that have a velocity, and whose drift is not split.
+std::vector<ArrayGroup::Drifting> whole_drifts_of(const ArrayGroup& group);
+
+/// Moves those fields, and fills the ends of their rows.
 void drift_group(const State& state, const ArrayGroup& group, const Drifts& drifts);
 /// The same as a stage of a CPU's pipeline.
 RowStage drift_stage(const State& state, const ArrayGroup& group, const Drifts& drifts);

@@ -136,6 +136,8 @@ class Dynamics {
   virtual Sums sums(const Moment& moment) = 0;
   [[nodiscard]] virtual MeanMatter mean_matter(const Sums& sums, double a) const = 0;
 
+  /// Whether a drift changes the sums of the momenta too.
+  [[nodiscard]] virtual bool drift_changes_sums() const { return false; }
   /// Null unless the expansion is solved first.
   virtual SummedFirst* summed_first() { return nullptr; }
   /// Whether a kick or a stage can leave the stress from its own loads, if asked to.

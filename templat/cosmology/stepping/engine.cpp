@@ -214,9 +214,10 @@ Sums Engine::stage(const Stage& stage) {
   add_energies(sums, pushed_.empty() ? GivenMeans() : find_rates(stage.a, &stage));
 
   for (const ArrayGroup* group : moved_) {
-    for (const auto& [begin, end, velocity] : group->drifting) {
-      TuningContext tuning = state_.begin_tuning("stage.update", concat(" ", end - begin, " arrays", stage.kind()));
-      update_arrays(tuning, *group, begin, end, stage, velocity(stage.a));
+    for (const ArrayGroup::Drifting& part : group->drifting) {
+      TuningContext tuning =
+          state_.begin_tuning("stage.update", concat(" ", part.end - part.begin, " arrays", stage.kind()));
+      update_arrays(tuning, *group, part.begin, part.end, stage, part.velocity(stage.a));
     }
     mark_changed(group->fields, Ghosts::row_ends);
     mark_changed(group->momenta, Ghosts::row_ends);
@@ -248,6 +249,10 @@ MeanMatter Engine::mean_matter(const Sums& sums, double a) const {
   return matter;
 }
 
+bool Engine::drift_changes_sums() const {
+  return std::any_of(moved_.begin(), moved_.end(), std::mem_fn(&ArrayGroup::has_split_drift));
+}
+
 SummedFirst* Engine::summed_first() {
   for (const auto& sector : sectors_)
     if (SummedFirst* const found = sector->summed_first()) return found;
@@ -263,6 +268,7 @@ void Engine::set_time(const Instant& now) {
   const bool depends_on_time = state_.universe().character.depends_on_time;
   if (depends_on_time || !pushed_.empty()) move({});  // Likewise.
   now_ = now;
+  state_.positivity.set_time(now.t);
   if (!depends_on_time) return;
   for (const auto& sector : sectors_) sector->set_time(now);
 }

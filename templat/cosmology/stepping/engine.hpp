@@ -24,6 +24,7 @@ class Engine final : public Dynamics {
   Sums stage(const Stage& stage) override;
   Sums sums(const Moment& moment) override;
   [[nodiscard]] MeanMatter mean_matter(const Sums& sums, double a) const override;
+  [[nodiscard]] bool drift_changes_sums() const override;
   SummedFirst* summed_first() override;
   [[nodiscard]] bool leaves_stress() const override { return leaves_stress_; }
   [[nodiscard]] bool needs_observing_for_stress() const override { return !has_only_kernels_; }

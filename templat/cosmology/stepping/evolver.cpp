@@ -388,8 +388,13 @@ void Evolver::position_verlet_step(Then then) {
     const double h = weights_[stage] * clock().dt;
     const Drift opening{h / 2, state_.a};
     advance_a(h / 2, stage_end(stage) - h / 2);
-    sweep({pending_, opening}, {.first = h, .past_level = h / 2, .observed = false},
-          [this, h](const Sums& sums) { state_.a_dot += h * acceleration(sums); });
+    // The mean of the sums before and after the kick needs those of the kick before. Otherwise they are taken halfway.
+    if (matter_.drift_changes_sums())
+      sweep({pending_, opening}, {.first = h / 2, .second = h / 2, .observed = false},
+            [this, h](const Sums& /*midway*/) { state_.a_dot += h * acceleration(sums_); });
+    else
+      sweep({pending_, opening}, {.first = h, .past_level = h / 2, .observed = false},
+            [this, h](const Sums& sums) { state_.a_dot += h * acceleration(sums); });
     advance_a(h / 2, stage_end(stage));
     pending_ = {h / 2, state_.a};
   }

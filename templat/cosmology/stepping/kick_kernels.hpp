@@ -10,13 +10,15 @@ namespace templat::detail {
 
 /// From a kernel of site_sweep.hpp.
 template <typename T, typename Kernel>
-KickKernel at_sites(const char* label, const KernelPass& pass, const Kernel& kernel) {
+KickKernel at_sites(const char* label, const SweepGrid& grid, const Kernel& kernel, const ExactSink& sink = {}) {
   if constexpr (on_gpu)
-    return [label, grid = pass.state.grid(), sink = pass.sink, kernel](TuningContext& tuning, const Box<3>& box) {
-      sweep_sites<T>(tuning, label, grid, box, kernel, sink);
-    };
+    return [=](TuningContext& tuning, const Box<3>& box) { sweep_sites<T>(tuning, label, grid, box, kernel, sink); };
   else
-    return row_stage<T>(pass.state.grid(), kernel, pass.sink);
+    return row_stage<T>(grid, kernel, sink);
+}
+template <typename T, typename Kernel>
+KickKernel at_sites(const char* label, const KernelPass& pass, const Kernel& kernel) {
+  return at_sites<T>(label, pass.state.grid(), kernel, pass.sink);
 }
 
 /// From a kernel of staged_sweep.hpp.

@@ -93,13 +93,14 @@ class MomentumStep {
     return kicked;
   }
 
-  /// The same, or in a stage its update, where the fields' registers gain `weights` times the momenta. Everything is
-  /// loaded before anything is stored, so that a GPU waits only once.
+  /// The same, or in a stage its update, where the fields' registers gain `weights` times the momenta, or times
+  /// any `velocities`. Everything is loaded before anything is stored, so that a GPU waits only once.
   template <int Count>
   KOKKOS_FORCEINLINE_FUNCTION Kicked<Count> operator()(int first, const Site& site, const Array<V, Count>& before,
                                                        const Array<V, Count>& forces,
                                                        const Array<T, Count>& weights = {},
-                                                       const Registers<Count>* loaded = nullptr) const {
+                                                       const Registers<Count>* loaded = nullptr,
+                                                       const Array<V, Count>* velocities = nullptr) const {
     if (!in_stage_) return kick(first, site, before, forces);
     Kicked<Count> kicked{before, before};
     Array<V, Count> stored;
@@ -109,7 +110,8 @@ class MomentumStep {
     TEMPLAT_UNROLL
     for (int c = 0; c < Count; ++c) {
       changes[c] = add_scaled(dt_, forces[c], keep_ * registers.of_momenta[c]);
-      kicked.field_changes[c] = add_scaled(weights[c], before[c], keep_ * registers.of_fields[c]);
+      kicked.field_changes[c] =
+          add_scaled(weights[c], (velocities != nullptr ? *velocities : before)[c], keep_ * registers.of_fields[c]);
       stored[c] = add_scaled(advance, changes[c], before[c]);
     }
     if (!is_whole || !is_last_) changes_.store(first, site, changes);

@@ -15,26 +15,14 @@ struct UpdateArrays {
   int end;
 
   KOKKOS_FORCEINLINE_FUNCTION Array<V, 0> operator()(const Site& site) const {
-    for (int array = begin; array < end; ++array) {
-      const V field = update.fields(array, site.offset);
-      const V momentum = update.momenta(array, site.offset);
-      const V of_momentum = update.momentum_changes(array, site.offset);
-      const V of_field = update.field_change(array, site, momentum);
-      update.store(array, site, momentum, of_field, of_momentum);
-      update.fields.store(array, site, add_scaled(update.advance, of_field, field));
-    }
+    for (int array = begin; array < end; ++array) update.take(array, site, update.momenta(array, site.offset));
     return {};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t /*plane*/) const {
-    update.prefetch(begin, end, offset);
-    update.fields.prefetch(begin, end, offset);
-    update.momentum_changes.prefetch(begin, end, offset);
+    update.prefetch_all(begin, end, offset);
   }
-  void after_row(std::int64_t offset, std::int64_t length) const {
-    update.fields.wrap_row(begin, end, offset, length);
-    update.momenta.wrap_row(begin, end, offset, length);
-  }
+  void after_row(std::int64_t offset, std::int64_t length) const { update.wrap_rows(begin, end, offset, length); }
 };
 
 }  // namespace

@@ -44,9 +44,27 @@ struct StageUpdate {
     momenta.store(array, site, add_scaled(advance, of_momentum, momentum));
   }
 
+  /// The whole update of a field that changes at its rate times `velocity`.
+  KOKKOS_FORCEINLINE_FUNCTION void take(int array, const Site& site, V velocity) const {
+    const V field = fields(array, site.offset);
+    const V of_field = field_change(array, site, velocity);
+    store(array, site, momenta(array, site.offset), of_field, momentum_changes(array, site.offset));
+    fields.store(array, site, add_scaled(advance, of_field, field));
+  }
+
+  /// All but the fields.
   KOKKOS_FORCEINLINE_FUNCTION void prefetch(int begin, int end, std::int64_t offset) const {
     momenta.prefetch(begin, end, offset);
     if (keep != 0) field_changes.prefetch(begin, end, offset);
+    momentum_changes.prefetch(begin, end, offset);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_all(int begin, int end, std::int64_t offset) const {
+    prefetch(begin, end, offset);
+    fields.prefetch(begin, end, offset);
+  }
+  void wrap_rows(int begin, int end, std::int64_t offset, std::int64_t length) const {
+    fields.wrap_row(begin, end, offset, length);
+    momenta.wrap_row(begin, end, offset, length);
   }
 };
 

@@ -54,6 +54,7 @@ class Reader {
     offer_newer_names(lines);
     each(lines, [&](const Line& line) {
       if (line.keyword == "fluid") declare_fluid(line, lines);
+      if (line.keyword == "gauge") declare_gauge_fields(line);
     });
     each(lines, [&](const Line& line) { read_statement(line); });
     if (model_.fields.empty() && !model_.has_fluid && problems_.empty())
@@ -180,6 +181,97 @@ class Reader {
     varying_.emplace_back(TextModel::temperature);
   }
 
+  void declare_gauge_fields(const Line& line) {
+    require_no_value(line);
+    GaugeContent& content = model_.content;
+    for (const std::string& group : line.words)
+      if ((group != "U1" && group != "SU2") ||
+          ++(group == "U1" ? content.u1_fields : content.su2_fields) > (group == "U1" ? 4 : 1))
+        fail(line, group, "the gauge fields are up to four U1 and one SU2");
+  }
+
+  /// Whether a word has the form of a gauge field's name, and is none of the model's fields.
+  [[nodiscard]] bool names_gauge_field(const std::string& word) const {
+    return !is_among(model_.fields, word) && (word.starts_with("U1") || word.starts_with("SU2"));
+  }
+
+  /// Its number among the gauge fields. U1 stands for U1_0.
+  [[nodiscard]] int gauge_field(const Line& line, const std::string& name) const {
+    Names names;
+    for (int g = 0; g < model_.content.u1_fields; ++g) names.push_back(concat("U1_", g));
+    if (model_.content.su2_fields > 0) names.emplace_back("SU2");
+    const auto found = std::find(names.begin(), names.end(), name == "U1" ? "U1_0" : name);
+    if (found == names.end())
+      fail(line, name,
+           concat("the model has no gauge field ", quote(name), ". ",
+                  names.empty() ? "" : concat("It has ", join(names, ", "), ". "),
+                  "Declare one with `gauge U1` or `gauge SU2`"));
+    return static_cast<int>(found - names.begin());
+  }
+
+  void declare_axion(const Line& line) {
+    GaugeContent& content = model_.content;
+    if (line.words.empty() || line.words.size() > 2 || line.value != std::string::npos)
+      fail(line, line.keyword, "write `axion FIELD` for the first U(1) field, or `axion FIELD SU2`");
+    const std::string group = line.words.size() == 2 ? line.words[1] : "U1";
+    if (!names_gauge_field(group) && line.words.size() == 2)
+      fail(line, group, "a model has one axion. Name only the first real field, and then perhaps SU2");
+    const bool is_su2 = group == "SU2";
+    if (real_field(line, line.words[0]) != 0 || (is_su2 ? content.su2_fields : content.u1_fields) == 0)
+      fail(line, line.keyword,
+           concat("the axion is the first real field, and needs `gauge ", is_su2 ? "SU2" : "U1", "`"));
+    if (!is_su2 && gauge_field(line, group) != 0)
+      fail(line, group, "an axion couples to the first U(1) field. Write U1_0, or no gauge field");
+    (is_su2 ? content.su2_axions : content.axions) = 1;
+    if (content.axions + content.su2_axions > 1)
+      fail(line, line.keyword,
+           "an axion couples to a U(1) field or to SU(2), and not to both. Remove one of the two lines");
+    require_no_function_on_axion(line);
+  }
+
+  void require_no_function_on_axion(const Line& line) const {
+    const GaugeContent& content = model_.content;
+    if ((content.axions > 0 && content.with_function.has(0)) ||
+        (content.su2_axions > 0 && content.with_function.has(content.su2())))
+      fail(line, line.keyword,
+           "the gauge field of an axion cannot have a kinetic function, which its equations lack. Remove `axion` or "
+           "`metric`");
+  }
+
+  void read_metric(const Line& line) {
+    if (line.words.empty() || line.words.size() > 2)
+      fail(line, line.keyword, "write `metric FIELD = FORMULA`, or two real fields for the entry between them");
+    GaugeContent& content = model_.content;
+    if (line.words.size() == 1 && names_gauge_field(line.words[0])) {
+      const int field = gauge_field(line, line.words[0]);
+      if (!model_.kinetic_functions.emplace(field, statement(line, "a kinetic function", false)).second)
+        fail(line, line.keyword, "this gauge field has a kinetic function already");
+      content.with_function.add(field);
+      return require_no_function_on_axion(line);
+    }
+    const int first = real_field(line, line.words.front());
+    const int second = real_field(line, line.words.back());
+    if (!model_.metric.emplace(std::minmax(first, second), statement(line, "a metric", false)).second)
+      fail(line, line.keyword,
+           first == second ? "this field has a metric already"
+                           : "the metric has this entry already. It is symmetric, so give it once");
+    content.has_metric = 1;
+    if (first != second) content.has_full_metric = 1;
+  }
+
+  void read_mass(const Line& line) {
+    const std::string& name = only_word(line);
+    if (is_among(model_.fields, name) && !name.starts_with("U1"))
+      fail(line, name, "mass_squared is for a U(1) field. Put the mass of a scalar into the potential");
+    const int field = gauge_field(line, name);
+    if (field == model_.content.su2())
+      fail(line, name,
+           "a mass would break the gauge symmetry of SU(2). Give it one through a doublet with a vacuum value");
+    if (!model_.masses.emplace(field, statement(line, "a mass", false)).second)
+      fail(line, line.keyword, "this gauge field has a mass already");
+    model_.content.with_mass.add(field);
+  }
+
   void couple_to_fluid(const Line& line) {
     if (!model_.has_fluid || model_.fields.empty())
       fail(line, line.keyword,
@@ -272,26 +364,16 @@ class Reader {
 
   void read_statement(const Line& line) {
     static const Names keywords{
-        "real",   "complex", "doublet", "gauge",     "axion",      "nonminimal", "parameter",
-        "table",  "let",     "alpha",   "f_star",    "omega_star", "potential",  "physical_potential",
-        "metric", "set",     "fluid",   "radiation", "drag"};
+        "real",   "complex", "doublet", "gauge",     "axion",      "nonminimal",  "parameter",
+        "table",  "let",     "alpha",   "f_star",    "omega_star", "potential",   "physical_potential",
+        "metric", "set",     "fluid",   "radiation", "drag",       "mass_squared"};
     const std::string& keyword = line.keyword;
-    GaugeContent& content = model_.content;
     if (!is_among(keywords, keyword))
       fail(line, keyword,
            concat("a line cannot start with ", quote(keyword), ". The nearest is ", nearest_word(keyword, keywords),
                   "; a run's key needs `set`"));
-    if (keyword == "gauge") {
-      require_no_value(line);
-      for (const std::string& group : line.words)
-        if ((group != "U1" && group != "SU2") ||
-            ++(group == "U1" ? content.u1_fields : content.su2_fields) > (group == "U1" ? 4 : 1))
-          fail(line, group, "the gauge fields are up to four U1 and one SU2");
-    } else if (keyword == "axion") {
-      if (line.words.size() > 1) fail(line, line.words[1], "a model has one axion. Name only the first real field");
-      if (real_field(line, only_word(line)) != 0 || content.u1_fields == 0)
-        fail(line, keyword, "the axion is the first real field, and needs `gauge U1` above it");
-      content.axions = 1;
+    if (keyword == "axion") {
+      declare_axion(line);
     } else if (keyword == "nonminimal") {
       require_no_value(line);
       for (const std::string& name : line.words) model_.coupled_to_curvature.push_back(real_field(line, name));
@@ -314,14 +396,9 @@ class Reader {
       if (line.value == std::string::npos) fail(line, keyword, "write: set KEY = VALUE");
       model_.settings.push_back({only_word(line), line.typed_value, line.number});
     } else if (keyword == "metric") {
-      if (line.words.size() > 1)
-        fail(line, line.words[1],
-             "the metric is diagonal, so it has no term between two fields. Name one field, or redefine the fields so "
-             "that their kinetic terms do not mix");
-      real_field(line, only_word(line));
-      if (!model_.metric.emplace(line.words[0], statement(line, line.words[0], false)).second)
-        fail(line, keyword, "this field has a metric already");
-      content.has_metric = 1;
+      read_metric(line);
+    } else if (keyword == "mass_squared") {
+      read_mass(line);
     } else if (keyword == "radiation" || keyword == "drag") {
       couple_to_fluid(line);
     } else if (keyword.find("potential") != std::string::npos) {
@@ -329,7 +406,7 @@ class Reader {
         fail(line, keyword, "a potential needs a field. Add a line like `real phi`, or remove this one");
       if (!line.words.empty()) fail(line, line.words[0], concat("write: ", keyword, " = FORMULA"));
       model_.terms.push_back(statement(line, keyword, false));
-    } else if (keyword != "real" && keyword != "complex" && keyword != "doublet" && keyword != "fluid") {
+    } else if (!is_among({"real", "complex", "doublet", "fluid", "gauge"}, keyword)) {
       if (!line.words.empty() || model_.units.contains(keyword))
         fail(line, keyword, concat("write, once: ", keyword, " = FORMULA"));
       model_.units[keyword] = statement(line, keyword, true);
@@ -366,9 +443,10 @@ std::set<std::string> TextModel::names_in_terms(bool physical) const {
   };
   for (const Statement& term : terms)
     if (term.physical == physical) add_names(term);
-  for (const auto* by_field : {&metric, &drags})
-    for (const auto& [field, factor] : *by_field)
-      if (!physical) add_names(factor);
+  const auto add_all = [&](const auto&... lists) {
+    (std::for_each(lists.begin(), lists.end(), [&](const auto& entry) { add_names(entry.second); }), ...);
+  };
+  if (!physical) add_all(metric, kinetic_functions, masses, drags);
   if (radiation && !physical) add_names(*radiation);
   for (auto definition = definitions.rbegin(); definition != definitions.rend(); ++definition)
     if (used.contains(definition->name)) add_names(*definition);
@@ -400,7 +478,8 @@ TextModel::TextModel(const std::string& text, std::string its_path, const Keys& 
   }
   Reader(*this, keys_of_runs).read(lines);
   if (content.has_metric > 0 && !content.only_singlets())
-    throw InputError(path, ": a metric needs a model of real fields only. Remove it, or the others.");
+    throw InputError(path, ":", metric.begin()->second.line,
+                     ": a metric of the scalars needs a model of real fields only. Remove it, or the others.");
   std::set<int> with_own_parts;
   for (const bool physical : {false, true})
     for (const std::string& name : names_in_terms(physical))

@@ -52,7 +52,8 @@ struct TextModel {
   TextModel(const std::string& text, std::string its_path, const Keys& keys_of_runs = {},
             bool run_declares_defects = false);
 
-  /// The names that the terms of one kind hold, directly or through definitions. The metric is in program units.
+  /// The names that the terms of one kind hold, directly or through definitions. All other formulas count as terms in
+  /// program units.
   [[nodiscard]] std::set<std::string> names_in_terms(bool physical) const;
 
   /// The file without its comments and blank lines.
@@ -67,7 +68,10 @@ struct TextModel {
   std::vector<Statement> definitions;  ///< By `let`.
   std::map<std::string, Statement> units;
   std::vector<Statement> terms;
-  std::map<std::string, Statement> metric;
+  std::map<std::pair<int, int>, Statement> metric;  ///< By its row and column, of which the row is not the later.
+  /// By the numbers of their gauge fields.
+  std::map<int, Statement> kinetic_functions;
+  std::map<int, Statement> masses;
   bool has_fluid = false;
   bool is_higgsless = false;
   std::optional<Statement> radiation;

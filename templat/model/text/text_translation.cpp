@@ -44,6 +44,16 @@ class Translator {
     return concat("Real(", whole(part), ")");
   }
 
+  /// The same for a statement that can hold only real scalars and constants. These come before all others.
+  std::string code_of_real_fields(const TextModel::Statement& statement) {
+    std::string code = code_of(statement);
+    if (result.uses_time || result.uses_core_factor)
+      fail(concat(statement.name, " cannot depend on t, a or H, or on fat. Make it a function of the real fields"));
+    if (uses_charged_field_)
+      fail(concat(statement.name, " cannot hold a complex scalar or a doublet. Make it a function of the real fields"));
+    return code;
+  }
+
   Part part_of(const Formula& formula) {
     if (++nodes_ > TextModel::most_nodes || ++depth_ > deepest_definition)
       fail("with its definitions written out, the model is past the limit of its size. Simplify it");
@@ -93,8 +103,10 @@ class Translator {
 
   Part named(const std::string& name) {
     const GaugeContent& content = model_.content;
-    if (const auto f = static_cast<int>(position_in(model_.fields, name)); f < std::ssize(model_.fields))
-      return f < content.singlets ? argument(f) : norm_of(f - content.singlets);
+    const auto f = static_cast<int>(position_in(model_.fields, name));
+    if (f < content.singlets) return argument(f);
+    uses_charged_field_ = uses_charged_field_ || f < std::ssize(model_.fields) || model_.parts.contains(name);
+    if (f < std::ssize(model_.fields)) return norm_of(f - content.singlets);
     if (const auto found = model_.parts.find(name); found != model_.parts.end()) {
       using Which = TextModel::Part::Which;
       const int real = content.argument_of(found->second.field);
@@ -251,6 +263,7 @@ class Translator {
   const TextModel& model_;
   const std::map<std::string, double>& values_;
   double field_unit_ = 1;
+  bool uses_charged_field_ = false;
   int line_ = 0;
   std::size_t nodes_ = 0;
   int depth_ = 0;
@@ -270,13 +283,16 @@ std::string function_returning(const char* name, const std::vector<std::string>&
 Translation translate(const TextModel& model, const std::map<std::string, double>& values) {
   Translator translator(model, values);
   const GaugeContent& content = model.content;
-  std::vector<std::string> metric;
-  metric.reserve(content.singlets);
-  for (int f = 0; f < content.singlets * content.has_metric; ++f)
-    metric.push_back(model.metric.contains(model.fields[f]) ? translator.code_of(model.metric.at(model.fields[f]))
-                                                            : "Real(1)");
-  if (translator.result.uses_time || translator.result.uses_core_factor)
-    throw InputError(model.path, ": a metric cannot depend on t, a or H, or on fat. Make it a function of the fields.");
+  std::vector<std::string> metric(content.metric_entries(), "Real(0)");
+  for (int f = 0; f < content.singlets * content.has_metric; ++f) metric[content.metric_entry(f, f)] = "Real(1)";
+  for (const auto& [place, entry] : model.metric)
+    metric[content.metric_entry(place.first, place.second)] = translator.code_of_real_fields(entry);
+  std::vector<std::string> functions(model.kinetic_functions.empty() ? 0 : content.u1_fields + content.su2_fields,
+                                     "Real(1)");
+  for (const auto& [field, function] : model.kinetic_functions)
+    functions[field] = translator.code_of_real_fields(function);
+  std::vector<std::string> masses(model.masses.empty() ? 0 : content.u1_fields, "Real(0)");
+  for (const auto& [field, mass] : model.masses) masses[field] = translator.code_of_real_fields(mass);
   std::vector<std::string> terms;
   terms.reserve(model.terms.size());
   for (const TextModel::Statement& term : model.terms) terms.push_back(translator.code_of(term));
@@ -295,8 +311,11 @@ Translation translate(const TextModel& model, const std::map<std::string, double
       "  using GeneratedModel::GeneratedModel;\n  static constexpr int scalars = ", content.singlets,
       ", complex_scalars = ", content.complex_scalars, ", su2_doublets = ", content.doublets,
       ", u1_fields = ", content.u1_fields, ", su2_fields = ", content.su2_fields,
-      ";\n  static constexpr bool axion = ", content.axions, ", complex_parts = ", content.has_parts,
-      ", fluid = ", model.has_fluid, ", higgsless = ", model.is_higgsless, ";\n",
+      ";\n  static constexpr bool axion = ", content.axions, ", axion_su2 = ", content.su2_axions,
+      ", complex_parts = ", content.has_parts, ", fluid = ", model.has_fluid, ", higgsless = ", model.is_higgsless,
+      ";\n", "  static constexpr detail::GivenCouplings given_couplings{", content.with_function.bits, ", ",
+      content.with_mass.bits, "};\n", function_returning("gauge_metric", functions, content.arguments()),
+      function_returning("gauge_mass_squared", masses, content.arguments()),
       function_returning("potential", terms, content.arguments()),
       function_returning("metric", metric, content.variables()),
       function_returning("radiation", radiation, content.variables()),

@@ -4,6 +4,7 @@
 #include "templat/io/text.hpp"
 #include "templat/physics/defects/core_quantities.hpp"
 #include "templat/physics/defects/structure.hpp"
+#include "templat/physics/gauge/coupling_passes.hpp"
 #include "templat/physics/gauge/gauge_sector.hpp"
 #include "templat/physics/scalars/scalar_sector.hpp"
 
@@ -150,8 +151,10 @@ void add_masked_spectra(Workbench& bench, const GaugeFields& fields, const std::
                                        named(of_scalars(true, std::pow(a, alpha - 3)), "pi", energy_unit)}));
   if (!with_u1) return;
   const GaugeContent& content = fields.content;
-  const Spectrum electric = bench.summed_spectra_of(
-      3 * content.u1_fields, [&](int i) { write(true, content.u1_array(0) + i, -1, std::pow(a, alpha - 1)); });
+  const Spectrum electric = bench.summed_spectra_of(3 * content.u1_fields, [&](int i) {
+    write(true, content.u1_array(0) + i, -1, std::pow(a, alpha - 1));
+    divide_by_function(fields, content.u1_array(0) + i, bench.transform.sites());
+  });
   const Spectrum magnetic = bench.summed_spectra_of(3 * content.u1_fields, [&](int i) {
     write(false, content.u1_array(i / 3), i % 3, 1 / bench.universe.geometry.dx);
   });

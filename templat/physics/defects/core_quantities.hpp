@@ -31,7 +31,8 @@ struct CoreQuantities {
   static CoreQuantities of(const Core& core, const GaugeFields& fields, double a) {
     const Geometry& geometry = fields.universe().geometry;
     CoreQuantities quantities{core, GaugeState<T>(fields), fields.content,
-                              Stencil<T>(fields.state.grid(), geometry.radius), ArraySet<T>::of(fields.group.scratch)};
+                              Stencil<T>(fields.state.grid(), geometry.radius),
+                              fields.content.has_metric > 0 ? ArraySet<T>::of(fields.group.scratch) : ArraySet<T>()};
     if (fields.content.su2_fields == 0) return quantities;
     quantities.su2_electric = static_cast<T>(4 / fields.scalars.stretch(a));
     quantities.su2_magnetic =
@@ -44,10 +45,13 @@ struct CoreQuantities {
     for (int f = 0; f < content.singlets; ++f) add_singlet(f, site, values);
     for (int k = 0; k < content.complex_scalars; ++k) add_charged<Algebra::complex>(k, site, values);
     for (int k = content.complex_scalars; k < content.charged(); ++k) add_charged<Algebra::doublet>(k, site, values);
-    for (int g = 0; g < content.u1_fields; ++g) add_u1(content.u1_array(g), site, values);
+    for (int g = 0; g < content.u1_fields; ++g) add_u1(g, site, values);
     for (int i = 0; i < 3 * content.su2_fields; ++i) {
-      values[core_electric] += su2_electric * norm_squared(state.link_momentum(content, i, site.offset));
-      values[core_magnetic] += su2_magnetic * trace_deficit(state.plaquette(content, i, site));
+      values[core_electric] +=
+          su2_electric * dot(state.kinetic_momentum(content, i, site.offset), state.link_velocity(content, i, site));
+      values[core_magnetic] +=
+          su2_magnetic *
+          state.times_function(content, content.su2(), trace_deficit(state.plaquette(content, i, site)), i, site);
     }
     const Array<V, 2> weight_and_potential = core(state.fields, content, site);
     values[core_potential] = weight_and_potential[1];
@@ -59,9 +63,20 @@ struct CoreQuantities {
  private:
   KOKKOS_FORCEINLINE_FUNCTION void add_singlet(int f, const Site& site, Array<V, count>& values) const {
     if (is_counted != nullptr && is_counted[f] == 0) return;
-    const V half = metric.first == nullptr ? in_all_lanes<V>(0.5) : T(0.5) * metric(f, site.offset);
+    const V half =
+        metric.first == nullptr ? in_all_lanes<V>(0.5) : T(0.5) * metric(content.metric_entry(f, f), site.offset);
     values[core_kinetic] += half * state.momenta(f, site.offset) * state.momenta(f, site.offset);
     values[core_gradient] += half * stencil.template gradients_squared<1>(site, state.fields, f)[0];
+    // The rest of its row of a full metric.
+    for (int other = content.begin_of_metric_row(f); other < content.end_of_metric_row(f); ++other) {
+      if (other == f) continue;
+      const V entry = T(0.5) * metric(content.metric_entry(f, other), site.offset);
+      values[core_kinetic] += entry * state.momenta(f, site.offset) * state.momenta(other, site.offset);
+      TEMPLAT_UNROLL
+      for (int axis = 0; axis < 3; ++axis)
+        values[core_gradient] += entry * (state.fields(f, stencil.next(site, axis)) - state.fields(f, site.offset)) *
+                                 (state.fields(other, stencil.next(site, axis)) - state.fields(other, site.offset));
+    }
   }
 
   template <Algebra Which>
@@ -74,12 +89,13 @@ struct CoreQuantities {
     for (int i = 0; i < 3; ++i) values[core_gradient] += norm_squared(ahead[i]);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void add_u1(int first, const Site& site, Array<V, count>& values) const {
+  KOKKOS_FORCEINLINE_FUNCTION void add_u1(int g, const Site& site, Array<V, count>& values) const {
     TEMPLAT_UNROLL
     for (int i = 0; i < 3; ++i) {
-      const V magnetic = state.magnetic(first, i, site);
-      values[core_electric] += state.momenta(first + i, site.offset) * state.momenta(first + i, site.offset);
-      values[core_magnetic] += magnetic * magnetic;
+      const V magnetic = state.magnetic(content.u1_array(g), i, site);
+      values[core_electric] +=
+          state.momenta(content.u1_array(g, i), site.offset) * state.u1_velocity(content, g, i, site);
+      values[core_magnetic] += state.times_function(content, g, magnetic * magnetic, i, site);
     }
   }
 };

@@ -70,10 +70,16 @@ void DeclaredDefects::read_dynamics(SectorSetup& setup) {
                                        : content.axions > 0   ? "an axion"
                                                               : "an SU(2) field",
                                        ", whose forces are no plain gradient of its energy. Set it to false."));
+  if (diffuses && content.couplings() > 0)
+    input.reject("doDiffusion", "cannot move a gauge field with a kinetic function or a mass. Set it to false.");
   if (diffuses || !physics.network_parts.empty()) character.is_predictable = false;
 
   stretch_.stretch = read_stretch(input, setup.universe);
   if (stretch_.stretch.exponent == 0) return;
+  if (content.couplings() > 0)
+    input.reject("doResolutionPreserving",
+                 "cannot be combined with a kinetic function or a mass, since it scales the gauge fields by a function "
+                 "of its own. Set it to false.");
   if (!setup.model.uses_core_factor)
     input.reject("doResolutionPreserving",
                  "needs a potential that holds its factor. Multiply the terms that are to scale by `fat`, or give a "

@@ -21,7 +21,8 @@ struct MeasuresCores {};
 /// Whether all scalars of a model together can form one kind of defect.
 constexpr bool can_fuse_cores(const GaugeContent& content) {
   if (content.only_singlets()) return content.singlets <= 3 && content.has_metric == 0;
-  return content.variables() == 1 && content.complex_scalars == 1 && content.u1_fields <= 1 && content.su2_fields == 0;
+  return content.variables() == 1 && content.complex_scalars == 1 && content.u1_fields <= 1 &&
+         content.su2_fields == 0 && content.couplings() == 0;
 }
 
 /// The stems of the keys that declare defects of the codimensions 1, 2 and 3.

@@ -3,8 +3,8 @@
 #include "templat/cosmology/random_modes.hpp"
 #include "templat/io/text.hpp"
 #include "templat/physics/formulas/profiles.hpp"
+#include "templat/physics/gauge/coupling_passes.hpp"
 #include "templat/physics/gauge/gauge_sector.hpp"
-#include "templat/physics/gauge/gauss_laws.hpp"
 #include "templat/physics/scalars/scalar_sector.hpp"
 
 namespace templat::detail {
@@ -115,18 +115,21 @@ class AddedStarts final : public UndemandingSector {
         scalars_(scalars_of(setup.matter)),
         gauge_(setup.matter.find<GaugeSector>()),
         starts_(std::move(starts)) {
-    if (disturbs_gauss_laws()) setup.state.need_passing_arrays(arrays_for_gauss_laws(gauge_->fields.content));
     declare_needs_of_starts(setup, starts_);
+    if (gauge_ == nullptr) return;
+    GaugeFields& fields = gauge_->fields;
+    fields.has_added_links = std::any_of(starts_.begin(), starts_.end(), [](const AddedStart& added) {
+      return added.part.is_colour && !added.derivative;
+    });
+    fields.start_turns_links = fields.start_turns_links || fields.has_added_links;
+    fields.start_needs_gauss_laws = fields.start_needs_gauss_laws || disturbs_gauss_laws();
+    // The momentum that a gauge field's velocity gives may hold the scalars, so they come first.
+    std::stable_partition(starts_.begin(), starts_.end(),
+                          [](const AddedStart& added) { return added.part.scalar >= 0; });
   }
 
   void start(const Instant& now) override {
     for (const AddedStart& added : starts_) added.temperature ? add_thermal(added, now.a) : add_profile(added, now.a);
-    const bool turns_links = std::any_of(starts_.begin(), starts_.end(), [](const AddedStart& added) {
-      return added.part.is_colour && !added.derivative;
-    });
-    if (turns_links) make_links_from_potentials(gauge_->fields);
-    // Diffusion ends with all momenta at 0, which obey the laws.
-    if (disturbs_gauss_laws() && !matter().diffusion) solve_gauss_laws(bench(), gauge_->fields, !turns_links);
   }
 
   void add_outlook(Outlook& outlook) const override {
@@ -143,13 +146,13 @@ class AddedStarts final : public UndemandingSector {
   [[nodiscard]] bool disturbs_gauss_laws() const {
     return std::any_of(starts_.begin(), starts_.end(), [&](const AddedStart& added) {
       const int f = added.part.scalar;
-      return f < 0 || scalars_.physics.is_charged[f] ||
-             (f == 0 && gauge_ != nullptr && gauge_->fields.content.axions > 0);
+      return f < 0 || scalars_.physics.is_charged[f] || (f == 0 && gauge_->fields.content.axions > 0);
     });
   }
 
   /// Adds the sites of the transform to a field, or to its time derivative.
   void add_sites(const FieldPart& part, bool derivative, double a) {
+    if (derivative && part.scalar < 0) multiply_by_function(gauge_->fields, part.momentum, bench().transform.sites());
     FieldStorage& target =
         derivative ? *scalars_.fields.momenta()[part.momentum] : *scalars_.fields.fields()[part.array];
     const double to_momentum =
@@ -173,7 +176,7 @@ class AddedStarts final : public UndemandingSector {
   }
 
   ScalarSector& scalars_;
-  const GaugeSector* gauge_;  ///< Null if the model has only real scalars.
+  GaugeSector* gauge_;  ///< Null if the model has only real scalars.
   std::vector<AddedStart> starts_;
 };
 

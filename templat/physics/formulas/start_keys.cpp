@@ -149,6 +149,9 @@ std::vector<AddedStart> read_starts(SectorSetup& setup, const std::vector<FieldP
       parameters.reject(key,
                         "needs a scalar without a gauge charge, since free thermal modes depend on the gauge. Use "
                         "startSpectrum instead.");
+    if (scalars.content.has_full_metric > 0)
+      parameters.reject(
+          key, "needs a field that has modes of its own, and this metric mixes the fields. Use startSpectrum instead.");
   });
   each("startBubbles", StartKinds::of_model,
        [&](const std::string& key, AddedStart& added) { read_bubbles(parameters, key, geometry.dimensions, added); });

@@ -3,6 +3,7 @@
 #include "templat/cosmology/random_modes.hpp"
 #include "templat/cosmology/sector.hpp"
 #include "templat/lattice/site_sweep.hpp"
+#include "templat/physics/gauge/coupling_passes.hpp"
 #include "templat/physics/gauge/gauge_site.hpp"
 #include "templat/physics/scalars/force.hpp"
 
@@ -48,6 +49,9 @@ class PartNames final : public UndemandingSector {
       : UndemandingSector(setup), fields_(fields), names_(setup.universe.names) {
     for (const FieldPart& part : parts_of(fields)) offer_part(part);
     for (int k = 0; k < fields.content.complex_scalars; ++k) offer_polar_parts(k);
+    for (int g = 0; g < fields.content.u1_fields; ++g)
+      if (const std::string name = concat("U1_", g, "_theta"); fields.content.with_mass.has(g))
+        offer(name, {.array = name}, {});
   }
 
   /// A program reads and edits the parts by the same names, unless a sector has taken one.
@@ -83,6 +87,8 @@ class PartNames final : public UndemandingSector {
       write(Derived::logarithm, link, part.array - link, -2 / (fields_.su2_coupling * universe().geometry.dx));
     });
     offer(part.name + "_dot", {.scalar = part.scalar}, [this, part](double a) {
+      if (part.scalar < 0)
+        return write_velocity(fields_, part.momentum, velocity_of(fields_, part, a), bench().transform.sites());
       set_sites(bench().transform.sites(), 0,
                 {{velocity_of(fields_, part, a), fields_.momenta()[part.momentum]->owned()}});
     });

@@ -20,7 +20,7 @@ struct FieldPart {
 /// Such as psi_re, Phi_im2, U1_0_Ax and SU2_C1z.
 std::vector<FieldPart> parts_of(const GaugeFields& fields);
 
-/// The time derivative of a part over its momentum.
+/// The time derivative of a part over its momentum, but for any kinetic function.
 double velocity_of(const GaugeFields& fields, const FieldPart& part, double a);
 
 /// Offers those names to formulas, with the phases of the complex scalars and all their time derivatives.

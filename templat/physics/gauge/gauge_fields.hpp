@@ -10,6 +10,32 @@ namespace templat::detail {
 
 struct GaugeFields;
 
+/// The kinetic functions and masses at one point, for each gauge field.
+struct HomogeneousCouplings {
+  std::vector<double> functions;
+  std::vector<double> masses_squared;
+  bool vary = false;  ///< One of them holds a scalar.
+  bool has_function_on_axion = false;
+
+  /// Those of fields without any.
+  explicit HomogeneousCouplings(const GaugeContent& content)
+      : functions(content.u1_fields + content.su2_fields, 1), masses_squared(functions.size()) {}
+};
+
+enum class CouplingPass {
+  write,         ///< Writes the couplings to their arrays.
+  begin_drift,   ///< Moves the real scalars by half a drift, and then does that.
+  finish_drift,  ///< Does the rest of that drift.
+};
+/// The name that tuningPin knows.
+inline constexpr const char* couplings_kernel = "couplings";
+
+/// With more arrays, a useful tile does not fit in the scratch memory of every GPU. Such a model takes several passes.
+constexpr bool is_worth_staging(const GaugeContent& content) {
+  if (content.derived_arrays() == 0) return content.field_arrays() <= 32;
+  return content.su2_fields == 0 && 2 * content.field_arrays() + content.couplings() * (2 + content.singlets) <= 27;
+}
+
 /// What a model has stated about its charged scalars and gauge fields.
 struct GaugeFacts {
   GaugeContent content;
@@ -21,14 +47,21 @@ struct GaugeFacts {
   /// In one pass, which is compiled with it too: the moments of each real scalar, of the terms of the potential, and of
   /// each complex scalar, U(1) field, doublet and SU(2) field.
   std::function<SetMoments(const GaugeFields&, const ScalarFields&)> moments;
-  bool can_stage = false;  ///< On a GPU, that kick can do a fused pass.
+  // For a model with kinetic functions or masses. The first takes the potential's variables.
+  std::function<HomogeneousCouplings(const std::vector<double>&)> homogeneous_couplings;
+  std::function<KickKernel(const GaugeFields&, CouplingPass, const Drift&)> coupling_kernel;
+
+  [[nodiscard]] HomogeneousCouplings couplings_at(const std::vector<double>& variables) const {
+    return homogeneous_couplings ? homogeneous_couplings(variables) : HomogeneousCouplings(content);
+  }
 };
 
 /// What a gauge field starts with, beside the electric field that its Gauss law demands.
 enum class GaugeModes {
   none,
   electric_vacuum,  ///< Transverse vacuum modes in the electric field alone.
-  vacuum,           ///< In the potential too.
+  massless_vacuum,  ///< In the potential too, with the frequencies of the continuum.
+  vacuum,           ///< With the frequencies of the lattice and any mass, which gives it longitudinal modes too.
 };
 
 /// What to do with a start whose mean charge is not 0, which no electric field in a periodic box can end on.
@@ -42,8 +75,14 @@ struct GaugeFields : GaugeFacts {
   double su2_coupling = 0;
   double axion_coupling = 0;  ///< alpha_Lambda f_star / m_p
   double linear_until = 0;    ///< The time up to which the axion's gauge field does not act back.
-  GaugeModes u1_start = GaugeModes::none;
-  GaugeModes su2_start = GaugeModes::none;
+  /// The key axionReference. Without it, that is the number of the state that holds the axion's initial mean.
+  std::optional<double> given_reference;
+  double* initial_axion = nullptr;
+  std::vector<GaugeModes> starts;  ///< For each gauge field.
+  /// What is left to do once all sectors have added to the start. Until then, the links may hold their potentials C.
+  bool start_turns_links = false;
+  bool start_needs_gauss_laws = false;
+  bool has_added_links = false;  ///< Those potentials are more than a vacuum.
   bool homogeneous_complex = false;
   NetworkStart complex_network = NetworkStart::none;
   bool wants_helicities = false;
@@ -52,12 +91,18 @@ struct GaugeFields : GaugeFacts {
   std::vector<double*> backgrounds;
   Buffer phases;        ///< e dx for each charged field and U(1) field, in the precision of the fields.
   SetMoments measured;  ///< As `moments` lists them, from the last call of ScalarFields::measure.
+  mutable std::uint64_t changes_when_derived = 0;  ///< Of the state, when the derived arrays were last written.
 
   [[nodiscard]] const Universe& universe() const { return scalars.universe; }
   [[nodiscard]] const Storages& fields() const { return group.fields; }
   [[nodiscard]] const Storages& momenta() const { return group.momenta; }
   [[nodiscard]] double u1_coupling(int charged, int u1_field) const {
     return u1_couplings[charged * content.u1_fields + u1_field];
+  }
+
+  [[nodiscard]] double axion_reference() const { return given_reference.value_or(*initial_axion); }
+  [[nodiscard]] Storages coupling_arrays() const {
+    return {group.scratch.begin(), group.scratch.begin() + content.couplings()};
   }
 
   /// The owned sites of an array, to be changed.
@@ -69,8 +114,8 @@ struct GaugeFields : GaugeFacts {
     if (with_momenta) all.insert(all.end(), group.momenta.begin(), group.momenta.end());
     return all;
   }
-  /// Brings their ghosts up to date. Collective.
-  void observe(bool with_momenta) const { state.refresh(arrays(with_momenta), Ghosts::rows_between_ranks); }
+  /// Brings their ghosts up to date, and the derived arrays with theirs. Collective.
+  void observe(bool with_momenta) const;
 
  private:
   static Block to_change(const SharedStorage& array) {

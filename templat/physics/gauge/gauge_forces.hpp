@@ -5,8 +5,10 @@
 // - A U(1) field has pi_i' = -a^(alpha - 1) (curl B)_i + 2 beta a^(1 + alpha) e Im(psi* D_i psi), summed over the
 //   charged fields psi.
 // - The momentum of an SU(2) link feels the plaquettes that hold the link, and the colour current of the doublets.
+// With a kinetic function f, each plaquette counts f times, and coupling_forces.hpp has the further terms.
 
 #include "templat/physics/gauge/axion_forces.hpp"
+#include "templat/physics/gauge/coupling_forces.hpp"
 #include "templat/physics/scalars/force.hpp"
 #include "templat/physics/scalars/potential_at_sites.hpp"
 
@@ -34,6 +36,8 @@ class GaugeForces {
   /// The cosine and sine of each charged field's U(1) phase.
   static constexpr int carried = content_of<Model>().u1_fields > 0 ? 2 * content_of<Model>().charged() : 0;
   using Turns = Carried<V, carried>;
+  using Couplings = SiteCouplings<Model, T>;
+  static constexpr bool is_coupled = Couplings::count > 0;
 
   /// What is gathered at a site.
   struct Found {
@@ -41,6 +45,8 @@ class GaugeForces {
     Array<V, link_momenta> on_links{};
     Array<V, matter_sums> sums{};
     Array<V, tensor_parts> stress{};
+    /// With couplings: 1 / f on the links of each U(1) field and 1 / m^2 for its theta, by their arrays.
+    Array<V, is_coupled ? linear : 0> per_inertia;
   };
 
   GaugeForces(const Model& model, const GaugeFields& fields, const Pass& pass)
@@ -53,6 +59,7 @@ class GaugeForces {
     const double per_area = 1 / (dx * dx);
     const double stretch = fields.scalars.stretch(a);
     for (int n = 0; n != phases_.size(); ++n) phases_[n] = static_cast<T>(fields.u1_couplings[n] * dx);
+    if constexpr (is_coupled) coupling_forces_ = {fields, a, axion_.energy_weight};
     force_ = {universe, a, fields.scalars.potential_factor(a)};
     per_area_ = T(per_area);
     potential_factor_ = T(fields.scalars.potential_factor(a));
@@ -77,6 +84,8 @@ class GaugeForces {
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool wants_stress() const { return !Lean && wants_stress_; }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION const Model& model() const { return model_; }
 
   /// Of the three links whose potentials field_at(array, axis) gives.
   template <typename FieldAt>
@@ -108,7 +117,7 @@ class GaugeForces {
                                                                  SlopesAndValue<Model, T>{model_});
     TEMPLAT_UNROLL
     for (int g = 0; g != content.u1_fields; ++g) {
-      add_u1(state, content.u1_array(g), site, found);
+      add_u1(state, g, site, found);
       if (content.axions > 0 && g == 0) found.sums[magnetic_sum] *= axion_.energy_weight;
     }
     TEMPLAT_UNROLL
@@ -125,60 +134,105 @@ class GaugeForces {
     found.sums[magnetic_sum] *= u1_.magnetic;
   }
 
+  /// Then what the couplings add. The force T of the momenta acts only `in_stage` of Runge-Kutta.
+  KOKKOS_FORCEINLINE_FUNCTION void add_couplings(const GaugeState<T>& state, const Site& site,
+                                                 const Couplings& couplings, bool in_stage, Found& found) const {
+    constexpr GaugeContent content = content_of<Model>();
+    coupling_forces_.add_of_fields(state, site, couplings, wants_stress(), found);
+    TEMPLAT_UNROLL
+    for (int g = 0; g != content.u1_fields; ++g) {
+      TEMPLAT_UNROLL
+      for (int axis = 0; axis < 3; ++axis)
+        found.per_inertia[content.u1_array(g, axis)] = state.over_function(content, g, in_all_lanes<V>(1), axis, site);
+      if (content.with_mass.has(g))
+        found.per_inertia[content.theta_array(g)] = reciprocal(couplings.value(content.mass_of(g)));
+    }
+    if (in_stage) coupling_forces_.add_of_momenta(state, site, couplings, found.on);
+  }
+
+  /// The momenta, each over any coupling that is in the velocity of its field.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION static Array<V, linear> velocities(Array<V, linear> momenta,
+                                                                               [[maybe_unused]] const Found& found) {
+    if constexpr (is_coupled) {
+      TEMPLAT_UNROLL
+      for (int c = content_of<Model>().u1_array(0); c != linear; ++c) momenta[c] *= found.per_inertia[c];
+    }
+    return momenta;
+  }
+
   /// What the momenta of those add, at the time of the fields and as they are summed.
   KOKKOS_FORCEINLINE_FUNCTION void add_momenta(const Array<V, linear>& level, const Array<V, linear>& summed,
-                                               Found& found) const {
+                                               const Couplings& couplings, Found& found) const {
     constexpr GaugeContent content = content_of<Model>();
+    constexpr int first_theta = content.theta_array(0);
+    const Array<V, linear> moving = velocities(summed, found);
     TEMPLAT_UNROLL
-    for (int c = 0; c < linear; ++c) {
+    for (int c = 0; c < first_theta; ++c) {
       V& total = found.sums[c < content.u1_array(0) ? int{kinetic_sum} : int{electric_sum}];
-      total = multiply_add(c < content.singlets ? T(0.5) * summed[c] : summed[c], summed[c], total);
+      total = multiply_add(c < content.singlets ? T(0.5) * summed[c] : summed[c], moving[c], total);
       if (content.axions > 0 && c == content.u1_array(0, 2)) total *= axion_.energy_weight;
     }
     found.sums[electric_sum] *= u1_.electric;
     TEMPLAT_UNROLL
-    for (int first = content.u1_array(0); first != linear; first += 3)
+    for (int g = 0; g != content.u1_fields; ++g) {
+      if (const int theta = content.theta_array(g); content.with_mass.has(g))
+        found.sums[kinetic_sum] += coupling_forces_.theta_energy(g, summed[theta], moving[theta]);
+      const int first = content.u1_array(g);
       if (wants_stress())
-        add_outer_product(found.stress, u1_.electric_stress,
-                          Array<V, 3>{level[first], level[first + 1], level[first + 2]});
+        add_electric_stress(g, u1_.electric_stress, Array<V, 3>{level[first], level[first + 1], level[first + 2]},
+                            couplings, found);
+    }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void add_links(const GaugeState<T>& state, const Site& site, Found& found) const {
     constexpr GaugeContent content = content_of<Model>();
+    const auto weighted = [&](const auto& value, int k, bool back_i = false, bool back_j = false) {
+      return state.times_function(content_of<Model>(), content_of<Model>().su2(), value, k, site, back_i, back_j);
+    };
     Array<Su2<V>, 3> plaquettes;
     if constexpr (Lean) forget_loaded_values();
     TEMPLAT_UNROLL
     for (int k = 0; k < 3; ++k) {
       plaquettes[k] = state.plaquette(content, k, site);
-      found.sums[magnetic_sum] = add_scaled(su2_.magnetic, trace_deficit(plaquettes[k]), found.sums[magnetic_sum]);
+      found.sums[magnetic_sum] =
+          add_scaled(su2_.magnetic, weighted(trace_deficit(plaquettes[k]), k), found.sums[magnetic_sum]);
     }
     if (wants_stress())
-      add_outer_product(found.stress, su2_.magnetic_stress,
-                        Array<Su2<V>, 3>{magnetic_field(plaquettes[0]), magnetic_field(plaquettes[1]),
-                                         magnetic_field(plaquettes[2])});
+      add_magnetic_stress(
+          state, content.su2(), su2_.magnetic_stress,
+          Array<Su2<V>, 3>{magnetic_field(plaquettes[0]), magnetic_field(plaquettes[1]), magnetic_field(plaquettes[2])},
+          site, found);
     TEMPLAT_UNROLL
     for (int i = 0; i < 3; ++i) {
       const int j = (i + 1) % 3;
       const int k = (i + 2) % 3;
       if constexpr (Lean) forget_loaded_values();
       const Su2<V> loops =
-          (plaquettes[k] - plaquettes[j]) +
-          state.link(content, i, site.offset) * (staple_behind(state, i, j, site) + staple_behind(state, i, k, site));
+          (weighted(plaquettes[k], k) - weighted(plaquettes[j], j)) +
+          state.link(content, i, site.offset) * (weighted(staple_behind(state, i, j, site), k, false, true) +
+                                                 weighted(staple_behind(state, i, k, site), j, true, false));
       TEMPLAT_UNROLL
       for (int b = 0; b < 3; ++b)
         found.on_links[3 * i + b] = add_scaled(su2_.curl, loops[b + 1], found.on_links[3 * i + b]);
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void add_link_momenta(const Array<V, 9>& level, const Array<V, 9>& summed,
+  KOKKOS_FORCEINLINE_FUNCTION void add_link_momenta(const GaugeState<T>& state, const Site& site, Array<V, 9> level,
+                                                    Array<V, 9> summed, const Couplings& couplings,
                                                     Found& found) const {
+    constexpr GaugeContent content = content_of<Model>();
+    // An axion takes only Runge-Kutta stages, whose sums are of the state as it is.
+    if constexpr (content.su2_axions > 0)
+      level = summed = state.derived.template values<9>(content.kinetic_momentum_array(), site.offset);
     V squares{};
     TEMPLAT_UNROLL
-    for (int c = 0; c < 9; ++c) squares = multiply_add(summed[c], summed[c], squares);
+    for (int c = 0; c < 9; ++c)
+      squares = multiply_add(summed[c], state.over_function(content, content.su2(), summed[c], c / 3, site), squares);
     found.sums[electric_sum] = add_scaled(su2_.electric, squares, found.sums[electric_sum]);
     if (wants_stress())
-      add_outer_product(found.stress, su2_.electric_stress,
-                        Array<Su2<V>, 3>{algebra_at(level, 0), algebra_at(level, 3), algebra_at(level, 6)});
+      add_electric_stress(content.su2(), su2_.electric_stress,
+                          Array<Su2<V>, 3>{algebra_at(level, 0), algebra_at(level, 3), algebra_at(level, 6)}, couplings,
+                          found);
   }
 
  private:
@@ -212,22 +266,49 @@ class GaugeForces {
     if (wants_stress()) add_outer_product(found.stress, per_area_, ahead);
   }
 
-  /// Minus the backward curl of B.
-  KOKKOS_FORCEINLINE_FUNCTION void add_u1(const GaugeState<T>& state, int first, const Site& site, Found& found) const {
+  // The stress of a gauge field takes f at the site.
+  template <typename Component>
+  KOKKOS_FORCEINLINE_FUNCTION static void add_electric_stress(int field, T weight, const Array<Component, 3>& momenta,
+                                                              const Couplings& couplings, Found& found) {
+    constexpr GaugeContent content = content_of<Model>();
+    add_outer_product(found.stress, weight, momenta,
+                      content.with_function.has(field)
+                          ? times_each(reciprocal(couplings.value(content.function_of(field))), momenta)
+                          : momenta);
+  }
+  template <typename Component>
+  KOKKOS_FORCEINLINE_FUNCTION static void add_magnetic_stress(const GaugeState<T>& state, int field, T weight,
+                                                              const Array<Component, 3>& magnetic, const Site& site,
+                                                              Found& found) {
+    constexpr GaugeContent content = content_of<Model>();
+    add_outer_product(found.stress, weight, magnetic,
+                      content.with_function.has(field)
+                          ? times_each(state.derived(content.function_of(field), site.offset), magnetic)
+                          : magnetic);
+  }
+
+  /// Minus the backward curl of f B.
+  KOKKOS_FORCEINLINE_FUNCTION void add_u1(const GaugeState<T>& state, int g, const Site& site, Found& found) const {
+    const int first = content_of<Model>().u1_array(g);
+    const auto weighted = [&](int k, bool back_i, bool back_j) {
+      return state.times_function(content_of<Model>(), g, state.magnetic(first, k, site, back_i, back_j), k, site,
+                                  back_i, back_j);
+    };
     Array<V, 3> magnetic;
+    Array<V, 3> ahead;
     TEMPLAT_UNROLL
     for (int k = 0; k < 3; ++k) {
       magnetic[k] = state.magnetic(first, k, site);
-      found.sums[magnetic_sum] = multiply_add(magnetic[k], magnetic[k], found.sums[magnetic_sum]);
+      ahead[k] = weighted(k, false, false);
+      found.sums[magnetic_sum] = multiply_add(magnetic[k], ahead[k], found.sums[magnetic_sum]);
     }
     TEMPLAT_UNROLL
     for (int i = 0; i < 3; ++i) {
       const int j = (i + 1) % 3;
       const int k = (i + 2) % 3;
-      found.on[first + i] = u1_.curl * ((magnetic[j] - state.magnetic(first, j, site, true, false)) -
-                                        (magnetic[k] - state.magnetic(first, k, site, false, true)));
+      found.on[first + i] = u1_.curl * ((ahead[j] - weighted(j, true, false)) - (ahead[k] - weighted(k, false, true)));
     }
-    if (wants_stress()) add_outer_product(found.stress, u1_.magnetic_stress, magnetic);
+    if (wants_stress()) add_magnetic_stress(state, g, u1_.magnetic_stress, magnetic, site, found);
   }
 
   /// Also adds its currents to the gauge fields.
@@ -290,6 +371,7 @@ class GaugeForces {
 
   Model model_;
   AxionForces<T> axion_;
+  CouplingForces<Model, T> coupling_forces_{};
   bool wants_stress_;
   Array<T, content_of<Model>().charged() * content_of<Model>().u1_fields> phases_{};
   ScalarForce<T> force_;

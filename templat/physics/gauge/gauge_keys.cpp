@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "templat/core/errors.hpp"
+#include "templat/physics/gauge/coupling_keys.hpp"
 
 namespace templat::detail {
 namespace {
@@ -50,55 +51,51 @@ void read_su2_coupling(Input& input, GaugeFields& fields) {
     input.reject("SU2DoubletSU2_charges", "must be the same for all doublets, since they share the links.");
 }
 
-void read_gauge_start(Input& input, GaugeFields& fields, bool from_saved_state) {
+void read_u1_start(Input& input, GaugeFields& fields, bool from_saved_state) {
   const GaugeContent& content = fields.content;
-  if (content.u1_fields > 0) {
-    enum { usual, with_matter, plane_waves, zero_b, bunch_davies, network, white_noise, both_vacua };
-    const int type = input.choice(
-        "ICtype_U1", {"Default", "RandomWithMatter", "PlaneWaves", "PlaneWavesZeroB", "BunchDavisTransverseU1",
-                      "DefectsNetwork", "DefectsWhiteNoise", "BunchDavisWithMatter"});
-    const bool is_network = type == network || type == white_noise;
-    const std::vector<double>& couplings = fields.u1_couplings;
-    const bool has_charges =
-        content.complex_scalars > 0 || std::any_of(couplings.begin(), couplings.end(), [](double e) { return e != 0; });
-    if (type == plane_waves)
-      input.reject("ICtype_U1", "has no definition. Use PlaneWavesZeroB, or BunchDavisTransverseU1 to have B too.");
-    if (is_network) fields.complex_network = type == network ? NetworkStart::correlated : NetworkStart::white;
-    if (is_network && content.complex_scalars == 0)
-      input.reject("ICtype_U1", "needs a complex scalar, which this model lacks. Use Default.");
-    fields.u1_start =
-        type == bunch_davies || type == both_vacua || (type == usual && !has_charges && content.axions > 0)
-            ? GaugeModes::vacuum
-        : type == zero_b || (type == usual && !has_charges) ? GaugeModes::electric_vacuum
-                                                            : GaugeModes::none;
-    fields.homogeneous_complex = fields.u1_start != GaugeModes::none && type != both_vacua;
-    const std::string for_both = " For the vacuum of both, set ICtype_U1 = BunchDavisWithMatter.";
-    if (!from_saved_state && fields.homogeneous_complex && content.complex_scalars > 0)
-      input.parameters().warn("ICtype_U1", "leaves the complex scalars without fluctuations." + for_both);
-    if (!from_saved_state && type == usual && has_charges && content.axions > 0)
-      input.parameters().warn(
-          "ICtype_U1",
-          "gives the charged fields their vacuum, and none to the gauge field that the axion amplifies." + for_both);
+  enum { usual, with_matter, plane_waves, zero_b, bunch_davies, network, white_noise, both_vacua, vacuum };
+  const int type = input.choice(
+      "ICtype_U1", {"Default", "RandomWithMatter", "PlaneWaves", "PlaneWavesZeroB", "BunchDavisTransverseU1",
+                    "DefectsNetwork", "DefectsWhiteNoise", "BunchDavisWithMatter", "Vacuum"});
+  const bool is_network = type == network || type == white_noise;
+  const std::vector<double>& couplings = fields.u1_couplings;
+  const bool has_charges =
+      content.complex_scalars > 0 || std::any_of(couplings.begin(), couplings.end(), [](double e) { return e != 0; });
+  if (type == plane_waves)
+    input.reject("ICtype_U1", "has no definition. Use PlaneWavesZeroB, or BunchDavisTransverseU1 to have B too.");
+  if (is_network) fields.complex_network = type == network ? NetworkStart::correlated : NetworkStart::white;
+  if (is_network && content.complex_scalars == 0)
+    input.reject("ICtype_U1", "needs a complex scalar, which this model lacks. Use Default.");
+  const GaugeModes of_plain_fields =
+      type == bunch_davies || type == both_vacua || (type == usual && !has_charges && content.axions > 0)
+          ? GaugeModes::massless_vacuum
+      : type == zero_b || (type == usual && !has_charges) ? GaugeModes::electric_vacuum
+                                                          : GaugeModes::none;
+  for (int g = 0; g < content.u1_fields; ++g) {
+    const bool is_coupled = content.with_function.has(g) || content.with_mass.has(g);
+    fields.starts.push_back(type == vacuum || (type == usual && is_coupled) ? GaugeModes::vacuum : of_plain_fields);
   }
-  if (content.su2_fields > 0) {
-    const int type = input.choice("ICtype_SU2", {"Default", "RandomWithMatter", "PlaneWaves", "PlaneWavesZeroB"});
-    if (type == 2) input.reject("ICtype_SU2", "has no definition. Use PlaneWavesZeroB.");
-    fields.su2_start = type == 3 ? GaugeModes::electric_vacuum : GaugeModes::none;
-  }
+  fields.homogeneous_complex = of_plain_fields != GaugeModes::none && type != both_vacua;
+  const std::string for_both = " For the vacuum of both, set ICtype_U1 = BunchDavisWithMatter.";
+  if (!from_saved_state && fields.homogeneous_complex && content.complex_scalars > 0)
+    input.parameters().warn("ICtype_U1", "leaves the complex scalars without fluctuations." + for_both);
+  if (!from_saved_state && type == usual && fields.starts[0] == GaugeModes::none && content.axions > 0)
+    input.parameters().warn(
+        "ICtype_U1",
+        "gives the charged fields their vacuum, and none to the gauge field that the axion amplifies." + for_both);
 }
 
-void read_axion(Input& input, GaugeFields& fields, ScalarPhysics& scalars) {
-  const Universe& universe = fields.universe();
-  fields.axion_coupling =
-      input.real("alphaLambda_AxionU1") * input.real("gAxionU1") * universe.units.f_star / planck_mass;
-  fields.linear_until = universe.t0 + input.real("tNonLinearAxionU1");
-  scalars.chiral_coupling = fields.axion_coupling;
-  scalars.first_is_homogeneous = scalars.has_default_start;
-
-  if (scalars.first_is_homogeneous && scalars.external[0])
-    input.reject("ext_PS0", "cannot be used with this start. Set ICtype_S = RandomWithMatter, or remove it.");
-  if (universe.expansion.driven)
-    input.reject("fixedBackground", "must be true for a potential that depends on time, with an axion.");
+void read_su2_start(Input& input, GaugeFields& fields) {
+  const GaugeContent& content = fields.content;
+  enum { usual, with_matter, plane_waves, zero_b, vacuum };
+  const int type =
+      input.choice("ICtype_SU2", {"Default", "RandomWithMatter", "PlaneWaves", "PlaneWavesZeroB", "Vacuum"});
+  if (type == plane_waves) input.reject("ICtype_SU2", "has no definition. Use PlaneWavesZeroB.");
+  const bool is_coupled = content.with_function.has(content.su2()) || content.su2_axions > 0;
+  fields.starts.push_back(type == vacuum || (type == usual && is_coupled) ? GaugeModes::vacuum
+                          : type == zero_b                                ? GaugeModes::electric_vacuum
+                                                                          : GaugeModes::none);
+  fields.start_turns_links = fields.starts.back() == GaugeModes::vacuum && fields.universe().allows_fluctuations();
 }
 
 /// Notes which fields have a charge, and refuses a potential that would not be gauge invariant.
@@ -145,29 +142,23 @@ void declare_gauge_keys(Keys& keys) {
         "This list gives the SU(2) charge of each doublet, as a pure number. All doublets must have the same one, and "
         "it cannot be 0. The spelling `SU2DoubletSU2Charges` works too.",
         KeyRole::physics, broken},
-       {"alphaLambda_AxionU1", "1",
-        "This pure number, times `gAxionU1`, is the α_Λ in the coupling (α_Λ/4)(φ/m_p) F F̃ of an axion φ to a U(1) "
-        "field. A model with an axion needs a Runge-Kutta evolver.",
-        KeyRole::physics, broken},
-       {"gAxionU1", "1", "This pure number multiplies `alphaLambda_AxionU1`. Only their product matters.",
-        KeyRole::physics, broken},
-       {"tNonLinearAxionU1", "-1",
-        "For this much program time after `t0` the run is in the linear regime, in which the gauge field acts neither "
-        "on the axion nor on the expansion. With a negative value, it acts on both from the start."},
        {"ICtype_U1", "Default",
         "This chooses how the U(1) fields start. `RandomWithMatter` gives the charged scalars their vacuum "
         "fluctuations, and the gauge field only the electric field that the Gauss law then demands. `PlaneWavesZeroB` "
         "adds transverse vacuum modes to the electric field, and `BunchDavisTransverseU1` adds them to the potential A "
         "too; with either, the complex scalars start homogeneous. `BunchDavisWithMatter` gives both the gauge field "
         "and the complex scalars their vacuum. `DefectsNetwork` and `DefectsWhiteNoise` start the complex scalars so "
-        "that strings form. `Default` means `RandomWithMatter` if any field is charged. Otherwise it means "
+        "that strings form. `Vacuum` gives the charged scalars their vacuum, and each U(1) field [that of its kinetic "
+        "function and mass](couplings.md#the-vacuum). `Default` means `Vacuum` for a field that has either. For the "
+        "others it means `RandomWithMatter` if any field is charged. Otherwise it means "
         "`BunchDavisTransverseU1` in a model with an axion, and `PlaneWavesZeroB` in one without.",
         KeyRole::start},
        {"ICtype_SU2", "Default",
-        "This chooses how the SU(2) field starts. `Default` and `RandomWithMatter` give it only the electric field "
-        "that the Gauss law demands, and `PlaneWavesZeroB` adds transverse vacuum modes to that. The links "
-        "start at 1, with no magnetic field, unless a [start of their "
-        "own](formulas.md#charged-fields-and-gauge-fields) turns them.",
+        "This chooses how the SU(2) field starts. `RandomWithMatter` gives it only the electric field that the Gauss "
+        "law demands, and `PlaneWavesZeroB` adds transverse vacuum modes to that. With either, the links start at 1, "
+        "unless a [start of their own](formulas.md#charged-fields-and-gauge-fields) turns them. `Vacuum` gives [the "
+        "vacuum](couplings.md#the-vacuum) to the links too. `Default` means `Vacuum` if the field has a kinetic "
+        "function or an axion, and `RandomWithMatter` otherwise.",
         KeyRole::start},
        {"flagChiralPS", "false",
         "If true, the spectra include the two helicities of the potential A and of the electric field E, for each U(1) "
@@ -182,6 +173,7 @@ void declare_gauge_keys(Keys& keys) {
         "the whole run, as a uniform background of the opposite sign would. "
         "`remove` adds the uniform rotation of the charged fields that cancels it.",
         KeyRole::start}});
+  declare_coupling_keys(keys);
 }
 
 void read_gauge_keys(Input& input, GaugeFields& fields, ScalarPhysics& scalars, bool from_saved_state) {
@@ -190,8 +182,11 @@ void read_gauge_keys(Input& input, GaugeFields& fields, ScalarPhysics& scalars, 
   note_charges(input, fields, scalars);
   if (fields.content.u1_fields + fields.content.su2_fields > 0 && input.has("netCharge"))
     fields.net_charge = static_cast<NetCharge>(input.choice("netCharge", {"refuse", "background", "remove"}));
-  read_gauge_start(input, fields, from_saved_state);
-  if (fields.content.axions > 0) read_axion(input, fields, scalars);
+  if (fields.content.u1_fields > 0) read_u1_start(input, fields, from_saved_state);
+  if (fields.content.su2_fields > 0) read_su2_start(input, fields);
+  fields.start_needs_gauss_laws =
+      fields.start_turns_links || fields.content.with_mass.count + fields.content.su2_axions > 0;
+  read_coupling_keys(input, fields, scalars);
   if (fields.universe().geometry.radius > 1)
     input.reject("laplacianOrder", "must be 2 unless all fields are real scalars, without a metric.");
   fields.wants_helicities = read_helicities(input, fields.content.u1_fields);

@@ -7,7 +7,7 @@ namespace templat::detail {
 
 void declare_gauge_keys(Keys& keys);
 
-/// The couplings and the start. An axion also changes how the scalars may start.
+/// The couplings and the start.
 void read_gauge_keys(Input& input, GaugeFields& fields, ScalarPhysics& scalars, bool from_saved_state);
 
 /// For a model that has nothing but real scalars.

@@ -11,13 +11,10 @@
 
 namespace templat::detail {
 
-/// With more arrays, a useful tile does not fit in the scratch memory of every GPU. Such a model takes two passes.
-template <typename Model>
-inline constexpr bool is_worth_staging = content_of<Model>().field_arrays() <= 32;
-
 enum class GaugeLaunch {
   at_sites,
   staged,
+  drifted,  ///< Staged, and never in a Runge-Kutta stage.
   /// Staged, but without stress or Runge-Kutta stages. That leaves an SU(2) kernel the registers for more lanes.
   lean
 };
@@ -29,6 +26,8 @@ class GaugeKick {
   using V = Lanes<T>;
   using Forces = GaugeForces<Model, T, is_lean>;
   using Turns = typename Forces::Turns;
+  using Couplings = typename Forces::Couplings;
+  static constexpr bool takes_stages = !is_lean && Launch != GaugeLaunch::drifted;
   static constexpr int linear = Forces::linear;
   static constexpr int field_arrays = content_of<Model>().field_arrays();
   static constexpr int momentum_arrays = linear + Forces::link_momenta;
@@ -58,13 +57,19 @@ class GaugeKick {
         state_(fields),
         step_(pass),
         stress_(pass.stress_at ? ArraySet<T, is_staged>::of(*pass.state.stress) : ArraySet<T, is_staged>()),
-        drifts_(pass.drifts_itself) {
+        drifts_(pass.drifts_itself),
+        in_stage_(pass.stage != nullptr) {
     state_.fields = ArraySet<T>::of(pass.source);
     const double stage_dt = pass.stage == nullptr ? 0 : pass.stage->dt;
-    for (const auto& [begin, end, velocity] : pass.group.drifting)
-      for (int c = begin; c < end; ++c) {
-        drift_[c] = SiteDrift<T>(drift_weights(pass.drifts, velocity));
-        stage_weights_[c] = static_cast<T>(stage_dt * velocity(pass.kick.a));
+    // The arrays with a coupling in their velocities are not among those of the group that drift.
+    for (int c = fields.content.u1_array(0); c < linear; ++c)
+      stage_weights_[c] =
+          static_cast<T>(stage_dt * std::pow(pass.kick.a, fields.universe().units.alpha -
+                                                              (c < fields.content.theta_array(0) ? 1 : 3)));
+    for (const ArrayGroup::Drifting& part : pass.group.drifting)
+      for (int c = part.begin; c < part.end; ++c) {
+        drift_[c] = SiteDrift<T>(drift_weights(pass.drifts, part.velocity));
+        stage_weights_[c] = static_cast<T>(stage_dt * part.velocity(pass.kick.a));
       }
     link_drift_ = LinkDrift<T>(fields, pass.drifts);
     link_stage_weight_ = static_cast<T>(stage_dt * link_rate(fields, pass.kick.a));
@@ -77,16 +82,17 @@ class GaugeKick {
   }
   KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> operator()(const Site& site, const Turns& ahead,
                                                         const Turns& behind) const {
-    return kick(site, state_, site, ahead, behind, step_.template load<linear>(0, site));
+    return kick(site, state_, site, ahead, behind, step_.template load<linear>(0, site), couplings_at(site));
   }
   KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> operator()(const Site& site) const {
-    return kick_with_own_turns(site, state_, site, step_.template load<linear>(0, site));
+    return kick_with_own_turns(site, state_, site, step_.template load<linear>(0, site), couplings_at(site));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t plane) const {
     state_.fields.prefetch(0, field_arrays, offset + plane);
     step_.momenta.prefetch(0, momentum_arrays, has_axion ? offset + plane : offset);
     step_.prefetch_registers(0, momentum_arrays, offset);
+    state_.derived.prefetch(0, content_of<Model>().couplings(), offset + plane);
     if (forces_.wants_stress()) stress_.prefetch(0, tensor_parts, offset);
   }
 
@@ -143,17 +149,22 @@ class GaugeKick {
         ahead[n % 3][n / 3] = near.fields(first_turn + n, here.offset);
         behind[n % 3][n / 3] = near.fields(first_turn + n, here.offset + here.down[n % 3]);
       }
-      return kick(site, near, here, ahead, behind, momenta);
+      return kick(site, near, here, ahead, behind, momenta, {});
     } else {
-      return kick_with_own_turns(site, near, here, momenta);
+      return kick_with_own_turns(site, near, here, momenta, {});
     }
   }
 
- private:
+  // For coupled_kick.hpp, which stages a model with couplings in its own way.
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION const Model& model() const { return forces_.model(); }
+
+  /// But for the fields whose drift is split.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Array<V, field_arrays> drifted(const Loaded& loaded) const {
     Array<V, field_arrays> fields;
     TEMPLAT_UNROLL
-    for (int c = 0; c < linear; ++c) fields[c] = drift_[c](loaded.fields[c], loaded.momenta[c]);
+    for (int c = 0; c < linear; ++c)
+      fields[c] = content_of<Model>().is_split(c) ? loaded.fields[c] : drift_[c](loaded.fields[c], loaded.momenta[c]);
     TEMPLAT_UNROLL
     for (int axis = 0; axis != Forces::link_momenta / 3; ++axis) {
       const int first = linear + 4 * axis;
@@ -167,26 +178,42 @@ class GaugeKick {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> kick_with_own_turns(const Site& site, const GaugeState<T>& near,
-                                                                 const Site& here, const Momenta& momenta) const {
-    return kick(
-        site, near, here, forces_.turns([&](int array, int /*axis*/) { return near.fields(array, here.offset); }),
-        forces_.turns([&](int array, int axis) { return near.fields(array, here.offset + here.down[axis]); }), momenta);
+                                                                 const Site& here, const Momenta& momenta,
+                                                                 const Couplings& couplings) const {
+    return kick(site, near, here,
+                forces_.turns([&](int array, int /*axis*/) { return near.fields(array, here.offset); }),
+                forces_.turns([&](int array, int axis) { return near.fields(array, here.offset + here.down[axis]); }),
+                momenta, couplings);
+  }
+
+ private:
+  /// Their values are those of their arrays, which are NaN where they are not positive.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Couplings couplings_at(const Site& site) const {
+    Couplings couplings = Couplings::at(model(), state_.fields, site.offset);
+    TEMPLAT_UNROLL
+    for (int c = 0; c != Couplings::Function::couplings; ++c) couplings.all[c] = state_.derived(c, site.offset);
+    return couplings;
   }
 
   /// It reads the fields around `here` from `near`, and changes the arrays at `site`.
   KOKKOS_FORCEINLINE_FUNCTION Array<V, sums> kick(const Site& site, const GaugeState<T>& near, const Site& here,
-                                                  const Turns& ahead, const Turns& behind,
-                                                  const Momenta& momenta) const {
+                                                  const Turns& ahead, const Turns& behind, const Momenta& momenta,
+                                                  const Couplings& couplings) const {
     constexpr GaugeContent content = content_of<Model>();
     const bool completes = Launch == GaugeLaunch::staged && step_.completes;
-    // An axion takes nothing but stages, so its kernel can afford to ask for their registers early.
+    // A kernel that takes little but stages can afford to ask for their registers early.
+    constexpr bool asks_early =
+        has_axion || (Forces::is_coupled && Launch == GaugeLaunch::staged && content.with_function.count > 0);
     decltype(step_.template load_registers<linear>(0, site)) registers;
-    if constexpr (has_axion) registers = step_.template load_registers<linear>(0, site);
+    if constexpr (asks_early) registers = step_.template load_registers<linear>(0, site);
     typename Forces::Found found;
     forces_.add_matter(near, here, ahead, behind, found);
-    const auto kicked = is_lean ? step_.kick(0, site, momenta, found.on)
-                                : step_(0, site, momenta, found.on, stage_weights_, has_axion ? &registers : nullptr);
-    forces_.add_momenta(kicked.level, kicked.summed, found);
+    if constexpr (Forces::is_coupled) forces_.add_couplings(near, here, couplings, takes_stages && in_stage_, found);
+    const Momenta velocities = Forces::velocities(momenta, found);
+    const auto kicked =
+        takes_stages ? step_(0, site, momenta, found.on, stage_weights_, asks_early ? &registers : nullptr, &velocities)
+                     : step_.kick(0, site, momenta, found.on);
+    forces_.add_momenta(kicked.level, kicked.summed, couplings, found);
     if (completes) {
       TEMPLAT_UNROLL
       for (int c = 0; c < linear; ++c)
@@ -202,7 +229,7 @@ class GaugeKick {
       for (int c = 0; c < 9; ++c) weights[c] = link_stage_weight_;
       const auto links = is_lean ? step_.kick(linear, site, before, found.on_links)
                                  : step_(linear, site, before, found.on_links, weights);
-      forces_.add_link_momenta(links.level, links.summed, found);
+      forces_.add_link_momenta(near, here, links.level, links.summed, couplings, found);
       if (completes) {
         TEMPLAT_UNROLL
         for (int axis = 0; axis < 3; ++axis)
@@ -220,23 +247,11 @@ class GaugeKick {
   MomentumStep<T, is_staged> step_;
   ArraySet<T, is_staged> stress_;
   bool drifts_;
+  bool in_stage_;
   Array<SiteDrift<T>, linear> drift_;
   Array<T, linear> stage_weights_;
   LinkDrift<T> link_drift_;
   T link_stage_weight_;
 };
-
-template <typename T, bool Marches, typename Model>
-KickKernel gauge_kick(const Model& model, const GaugeFields& fields, const KernelPass& pass) {
-  constexpr const char* label = "general.kick";
-  if constexpr (Marches && is_worth_staging<Model>) {
-    if constexpr (content_of<Model>().su2_fields > 0 && content_of<Model>().axions == 0)
-      if (pass.stage == nullptr && !pass.stress_at)
-        return with_staging<T>(label, pass, GaugeKick<Model, T, GaugeLaunch::lean>(model, fields, pass));
-    return with_staging<T>(label, pass, GaugeKick<Model, T, GaugeLaunch::staged>(model, fields, pass));
-  } else {
-    return at_sites<T>(label, pass, GaugeKick<Model, T, GaugeLaunch::at_sites>(model, fields, pass));
-  }
-}
 
 }  // namespace templat::detail

@@ -83,9 +83,9 @@ struct ChargedQuantities {
   }
 };
 
-/// The first quantities of a gauge field, with E and B in canonical normalisation and without powers of a. The Gauss
-/// law L = J has its terms summed over colours; `gauss_scale` is the root of the squares of J and of the three terms of
-/// L.
+/// The first quantities of a gauge field, with E and B in canonical normalisation and without powers of a. Their
+/// squares hold any kinetic function, as the energy does. The Gauss law L = J has its terms summed over colours;
+/// `gauss_scale` is the root of the squares of J and of the three terms of L.
 struct VectorQuantity {
   enum {
     electric,
@@ -101,12 +101,14 @@ struct VectorQuantity {
   };
   static constexpr int spread = 2;
 
+  /// From E^2 and B^2, each alone and then times any kinetic function.
   template <typename V, int Count>
-  KOKKOS_FORCEINLINE_FUNCTION static void set_strengths(Array<V, Count>& values, V e_squared, V b_squared) {
-    values[electric] = square_root(e_squared);
-    values[magnetic] = square_root(b_squared);
-    values[electric_squared] = e_squared;
-    values[magnetic_squared] = b_squared;
+  KOKKOS_FORCEINLINE_FUNCTION static void set_strengths(Array<V, Count>& values, const Array<V, 2>& e_squared,
+                                                        const Array<V, 2>& b_squared) {
+    values[electric] = square_root(e_squared[0]);
+    values[magnetic] = square_root(b_squared[0]);
+    values[electric_squared] = e_squared[1];
+    values[magnetic_squared] = b_squared[1];
   }
 
   template <typename V, int Count>
@@ -174,24 +176,61 @@ struct U1Quantities : VectorQuantity {
     Array<V, 3> b;
     strengths(site, e, b);
     Array<V, count> values{};
-    set_strengths(values, e[0] * e[0] + e[1] * e[1] + e[2] * e[2], b[0] * b[0] + b[1] * b[1] + b[2] * b[2]);
+    Array<V, 2> e_squared{};
+    Array<V, 2> b_squared{};
     Array<V, 3> divergence;
     TEMPLAT_UNROLL
     for (int i = 0; i < 3; ++i) {
       const V behind = state.momenta(first + i, site.offset + site.down[i]);
       divergence[i] = per_length * (e[i] - behind);
       values[magnetic_x + i] = b[i];
-      values[topological] += per_length * state.centred_momentum(first, i, site, site.offset) *
+      const V velocity = state.u1_velocity(content, index, i, site);
+      e_squared = {e_squared[0] + velocity * velocity, e_squared[1] + velocity * e[i]};
+      b_squared = {b_squared[0] + b[i] * b[i],
+                   b_squared[1] + state.times_function(content, index, b[i] * b[i], i, site)};
+      values[topological] += per_length * (T(0.5) * (velocity + state.u1_velocity(content, index, i, site, true))) *
                              state.centred_magnetic(first, i, site, site.offset);
     }
+    set_strengths(values, e_squared, b_squared);
     values[topological_squared] = values[topological] * values[topological];
     for (int k = 0; k < content.charged(); ++k)
       values[charge] +=
           k < content.complex_scalars ? charge_of<Algebra::complex>(k, site) : charge_of<Algebra::doublet>(k, site);
     if (content.axions > 0 && index == 0) values[charge] += axion_weight * axion_charge(state, first, site);
+    if (content.with_mass.has(index)) values[charge] += state.momenta(content.theta_array(index), site.offset);
     values[charge] -= background;
     values[residual] = values[charge] - (divergence[0] + divergence[1] + divergence[2]);
     add_gauss_law(values, divergence, values[charge]);
+    return values;
+  }
+};
+
+/// The energies of the mass of a U(1) field, without their factor 1 / (2 beta) and their powers of a.
+template <typename T>
+struct MassQuantities {
+  using V = Lanes<T>;
+  enum { kinetic, gradient };
+  static constexpr int count = 2;
+  static constexpr int spread = 0;
+
+  GaugeState<T> state;
+  GaugeContent content;
+  int index;
+  T per_length;
+
+  static MassQuantities of(const GaugeFields& fields, int index) {
+    return {GaugeState<T>(fields), fields.content, index, static_cast<T>(1 / fields.universe().geometry.dx)};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Array<V, count> operator()(const Site& site) const {
+    const int mass = content.mass_of(index);
+    const V momentum = state.momenta(content.theta_array(index), site.offset);
+    Array<V, count> values{momentum * momentum * reciprocal(state.derived(mass, site.offset)), V{}};
+    TEMPLAT_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      const V potential = state.massive_potential(content, index, axis, site, per_length);
+      values[gradient] += state.on_link(mass, axis, site) * potential * potential;
+    }
     return values;
   }
 };
@@ -236,16 +275,19 @@ struct Su2Quantities : VectorQuantity {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Array<V, count> operator()(const Site& site) const {
-    V momentum_squared{};
-    V deficit{};
+    Array<V, 2> e_squared{};
+    Array<V, 2> deficits{};
     Array<Su2<V>, 3> divergence;
     TEMPLAT_UNROLL
     for (int i = 0; i < 3; ++i) {
       const Su2<V> momentum = state.link_momentum(content, i, site.offset);
       const Su2<V> link = state.link(content, i, site.offset + site.down[i]);
       divergence[i] = momentum - dagger(link) * state.link_momentum(content, i, site.offset + site.down[i]) * link;
-      momentum_squared += norm_squared(momentum);
-      deficit += trace_deficit(state.plaquette(content, i, site));
+      const Su2<V> velocity = state.link_velocity(content, i, site);
+      e_squared = {e_squared[0] + norm_squared(velocity),
+                   e_squared[1] + dot(velocity, state.kinetic_momentum(content, i, site.offset))};
+      const V deficit = trace_deficit(state.plaquette(content, i, site));
+      deficits = {deficits[0] + deficit, deficits[1] + state.times_function(content, content.su2(), deficit, i, site)};
     }
     Su2<V> charge{};
     for (int k = content.complex_scalars; k < content.charged(); ++k)
@@ -253,7 +295,9 @@ struct Su2Quantities : VectorQuantity {
                colour_charge(state.fields.template multiplet<Algebra::doublet>(content.charged_array(k), site.offset),
                              state.momenta.template multiplet<Algebra::doublet>(content.charged_array(k), site.offset));
     Array<V, count> values{};
-    set_strengths(values, 4 * momentum_squared, magnetic_weight * (magnetic_weight * deficit));
+    set_strengths<V>(
+        values, {4 * e_squared[0], 4 * e_squared[1]},
+        {magnetic_weight * (magnetic_weight * deficits[0]), magnetic_weight * (magnetic_weight * deficits[1])});
     TEMPLAT_UNROLL
     for (int b = 1; b <= 3; ++b) {
       values[first_charge + b - 1] = charge_weight * charge[b];

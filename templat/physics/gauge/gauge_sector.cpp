@@ -3,13 +3,16 @@
 #include <cmath>
 #include <numbers>
 
-#include "templat/core/log.hpp"
 #include "templat/cosmology/model_setup.hpp"
 #include "templat/io/text.hpp"
+#include "templat/physics/gauge/coupling_keys.hpp"
+#include "templat/physics/gauge/coupling_passes.hpp"
 #include "templat/physics/gauge/field_parts.hpp"
 #include "templat/physics/gauge/gauge_keys.hpp"
+#include "templat/physics/gauge/gauge_start.hpp"
 #include "templat/physics/gauge/gauss_laws.hpp"
 #include "templat/physics/gauge/links.hpp"
+#include "templat/physics/gauge/su2_axion.hpp"
 #include "templat/physics/scalars/scalar_sector.hpp"
 #include "templat/physics/scalars/singlet_quantities.hpp"
 
@@ -59,13 +62,19 @@ const RegisterKind gauge_kind({.place = SectorKind::first + 10,
 /// No gauge field is heavier than this where the potential has these arguments.
 double vector_mass_squared(const GaugeFields& fields, const std::vector<double>& variables) {
   const GaugeContent& content = fields.content;
+  const HomogeneousCouplings couplings = fields.couplings_at(variables);
   double sum = 0;
   for (int k = 0; k < content.charged(); ++k) {
-    double couplings_squared = k < content.complex_scalars ? 0 : std::pow(fields.su2_coupling / 2, 2);
-    for (int g = 0; g < content.u1_fields; ++g) couplings_squared += std::pow(fields.u1_coupling(k, g), 2);
-    sum += 2 * fields.universe().beta() * couplings_squared * variables[content.singlets + k];
+    double charges_squared = k < content.complex_scalars || content.su2_fields == 0
+                                 ? 0
+                                 : std::pow(fields.su2_coupling / 2, 2) / couplings.functions.back();
+    for (int g = 0; g < content.u1_fields; ++g)
+      charges_squared += std::pow(fields.u1_coupling(k, g), 2) / couplings.functions[g];
+    sum += 2 * fields.universe().beta() * charges_squared * variables[content.singlets + k];
   }
-  return sum;
+  double own = 0;
+  for (int g = 0; g < content.u1_fields; ++g) own = std::max(own, couplings.masses_squared[g] / couplings.functions[g]);
+  return sum + own;
 }
 
 }  // namespace
@@ -77,8 +86,10 @@ GaugeSector::GaugeSector(SectorSetup& setup)
   ScalarSector& scalars = scalars_of(setup.matter);
   read_gauge_keys(setup.input, fields, scalars.physics, setup.saved != nullptr);
   scalars.is_kicked_by_another = true;
-  fields.group.wants_spare = fields.group.wants_spare && fields.can_stage;
-  fields.group.reads_momenta = fields.content.axions > 0;
+  fields.group.wants_spare = fields.group.wants_spare && is_staged();
+  fields.group.reads_momenta =
+      fields.content.axions > 0 || (fields.content.with_function.count > 0 && universe().uses_runge_kutta());
+  if (fields.content.derived_arrays() > 0) declare_couplings(setup);
   scalars.fields.measure = [this, &singlets = scalars.fields](double a) {
     fields.observe(true);
     fields.measured = fields.moments(fields, singlets);
@@ -98,8 +109,20 @@ GaugeSector::GaugeSector(SectorSetup& setup)
     setup.state.passing_bytes.emplace_back([](double array_bytes) { return 3 * array_bytes; });
 }
 
+void GaugeSector::declare_couplings(SectorSetup& setup) {
+  const GaugeContent& content = fields.content;
+  fields.group.scratch_count = content.derived_arrays();
+  for (int c = 0; c < content.couplings(); ++c) setup.state.positivity.add(name_of_coupling(content, c));
+  // So far the group holds only the real scalars.
+  for (ArrayGroup::Drifting& part : fields.group.drifting) part.is_split = content.is_split(part.begin);
+  scalars_of(setup.matter).takes_single_steps = true;
+  setup.universe.character.is_predictable = false;
+}
+
 Needs GaugeSector::needs() const {
-  return {.runge_kutta = fields.content.axions > 0 ? "the axion's coupling makes the forces depend on the momenta" : "",
+  return {.runge_kutta = fields.content.axions + fields.content.su2_axions > 0
+                             ? "the axion's coupling makes the forces depend on the momenta"
+                             : "",
           .three_dimensions = true};
 }
 
@@ -112,17 +135,58 @@ void GaugeSector::prepare() {
                               .problem = fields.problem,
                               .marches = fields.scalars.model->marches(),
                               .ghosts = Ghosts::rows_between_ranks};
-  if (fields.content.su2_fields > 0) {
-    setting.own_stages = [this](const Pass& pass) { return link_stages(fields, pass); };
+  setting.own_stages = [this](const Pass& pass) {
+    std::vector<RowStage> stages = fields.content.su2_fields > 0 ? link_stages(fields, pass) : std::vector<RowStage>();
+    if (fields.content.couplings() > 0)
+      for (RowStage& stage : coupling_stages(fields, pass)) stages.push_back(std::move(stage));
+    return stages;
+  };
+  if (fields.content.su2_fields > 0)
     setting.own_drift = [this](const Drifts& drifts, const Box<3>& sites) {
       drift_links_into_copy(fields, drifts, sites);
     };
-  }
   sweep_.emplace(state(), fields.group, setting);
 }
 
+/// A split drift between ranks needs an exchange of its own, and the axion of SU(2) needs several.
+bool GaugeSector::fuses(const Pass& pass) const {
+  const bool splits_between_ranks =
+      fields.content.couplings() > 0 && pass.stage == nullptr && !state().sites().shell.empty();
+  return !splits_between_ranks && fields.content.su2_axions == 0 && sweep_.value().fuses(pass);
+}
+
 void GaugeSector::kick(const Pass& pass) {
-  sweep_.value().take(pass, [&](const KernelPass& part) { return fields.kick(fields, part); });
+  const auto take = [&](const Pass& part) {
+    sweep_.value().take(part, [&](const KernelPass& of_kernel) { return fields.kick(fields, of_kernel); });
+  };
+  if (fields.content.derived_arrays() == 0) return take(pass);
+
+  Pass rest = pass;
+  rest.may_wait = false;
+  const bool drifts = pass.fused && pass.stage == nullptr;
+  // A staged kernel takes one split drift, so the first of two gets a pass with no kick.
+  if (drifts && is_staged() && pass.drifts[0].duration != 0 && pass.drifts[1].duration != 0)
+    take({.kick = {pass.kick.a},
+          .fused = true,
+          .drifts = {std::exchange(rest.drifts[0], {})},
+          .sink = state().unread_sums()});
+  // The derived arrays are for the kernels that do not work out the couplings themselves.
+  if (is_staged() ? pass.stage != nullptr && !pass.fused : !drifts) fields.observe(false);
+  take(rest);
+  if (fields.content.su2_axions > 0 && pass.stage != nullptr) add_su2_axion_forces(fields, *pass.stage);
+}
+
+void GaugeSector::move_fields(const Drifts& drifts) {
+  if (fields.content.couplings() > 0) drift_coupled_fields(fields, drifts);
+}
+
+void GaugeSector::update_fields(const Stage& stage) { update_coupled_fields(fields, stage); }
+
+std::vector<std::string> GaugeSector::moving_kernels() const {
+  std::vector<std::string> kernels{"links.drift", "links.update"};
+  if (fields.content.couplings() > 0) kernels.emplace_back(couplings_kernel);
+  if (fields.content.su2_axions > 0) kernels.emplace_back(su2_axion_kernel);
+  return kernels;
 }
 
 /// By a kick that moves nothing, which has the bits of the stress that any other kick leaves. No sector before this one
@@ -141,8 +205,23 @@ std::string GaugeSector::against_regridding() const {
 void GaugeSector::prepare_regridding() { take_to_coulomb_gauge(bench(), fields); }
 
 void GaugeSector::finish_regridding(const Regridding& regridding) {
-  if (regridding.adds_vacuum && fields.content.u1_fields > 0)
-    warn("regridVacuum gives the new modes of the scalars their vacuum, and none to those of the U(1) fields.");
+  if (regridding.adds_vacuum) {
+    const double a = regridding.now.a;
+    const HomogeneousCouplings couplings =
+        fields.couplings_at(scalars_of(matter()).mean_curvatures_and_variables(a)[1]);
+    for (int g = 0; g < fields.content.u1_fields; ++g) {
+      const VectorStart modes{GaugeModes::vacuum,
+                              concat("U1_", g),
+                              regridding.now,
+                              couplings.functions[g] / fields.scalars.stretch(a),
+                              couplings.masses_squared[g],
+                              regridding.before.universe().geometry.side};
+      for (int i = 0; i < 3; ++i) {
+        add_vector_modes(bench(), modes, i, false, 1, fields.field(fields.content.u1_array(g, i)));
+        add_vector_modes(bench(), modes, i, true, 1, fields.momentum(fields.content.u1_array(g, i)));
+      }
+    }
+  }
   restore_gauss_laws(bench(), fields);
 }
 
@@ -152,13 +231,15 @@ void GaugeSector::add_outlook(Outlook& outlook) const {
   for (int k = fields.homogeneous_complex ? content.complex_scalars : 0; k < content.charged(); ++k)
     if (!fields.scalars.network_parts.contains(content.charged_array(k)))
       outlook.vacuum.push_back({1.0 * content.parts_of_charged(k), masses[content.singlets + k]});
-  // The electric vacuum alone has half the energy of both polarisations.
-  const auto polarisations = [](GaugeModes modes) {
-    return modes == GaugeModes::vacuum ? 2.0 : modes == GaugeModes::none ? 0 : 1;
-  };
-  outlook.vacuum.push_back(
-      {content.u1_fields * polarisations(fields.u1_start) + 3 * content.su2_fields * polarisations(fields.su2_start),
-       masses.back()});
+  for (int field = 0; field < std::ssize(fields.starts); ++field) {
+    const GaugeModes modes = fields.starts[field];
+    // The electric vacuum alone has half the energy of both polarisations.
+    const double polarisations = modes == GaugeModes::none                                     ? 0
+                                 : modes == GaugeModes::electric_vacuum                        ? 1
+                                 : modes == GaugeModes::vacuum && content.with_mass.has(field) ? 3
+                                                                                               : 2;
+    outlook.vacuum.push_back({(field == content.su2() ? 3 : 1) * polarisations, masses.back()});
+  }
 }
 
 void GaugeSector::watch_step(const Frequencies& frequencies, Advice& advice) const {

@@ -16,10 +16,12 @@ class GaugeSector final : public LibrarySector {
   [[nodiscard]] Needs needs() const override;
   void prepare() override;
   [[nodiscard]] bool leaves_stress() const override { return true; }
-  [[nodiscard]] bool fuses(const Pass& pass) const override { return sweep_.value().fuses(pass); }
+  [[nodiscard]] bool fuses(const Pass& pass) const override;
   void kick(const Pass& pass) override;
+  void move_fields(const Drifts& drifts) override;
+  void update_fields(const Stage& stage) override;
   void catch_up() override { sweep_.value().catch_up(); }
-  [[nodiscard]] std::vector<std::string> moving_kernels() const override { return {"links.drift", "links.update"}; }
+  [[nodiscard]] std::vector<std::string> moving_kernels() const override;
   [[nodiscard]] std::vector<std::string> replaced_kernels() const override { return {"links.kick"}; }
   void add_stress(Stress& stress) override;
 
@@ -32,6 +34,9 @@ class GaugeSector final : public LibrarySector {
   [[nodiscard]] std::string explain_violation(double violation) const override;
 
  private:
+  void declare_couplings(SectorSetup& setup);
+  [[nodiscard]] bool is_staged() const { return fields.scalars.model->marches() && is_worth_staging(fields.content); }
+
   std::optional<GroupSweep> sweep_;
   /// The largest share of the energy that an axion's gauge field has held while the expansion ignored it.
   double ignored_share_ = 0;

@@ -3,6 +3,7 @@
 // The covariant differences and field strengths at a site, in lattice units.
 
 #include "templat/cosmology/stepping/momentum_step.hpp"
+#include "templat/parallel/lane_functions.hpp"
 #include "templat/physics/gauge/gauge_fields.hpp"
 
 namespace templat::detail {
@@ -20,9 +21,23 @@ KOKKOS_FORCEINLINE_FUNCTION Su2<V> carried_over(const Su2<V>& link, const Su2<V>
 }
 
 /// The element of the algebra whose three parts are the arrays from `first` on.
-template <typename T, int Count>
-KOKKOS_FORCEINLINE_FUNCTION Su2<Lanes<T>> colour_at(const ArrayList<T, Count>& arrays, int first, std::int64_t offset) {
-  return {Lanes<T>{}, arrays(first, offset), arrays(first + 1, offset), arrays(first + 2, offset)};
+template <typename Arrays>
+KOKKOS_FORCEINLINE_FUNCTION auto colour_at(const Arrays& arrays, int first, std::int64_t offset) {
+  using V = decltype(arrays(first, offset));
+  return Su2<V>{V{}, arrays(first, offset), arrays(first + 1, offset), arrays(first + 2, offset)};
+}
+
+/// The site with its neighbours along `axis` in place of those along axis 0. An index that only the run knows would
+/// keep the site out of a GPU's registers.
+KOKKOS_FORCEINLINE_FUNCTION Site with_first_axis(int axis, Site site) {
+  site.up[0] = axis == 0 ? site.up[0] : axis == 1 ? site.up[1] : site.up[2];
+  site.down[0] = axis == 0 ? site.down[0] : axis == 1 ? site.down[1] : site.down[2];
+  return site;
+}
+
+template <typename V, typename Component>
+KOKKOS_FORCEINLINE_FUNCTION Array<Component, 3> times_each(V factor, const Array<Component, 3>& vector) {
+  return {factor * vector[0], factor * vector[1], factor * vector[2]};
 }
 
 /// Its functions take the content, so that a kernel which knows it at compile time loses every loop and branch.
@@ -32,11 +47,13 @@ struct GaugeState {
 
   ArraySet<T> fields;
   ArraySet<T> momenta;
+  ArraySet<T> derived;
   const T* phases;
 
   explicit GaugeState(const GaugeFields& state)
       : fields(ArraySet<T>::of(state.fields())),
         momenta(ArraySet<T>::of(state.momenta())),
+        derived(ArraySet<T>::of(state.group.scratch)),
         phases(state.phases.data<T>()) {}
 
   /// e dx
@@ -50,8 +67,67 @@ struct GaugeState {
   }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Su2<V> link_momentum(const GaugeContent& content, int axis,
                                                                  std::int64_t offset) const {
-    const int first = content.link_momentum_array(axis);
-    return {V{}, momenta(first, offset), momenta(first + 1, offset), momenta(first + 2, offset)};
+    return colour_at(momenta, content.link_momentum_array(axis), offset);
+  }
+  /// The same without the term of an axion.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Su2<V> kinetic_momentum(const GaugeContent& content, int axis,
+                                                                    std::int64_t offset) const {
+    return content.su2_axions > 0 ? colour_at(derived, content.kinetic_momentum_array(axis), offset)
+                                  : link_momentum(content, axis, offset);
+  }
+
+  // The next five are of the link that leaves the site along `axis`, or of the one `behind` it.
+
+  /// The mean of a coupling over its ends.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION V on_link(int coupling, int axis, const Site& site,
+                                                      bool behind = false) const {
+    return T(0.5) * (derived(coupling, site.offset) +
+                     derived(coupling, site.offset + (behind ? site.down[axis] : site.up[axis])));
+  }
+  /// A value over the kinetic function of a gauge field, if that has one.
+  template <typename Value>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Value over_function(const GaugeContent& content, int field,
+                                                                const Value& value, int axis, const Site& site,
+                                                                bool behind = false) const {
+    if (!content.with_function.has(field)) return value;
+    return reciprocal(on_link(content.function_of(field), axis, site, behind)) * value;
+  }
+  /// a^(1 - alpha) A'
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION V u1_velocity(const GaugeContent& content, int field, int axis,
+                                                          const Site& site, bool behind = false) const {
+    return over_function(content, field,
+                         momenta(content.u1_array(field, axis), site.offset + (behind ? site.down[axis] : 0)), axis,
+                         site, behind);
+  }
+  /// What turns a link of SU(2).
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Su2<V> link_velocity(const GaugeContent& content, int axis,
+                                                                 const Site& site, bool behind = false) const {
+    return over_function(content, content.su2(),
+                         kinetic_momentum(content, axis, site.offset + (behind ? site.down[axis] : 0)), axis, site,
+                         behind);
+  }
+  /// A - grad theta
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION V massive_potential(const GaugeContent& content, int field, int axis,
+                                                                const Site& site, T per_length,
+                                                                bool behind = false) const {
+    const std::int64_t from = site.offset + (behind ? site.down[axis] : 0);
+    const std::int64_t to = site.offset + (behind ? 0 : site.up[axis]);
+    const int theta = content.theta_array(field);
+    return add_scaled(per_length, fields(theta, from) - fields(theta, to), fields(content.u1_array(field, axis), from));
+  }
+
+  /// A value times the mean of a gauge field's kinetic function, if it has one, over the corners of a plaquette. That
+  /// faces `k`, and lies as for `magnetic`.
+  template <typename Value>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Value times_function(const GaugeContent& content, int field,
+                                                                 const Value& value, int k, const Site& site,
+                                                                 bool back_i = false, bool back_j = false) const {
+    if (!content.with_function.has(field)) return value;
+    const auto at = [&](std::int64_t step) { return derived(content.function_of(field), site.offset + step); };
+    const std::int64_t to_i = back_i ? site.down[(k + 1) % 3] : site.up[(k + 1) % 3];
+    const std::int64_t to_j = back_j ? site.down[(k + 2) % 3] : site.up[(k + 2) % 3];
+    // The order of the sum is the same from each corner, which keeps the Gauss law to rounding.
+    return (T(0.25) * ((at(0) + at(to_i + to_j)) + (at(to_i) + at(to_j)))) * value;
   }
 
   /// Charged field `k` at the next site along `axis`, or the one before, carried to this one, minus its value here.
@@ -120,13 +196,15 @@ struct GaugeState {
     return T(0.5) * (momenta(first + axis, centre) + momenta(first + axis, centre + site.down[axis]));
   }
 
-  /// Q_ij with (i, j, k) cyclic.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Su2<V> plaquette(const GaugeContent& content, int k,
-                                                             const Site& site) const {
+  /// Q_ij with (i, j, k) cyclic, which lies as for `magnetic`.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Su2<V> plaquette(const GaugeContent& content, int k, const Site& site,
+                                                             bool back_i = false, bool back_j = false) const {
     const int i = (k + 1) % 3;
     const int j = (k + 2) % 3;
-    return times<as_is, daggered>(link(content, i, site.offset) * link(content, j, site.offset + site.up[i]),
-                                  link(content, j, site.offset) * link(content, i, site.offset + site.up[j]));
+    const std::int64_t corner = site.offset + (back_i ? site.down[i] : 0) + (back_j ? site.down[j] : 0);
+    return times<as_is, daggered>(
+        link(content, i, corner) * link(content, j, corner + (back_i ? -site.down[i] : site.up[i])),
+        link(content, j, corner) * link(content, i, corner + (back_j ? -site.down[j] : site.up[j])));
   }
 };
 

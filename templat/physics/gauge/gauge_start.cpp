@@ -23,6 +23,12 @@ struct StandingWave {
   }
 };
 
+KOKKOS_INLINE_FUNCTION ModeFrame::Vector noise_of(const Index<3>& n, const Geometry& geometry,
+                                                  const Array<RandomStream, 3>& streams) {
+  const DrawingMode mode(n, geometry);
+  return {mode.gaussian(streams[0]), mode.gaussian(streams[1]), mode.gaussian(streams[2])};
+}
+
 /// Each polarisation has the variance (constant + slope k^2) / k, times the factor for the mode count, if any.
 struct TransverseMode {
   Array<RandomStream, 3> streams;
@@ -33,26 +39,35 @@ struct TransverseMode {
   ModeCountFactor mode_count;
 
   KOKKOS_INLINE_FUNCTION Complex<double> operator()(const Index<3>& n, double k, double r) const {
-    const DrawingMode mode(n, geometry);
-    const ModeFrame::Vector noise{mode.gaussian(streams[0]), mode.gaussian(streams[1]), mode.gaussian(streams[2])};
     return std::sqrt((constant + slope * k * k) / k * mode_count(r) / 2) *
-           ModeFrame(n, geometry.side, Derivative::backward).transverse(noise, axis);
+           ModeFrame(n, geometry.side, Derivative::backward).transverse(noise_of(n, geometry, streams), axis);
   }
 };
 
-void draw_transverse(Workbench& bench, const std::string& name, int axis, double factor, double constant, double slope,
-                     const ModeCountFactor& mode_count) {
-  const Universe& universe = bench.universe;
-  const auto stream = [&](int i) { return RandomStream(universe.seed, concat(name, "_", i)); };
-  const double variance = universe.geometry.sites() / std::pow(universe.geometry.dx, 3) / 2;
-  draw_sites(bench.transform, universe, factor,
-             TransverseMode{{stream(1), stream(2), stream(3)},
-                            axis,
-                            universe.geometry,
-                            variance * constant,
-                            variance * slope,
-                            mode_count});
-}
+/// An oscillator whose kinetic term has the factor M has the variance 1 / (2 M omega), and its momentum M omega / 2.
+/// For a transverse mode M is f, and for a longitudinal one a^2 m^2 / omega^2.
+struct VacuumMode {
+  Array<RandomStream, 3> streams;
+  int axis;
+  Geometry geometry;
+  bool momentum;
+  double function;
+  double mass_squared;  ///< Comoving.
+  std::int64_t known_side;
+
+  KOKKOS_INLINE_FUNCTION Complex<double> operator()(const Index<3>& n, double /*k*/, double /*r*/) const {
+    if (is_mode_of(n, known_side)) return {};
+    const double omega =
+        std::sqrt(lattice_k_squared(n, geometry.side) / (geometry.dx * geometry.dx) + mass_squared / function);
+    const auto amplitude = [&](double inertia) {
+      return std::sqrt(momentum ? inertia * omega : 1 / (inertia * omega)) / 2;
+    };
+    const ModeFrame::Vector noise = noise_of(n, geometry, streams);
+    const Complex<double> across = ModeFrame(n, geometry.side, Derivative::backward).transverse(noise, axis);
+    return amplitude(function) * across +
+           (mass_squared > 0 ? amplitude(mass_squared / (omega * omega)) : 0) * (noise[axis] - across);
+  }
+};
 
 struct InvertDivergence {
   int axis;
@@ -108,13 +123,34 @@ void start_charged(Workbench& bench, const ScalarFields& fields, int k, const st
     }
 }
 
-void draw_potential(Workbench& bench, const std::string& name, int axis, const Block& target) {
-  draw_transverse(bench, name, axis, bench.universe.field_noise, 1, 0, {bench.universe, bench.transform});
-  copy_block(target, bench.transform.sites());
+void add_vector_modes(Workbench& bench, const VectorStart& start, int axis, bool momentum, double factor,
+                      const Block& target) {
+  if (start.modes == GaugeModes::none || (start.modes == GaugeModes::electric_vacuum && !momentum)) return;
+  const Universe& universe = bench.universe;
+  const Geometry& geometry = universe.geometry;
+  const auto stream = [&](int i) {
+    return RandomStream(universe.seed, concat(momentum ? "pi_" : "", start.name, "_", i));
+  };
+  const Array<RandomStream, 3> streams{stream(1), stream(2), stream(3)};
+  const double variance = geometry.sites() / std::pow(geometry.dx, 3);
+  if (start.known_side == 0) factor *= momentum ? universe.momentum_noise : universe.field_noise;
+  if (start.modes == GaugeModes::vacuum) {
+    draw_sites(bench.transform, universe, factor * std::sqrt(variance),
+               VacuumMode{streams, axis, geometry, momentum, start.function,
+                          std::pow(start.now.a, 2) * start.mass_squared, start.known_side});
+  } else {
+    // Without B, the momenta are those of massless scalars, which feel the expansion.
+    const bool like_scalars = start.modes == GaugeModes::electric_vacuum;
+    const double conformal_rate = a_dot_of(start.now, universe) / std::pow(start.now.a, universe.units.alpha);
+    const double constant = like_scalars ? conformal_rate * conformal_rate : momentum ? 0 : 1;
+    draw_sites(bench.transform, universe, factor * std::pow(start.function, momentum ? 0.5 : -0.5),
+               TransverseMode{streams, axis, geometry, variance / 2 * constant, momentum ? variance / 2 : 0,
+                              like_scalars ? ModeCountFactor() : ModeCountFactor(universe, bench.transform)});
+  }
+  set_sites(target, 0, {{1, target}, {1, bench.transform.sites()}});
 }
 
-void start_electric_field(Workbench& bench, GaugeModes modes, const std::string& name, int axis, double vacuum_factor,
-                          double a, double a_dot, const Block& target) {
+void start_electric_field(Workbench& bench, int axis, const Block& target) {
   const Universe& universe = bench.universe;
   Transform& transform = bench.transform;
   transform.forward();
@@ -125,15 +161,6 @@ void start_electric_field(Workbench& bench, GaugeModes modes, const std::string&
     for_each_mode<double, 3>("start.gauss", transform, invert);
   transform.backward();
   copy_block(target, transform.sites());
-  if (modes == GaugeModes::none) return;
-
-  // Without B, the momenta are those of massless scalars, which feel the expansion.
-  const bool like_scalars = modes == GaugeModes::electric_vacuum;
-  const double conformal_rate = a_dot / std::pow(a, universe.units.alpha);
-  draw_transverse(bench, "pi_" + name, axis, vacuum_factor * universe.momentum_noise,
-                  like_scalars ? conformal_rate * conformal_rate : 0, 1,
-                  like_scalars ? ModeCountFactor() : ModeCountFactor(universe, transform));
-  set_sites(target, 0, {{1, target}, {1, transform.sites()}});
 }
 
 }  // namespace templat::detail

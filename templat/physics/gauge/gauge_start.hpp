@@ -12,12 +12,22 @@ namespace templat::detail {
 void start_charged(Workbench& bench, const ScalarFields& fields, int k, const std::string& name, bool fluctuates,
                    const Instant& now);
 
-/// One component of a vector potential in the vacuum.
-void draw_potential(Workbench& bench, const std::string& name, int axis, const Block& target);
+/// The random modes of a U(1) field, or of one colour.
+struct VectorStart {
+  GaugeModes modes;
+  std::string name;
+  Instant now;
+  double function = 1;  ///< The homogeneous values of f and of m^2.
+  double mass_squared = 0;
+  /// If not 0, the field gets only the modes that a lattice of this size lacks, at their full strength.
+  std::int64_t known_side = 0;
+};
 
-/// One component of the field whose divergence is the charge in the transform's sites, plus `vacuum_factor` times
-/// the transverse electric field of `modes`.
-void start_electric_field(Workbench& bench, GaugeModes modes, const std::string& name, int axis, double vacuum_factor,
-                          double a, double a_dot, const Block& target);
+/// Adds `factor` times one component of the potential, or of its momentum, to `target`.
+void add_vector_modes(Workbench& bench, const VectorStart& start, int axis, bool momentum, double factor,
+                      const Block& target);
+
+/// Sets `target` to one component of the field without curl whose divergence is the charge in the transform's sites.
+void start_electric_field(Workbench& bench, int axis, const Block& target);
 
 }  // namespace templat::detail

@@ -17,12 +17,8 @@ struct DivideByLaplacian {
 
   template <typename T>
   KOKKOS_INLINE_FUNCTION void operator()(const Index<3>& n, Kokkos::complex<T>& mode) const {
-    double eigenvalue = shift;
-    for (int d = 0; d < 3; ++d) {
-      const double half = 2 * std::sin(3.141592653589793 * static_cast<double>(n[d]) / static_cast<double>(side));
-      eigenvalue += half * half;
-    }
-    mode *= static_cast<T>(eigenvalue == shift ? 0 : scale / eigenvalue);
+    const double eigenvalue = lattice_k_squared(n, side);
+    mode *= static_cast<T>(eigenvalue == 0 ? 0 : scale / (eigenvalue + shift));
   }
 };
 
@@ -56,6 +52,11 @@ void solve_u1_laws(Workbench& bench, const GaugeFields& fields) {
       fields.observe(true);
       write_quantities<T>(fields.state, U1Quantities<T>::of(fields, g), {{U1Quantities<T>::residual, 1}},
                           bench.transform.sites());
+      if (fields.content.with_mass.has(g)) {
+        const Block momentum = fields.momentum(fields.content.theta_array(g));
+        set_sites(momentum, 0, {{1, momentum}, {-1, bench.transform.sites()}});
+        continue;
+      }
       invert_laplacian<T>(bench, *potential);
       add_gradient<T>(fields.state, fields.momenta(), fields.content.u1_array(g), -bench.universe.geometry.dx,
                       potential);
@@ -238,7 +239,7 @@ struct TurnPhase {
   }
 };
 
-/// A += grad lambda and psi *= exp(i e lambda), with laplacian(lambda) = -div A.
+/// A += grad lambda, theta += lambda and psi *= exp(i e lambda), with laplacian(lambda) = -div A.
 template <typename T>
 void take_to_coulomb_gauge_as(Workbench& bench, const GaugeFields& fields, int g) {
   const State& state = fields.state;
@@ -253,6 +254,10 @@ void take_to_coulomb_gauge_as(Workbench& bench, const GaugeFields& fields, int g
   copy_block(bench.transform.sites(), lambda_over_dx->owned());
   invert_laplacian<T>(bench, *lambda_over_dx);
   add_gradient<T>(state, fields.fields(), content.u1_array(g), 1, lambda_over_dx);
+  if (content.with_mass.has(g)) {
+    const Block theta = fields.field(content.theta_array(g));
+    set_sites(theta, 0, {{1, theta}, {bench.universe.geometry.dx, lambda_over_dx->owned()}});
+  }
   const auto data_of = [](const Block& block) { return reinterpret_cast<T*>(block.data); };
   for (int k = 0; k < content.charged(); ++k)
     for (int c = content.charged_array(k); c < content.charged_array(k + 1); c += 2)

@@ -1,6 +1,7 @@
 #pragma once
 
-// Makes any fields obey the Gauss laws, by adding a gradient to each electric field. Everything here is collective.
+// Makes any fields obey the Gauss laws, by adding a gradient to each electric field. The law of a massive field is
+// solved by the momentum of its theta alone, so it can have any charge. Everything here is collective.
 
 #include "templat/cosmology/measure/workbench.hpp"
 #include "templat/physics/gauge/gauge_fields.hpp"
@@ -10,8 +11,8 @@ namespace templat::detail {
 /// How many arrays the functions below borrow.
 inline int arrays_for_gauss_laws(const GaugeContent& content) { return content.su2_fields > 0 ? 9 : 1; }
 
-/// For a start. A mean charge is treated as `netCharge` says, but for SU(2) only if all links are 1. Throws an
-/// InputError if the laws have no solution.
+/// For a start. A mean charge is treated as `netCharge` says, but for SU(2) only if the links are 1 but for their
+/// vacuum. Throws an InputError if the laws have no solution.
 void solve_gauss_laws(Workbench& bench, const GaugeFields& fields, bool has_trivial_links);
 
 /// For U(1) fields whose mean charges are to equal their backgrounds.

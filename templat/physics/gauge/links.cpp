@@ -44,21 +44,29 @@ struct UpdateLinks {
   static constexpr int sums = 0;
 
   StageUpdate<T> update;
+  GaugeState<T> state;
+  GaugeContent content;
+  int axis;
   int first_link;
   int first_momentum;
 
-  UpdateLinks(const GaugeFields& fields, int axis, const Stage& stage)
+  UpdateLinks(const GaugeFields& fields, int its_axis, const Stage& stage)
       : update(fields.group, stage, link_rate(fields, stage.a)),
+        state(fields),
+        content(fields.content),
+        axis(its_axis),
         first_link(fields.content.link_array(axis)),
         first_momentum(fields.content.link_momentum_array(axis)) {}
 
   KOKKOS_FORCEINLINE_FUNCTION Array<V, 0> operator()(const Site& site) const {
     const Su2<V> link = update.fields.template multiplet<Algebra::su2>(first_link, site.offset);
+    const Su2<V> velocity = state.over_function(
+        content, content.su2(), state.kinetic_momentum(content, axis, site.offset), 0, with_first_axis(axis, site));
     Su2<V> turn{};
     TEMPLAT_UNROLL
     for (int b = 0; b < 3; ++b) {
       const V momentum = update.momenta(first_momentum + b, site.offset);
-      const V change = update.field_change(first_momentum + b, site, momentum);
+      const V change = update.field_change(first_momentum + b, site, velocity[b + 1]);
       update.store(first_momentum + b, site, momentum, change,
                    update.momentum_changes(first_momentum + b, site.offset));
       turn[b + 1] = change;
@@ -70,7 +78,6 @@ struct UpdateLinks {
   KOKKOS_FORCEINLINE_FUNCTION void prefetch(std::int64_t offset, std::int64_t /*plane*/) const {
     update.fields.prefetch(first_link, first_link + 4, offset);
     update.prefetch(first_momentum, first_momentum + 3, offset);
-    update.momentum_changes.prefetch(first_momentum, first_momentum + 3, offset);
   }
   void after_row(std::int64_t offset, std::int64_t length) const {
     update.fields.wrap_row(first_link, first_link + 4, offset, length);
@@ -95,6 +102,7 @@ auto launcher(const GaugeFields& fields, TuningContext& tuning, const char* labe
 }  // namespace
 
 void drift_links(const GaugeFields& fields, const Drifts& drifts) {
+  if (fields.content.is_split(fields.content.link_array())) return;
   TuningContext tuning = fields.state.begin_tuning("links.drift");
   for_each_axis<DriftLinks>(fields, launcher(fields, tuning, "links.drift", fields.state.sites().whole), drifts,
                             fields.fields());
@@ -117,7 +125,7 @@ std::vector<RowStage> link_stages(const GaugeFields& fields, const Pass& pass) {
   };
   if (pass.stage != nullptr)
     for_each_axis<UpdateLinks>(fields, add, *pass.stage);
-  else
+  else if (!fields.content.is_split(fields.content.link_array()))
     for_each_axis<DriftLinks>(fields, add, pass.drifts, fields.fields());
   return stages;
 }

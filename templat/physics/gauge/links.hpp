@@ -1,6 +1,7 @@
 #pragma once
 
-// How the SU(2) links U move with their momenta p: U' = i a^(alpha - 1) g dx p U.
+// How the SU(2) links U move with their momenta p: U' = i a^(alpha - 1) g dx p U. With a kinetic function f
+// they take p / f, and their drift is part of split_drift.hpp.
 
 #include "templat/cosmology/stepping/drift.hpp"
 #include "templat/physics/gauge/gauge_fields.hpp"

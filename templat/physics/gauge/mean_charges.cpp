@@ -68,12 +68,13 @@ MeanCharges::MeanCharges(const GaugeFields& fields, bool with_colours)
   }
 }
 
-/// R psi is -i e psi for a U(1) field, and i g sigma psi / 4 for a colour.
+/// R psi is -i e psi for a U(1) field, and i g sigma psi / 4 for a colour. The mean charge of a massive field is free,
+/// so its R counts as 0.
 MeanCharges::Matrix MeanCharges::rotation(int generator, int k) const {
   const int parts = fields_.content.parts_of_charged(k);
   const int colour = generator - fields_.content.u1_fields;
   Matrix matrix(parts, std::vector<double>(parts));
-  if (colour >= 0 && parts == 2) return matrix;
+  if (colour >= 0 ? parts == 2 : fields_.content.with_mass.has(generator)) return matrix;
   for (int c = 0; c < parts; ++c) {
     Doublet<double> unit{};
     unit[c] = 1;

@@ -1,7 +1,6 @@
 // The SU(2) field. Its stored momenta p are minus half the electric field.
 
 #include "templat/cosmology/random_modes.hpp"
-#include "templat/physics/gauge/gauge_start.hpp"
 #include "templat/physics/gauge/links.hpp"
 #include "templat/physics/gauge/vector_sector.hpp"
 
@@ -42,20 +41,24 @@ class Su2Sector final : public VectorSector<T, Su2Quantities<T>> {
         if (c > 0) momenta.push_back("pi_" + names.back());
       }
     setup.state.add_fields(fields.group, names, momenta);
+    for (State::Place& place : setup.state.places)
+      if (place.owner == this->position()) place.is_bound = !place.is_momentum();
   }
 
   void move_fields(const Drifts& drifts) override { drift_links(fields_, drifts); }
   void update_fields(const Stage& stage) override { update_links(fields_, stage); }
 
   void start(const Instant& now) override {
-    const double a = now.a;
-    const double a_dot = a_dot_of(now, universe());
     for (int i = 0; i < 3; ++i) set_sites(fields_.field(content_.link_array(i)), 1);
     for (int i = 0; i < 3; ++i)
       for (int b = 0; b < 3; ++b) {
+        const VectorStart modes = this->modes_of_start(content_.su2(), concat(name(), "_", b + 1), now);
         this->write({{Quantities::first_charge + b, 1}});
-        start_electric_field(bench(), fields_.su2_start, concat(name(), "_", b + 1), i, -0.5, a, a_dot,
-                             fields_.momentum(content_.link_momentum_array(i) + b));
+        const Block momentum = fields_.momentum(content_.link_momentum_array(i) + b);
+        start_electric_field(bench(), i, momentum);
+        add_vector_modes(bench(), modes, i, true, -0.5, momentum);
+        if (fields_.start_turns_links)
+          add_vector_modes(bench(), modes, i, false, 1, fields_.field(content_.link_array(i) + b + 1));
       }
   }
 

@@ -2,6 +2,7 @@
 
 // What the sectors of U(1) and SU(2) fields share.
 
+#include "templat/physics/gauge/gauge_start.hpp"
 #include "templat/physics/gauge/measured_sector.hpp"
 
 namespace templat::detail {
@@ -30,6 +31,13 @@ class VectorSector : public MeasuredSector<T, Quantities> {
 
   [[nodiscard]] std::string name() const { return concat(group_, "_", this->index_); }
   [[nodiscard]] double to_electric(double a) const { return std::pow(a, this->alpha() - 1); }
+
+  /// The modes of the start, for that gauge field.
+  [[nodiscard]] VectorStart modes_of_start(int field, const std::string& stream, const Instant& now) const {
+    const GaugeFields& fields = this->fields_;
+    const HomogeneousCouplings couplings = fields.couplings_at(fields.scalars.initial_variables());
+    return {fields.starts[field], stream, now, couplings.functions[field], couplings.masses_squared[field]};
+  }
 
   /// `whose` ends the names of the energies.
   void add_common_averages(const std::vector<Moments>& measured, double a, const std::string& whose,

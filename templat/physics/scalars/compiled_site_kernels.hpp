@@ -99,7 +99,7 @@ class CompiledSiteKernels final : public SiteKernels {
   [[nodiscard]] KickKernel kick([[maybe_unused]] const ScalarFields& fields,
                                 [[maybe_unused]] const KernelPass& pass) const override {
     if constexpr (HasMetric<Model>)
-      return MetricKick<Model, T>::kernel(model_, fields, pass);
+      return metric_kick<T, Marches>(model_, fields, pass);
     else if constexpr (IsAlone)
       return kick_singlets<T, Marches>(CompiledPotential<Model, T>{model_}, fields, pass);
     else
@@ -113,7 +113,8 @@ class CompiledSiteKernels final : public SiteKernels {
   void write_metric([[maybe_unused]] const ScalarFields& fields) const override {
     if constexpr (HasMetric<Model>)
       sweep_sites<T>("general.metric", fields.state.decomposition(), fields.state.grid(), fields.state.sites().whole,
-                     WriteMetric<Model, T>{model_, ArraySet<T>::of(fields.fields()), ArraySet<T>::of(fields.metric())});
+                     WriteMetric<Model, T>{model_, ArraySet<T>::of(fields.fields()), ArraySet<T>::of(fields.metric()),
+                                           fields.state.positivity.check()});
   }
 
   void add_coupled_sums([[maybe_unused]] const ScalarFields& fields, [[maybe_unused]] double weight,

@@ -29,8 +29,8 @@ struct ScalarFields {
   [[nodiscard]] const Universe& universe() const { return physics.universe; }
   [[nodiscard]] const Storages& fields() const { return group.fields; }
   [[nodiscard]] const Storages& momenta() const { return group.momenta; }
-  /// The factor of each kinetic term, if the model has them.
-  [[nodiscard]] const Storages& metric() const { return group.scratch; }
+  /// The entries of the field-space metric, if the model has one.
+  [[nodiscard]] Storages metric() const { return physics.content.has_metric > 0 ? group.scratch : Storages(); }
 };
 
 /// Numbers for a kernel, in that precision.

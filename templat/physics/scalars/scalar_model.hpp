@@ -26,7 +26,7 @@ struct HomogeneousPotential {
   double value;
   std::vector<double> gradient;
   std::vector<double> curvature;  ///< The diagonal of the second derivatives.
-  std::vector<double> metric;     ///< Empty if it is 1.
+  std::vector<double> metric;     ///< Its entries, as ScalarContent lists them. Empty if it is 1.
 };
 
 class ScalarModel {
@@ -61,9 +61,9 @@ class ScalarModel {
   }
   [[nodiscard]] virtual std::shared_ptr<const SiteKernels> site_kernels(Precision precision) const = 0;
 
-  // These two are for canonical real scalars alone, and in double. Another model has neither.
+  /// For canonical real scalars alone, and in double.
   [[nodiscard]] virtual std::shared_ptr<const InflationKernels> inflation_kernels() const { return nullptr; }
-  /// All second derivatives of the potential, row by row.
+  /// All second derivatives of the potential, row by row, for canonical real scalars alone or with a full metric.
   [[nodiscard]] virtual std::vector<double> second_derivatives(const std::vector<double>& /*phi*/) const { return {}; }
 };
 

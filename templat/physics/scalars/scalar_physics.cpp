@@ -112,6 +112,11 @@ void ScalarPhysics::add_homogeneous_matter(double a, MeanMatter& matter) const {
   matter.add(potential.value, -1);
   for (int f = 0; f < content.variables(); ++f)
     matter.add(initial_metric(f) * std::pow(initial_pi(f, a), 2) / (f < content.singlets ? 2 : 1) / std::pow(a, 6), 1);
+  for (int f = 0; f < content.singlets; ++f)
+    for (int other = f + 1; other < content.end_of_metric_row(f); ++other)
+      matter.add(
+          potential.metric[content.metric_entry(f, other)] * initial_pi(f, a) * initial_pi(other, a) / std::pow(a, 6),
+          1);
   for (int f = 0; f < std::ssize(xis); ++f) {
     const double xi = xis[f];
     const double phi = initial_phi(f);
@@ -126,7 +131,18 @@ void ScalarPhysics::add_homogeneous_matter(double a, MeanMatter& matter) const {
   }
 }
 
+Eigensystem ScalarPhysics::normal_modes(const std::vector<double>& phi, const std::vector<double>& curvatures) const {
+  const int count = content.singlets;
+  const std::vector<double> entries = model->at(phi).metric;
+  std::vector<double> second = model->second_derivatives(phi);
+  for (std::size_t f = 0; f < curvatures.size(); ++f) second[f * (count + 1)] = curvatures[f];
+  std::vector<double> metric(second.size());
+  for (int at = 0; at < count * count; ++at) metric[at] = entries[content.metric_entry(at / count, at % count)];
+  return eigensystem_of(second, metric, count);
+}
+
 std::vector<double> ScalarPhysics::masses_squared(const std::vector<double>& variables) const {
+  if (content.has_full_metric > 0) return normal_modes(variables).values;
   const std::vector<double> arguments = arguments_for(variables);
   const HomogeneousPotential potential = model->at(arguments);
   std::vector<double> masses(content.variables());

@@ -3,6 +3,7 @@
 // What is known of the scalars and their potential without a lattice.
 
 #include "templat/cosmology/keys/input.hpp"
+#include "templat/numerics/eigensystem.hpp"
 #include "templat/physics/scalars/scalar_content.hpp"
 #include "templat/physics/scalars/scalar_model.hpp"
 #include "templat/spectral/transform.hpp"
@@ -88,6 +89,9 @@ struct ScalarPhysics : ScalarFacts {
     return universe.allows_fluctuations() && !homogeneous && !has_bunch_davies &&
            !(singlet == 0 && first_is_homogeneous);
   }
+  [[nodiscard]] bool starts_in_vacuum(int singlet) const {
+    return fluctuates(singlet) && !network_parts.contains(singlet) && !external[singlet];
+  }
 
   // The homogeneous start. The fields are the real scalars, and then the norms of the charged ones.
   [[nodiscard]] double initial_phi(int field) const { return amplitudes[field] / universe.units.f_star; }
@@ -104,8 +108,16 @@ struct ScalarPhysics : ScalarFacts {
   /// The mass squared of one part of a charged field at the start: half the second derivative of V by that part.
   [[nodiscard]] double initial_mass_squared(int k, int c) const;
   [[nodiscard]] double initial_metric(int field) const {
-    return content.has_metric == 0 ? 1 : initial_potential().metric[field];
+    return content.has_metric == 0 ? 1 : initial_potential().metric[content.metric_entry(field, field)];
   }
+  /// Whether the kick works out the metric by itself, and so reads no array of it.
+  [[nodiscard]] bool stages_metric() const {
+    return content.has_metric > 0 && model->marches() && content.can_stage_metric();
+  }
+  /// With a full metric G: the masses squared and the vectors e with V'' e = m^2 G e and e G e = 1, at those values.
+  /// Any `curvatures` take the place of the diagonal of V''. The masses are NaN unless G is positive.
+  [[nodiscard]] Eigensystem normal_modes(const std::vector<double>& phi,
+                                         const std::vector<double>& curvatures = {}) const;
   void add_homogeneous_matter(double a, MeanMatter& matter) const;
   [[nodiscard]] MeanMatter homogeneous_matter(double a) const {
     MeanMatter matter;
@@ -113,7 +125,8 @@ struct ScalarPhysics : ScalarFacts {
     return matter;
   }
 
-  /// Of each real scalar, of the norm of each charged one, and then of any vector fields.
+  /// Of each real scalar, of the norm of each charged one, and then of any vector fields. With a full metric they are
+  /// those of the normal modes.
   [[nodiscard]] std::vector<double> masses_squared(const std::vector<double>& variables) const;
   [[nodiscard]] std::vector<double> initial_masses_squared() const;
 };

@@ -31,7 +31,8 @@ void declare_scalar_keys(Keys& keys) {
         KeyRole::origin},
        {"ICtype_S", "Default",
         "This chooses the initial fluctuations of the real scalars. With `Default` each gets those of the vacuum, "
-        "except that an axion starts homogeneous. `RandomWithMatter` gives them to an axion too, and `Homogeneous` "
+        "except that the axion of a U(1) field starts homogeneous. `RandomWithMatter` gives them to that too, and "
+        "`Homogeneous` "
         "gives none to any. `DefectsNetwork` and `DefectsWhiteNoise` are the random starts from which defects form: "
         "see `lcorr` and `deltaNoise`. Those two can also fill a complex scalar that is declared to have strings. "
         "`BunchDavies` is the vacuum of [inflation](inflation.md#the-start), in which the fields may mix.",
@@ -104,7 +105,8 @@ void check_model(Input& input, const ScalarPhysics& physics) {
   const HomogeneousPotential start = physics.initial_potential();
   double total = start.value;
   for (std::size_t f = 0; f < start.gradient.size(); ++f) total += start.gradient[f] + start.curvature[f];
-  for (const double factor : start.metric) total += factor > 0 ? factor : NAN;
+  for (std::size_t f = 0; f < start.gradient.size() && physics.content.has_metric > 0; ++f)
+    total += physics.initial_metric(static_cast<int>(f)) > 0 ? physics.initial_masses_squared()[f] : NAN;
   if (!std::isfinite(total))
     input.reject(key,
                  "is a point where the potential or its derivatives are not finite, which includes the outside of "
@@ -188,9 +190,11 @@ void ScalarSector::declare_state() {
   }
   for (int f = 0; f < count_; ++f) all.add_alias(physics.names[f], names[f]);
   all.add_fields(fields.group, names, momenta, scalar_velocity(universe()));
-  fields.group.scratch_count = physics.content.has_metric * count_;
+  fields.group.scratch_count = physics.content.metric_entries();
+  if (physics.content.has_metric > 0) all.positivity.add("the field-space metric");
   const bool only_kicks = reads_leading_momenta() && physics.model->sweep_style() == SweepStyle::kick_only;
-  fields.group.wants_spare = physics.model->marches() && !only_kicks && physics.content.has_metric == 0;
+  fields.group.wants_spare =
+      physics.model->marches() && !only_kicks && (physics.content.has_metric == 0 || physics.stages_metric());
   all.passing_bytes.emplace_back(
       [this](double array_bytes) { return physics.model->scratch_bytes(2 * count_ * array_bytes); });
 
@@ -219,7 +223,7 @@ bool ScalarSector::reads_leading_momenta() const {
 std::vector<int> ScalarSector::pass_depths() const {
   const ScalarModel& model = *physics.model;
   if (reads_leading_momenta() && model.sweep_style() != SweepStyle::fused) return {1};
-  if (!model.marches()) return pipeline_depths();
+  if (!model.marches() && !takes_single_steps) return pipeline_depths();
   return reads_leading_momenta() ? model.sweep_kernels(universe().precision)->depths() : std::vector{1};
 }
 
@@ -259,21 +263,31 @@ void ScalarSector::finish_regridding(const Regridding& regridding) {
   const std::vector<double> masses = mean_masses_squared(regridding.now.a);
   std::vector<double> metric(count_, 1);
   if (content.has_metric > 0) {
-    const std::vector<double> means = fields.kernels->mean_masses_and_variables(fields, regridding.now.a);
-    metric = physics.model->at({means.begin() + count_, means.end()}).metric;
+    const auto [curvatures, means] = mean_curvatures_and_variables(regridding.now.a);
+    if (content.has_full_metric > 0)
+      return add_normal_modes(fields, bench().transform, physics.normal_modes(means, curvatures), regridding.now,
+                              regridding.before.universe().geometry.side);
+    metric = physics.model->at(means).metric;
   }
-  for (int f = 0; f < count_; ++f)
-    add_new_vacuum(fields, bench().transform, regridding, f, masses[f] / metric[f], metric[f]);
+  for (int f = 0; f < count_; ++f) add_new_vacuum(fields, bench().transform, regridding, f, masses[f], metric[f]);
   for (int k = 0; k < content.charged(); ++k)
     for (int c = 0; c < content.parts_of_charged(k); ++c)
       add_new_vacuum(fields, bench().transform, regridding, content.charged_array(k) + c, masses[count_ + k], 2);
 }
 
+std::array<std::vector<double>, 2> ScalarSector::mean_curvatures_and_variables(double a) const {
+  const std::vector<double> means = fields.kernels->mean_masses_and_variables(fields, a);
+  const auto middle = means.begin() + std::ssize(means) / 2;
+  return {std::vector(means.begin(), middle), std::vector(middle, means.end())};
+}
+
 std::vector<double> ScalarSector::mean_masses_squared(double a) const {
   if (physics.model->has_constant_masses()) return physics.initial_masses_squared();
-  std::vector<double> means = fields.kernels->mean_masses_and_variables(fields, a);
-  const std::vector<double> variables(means.begin() + std::ssize(means) / 2, means.end());
-  means.resize(variables.size());
+  auto [means, variables] = mean_curvatures_and_variables(a);
+  if (physics.content.has_full_metric > 0) return physics.normal_modes(variables, means).values;
+  if (physics.content.has_metric > 0)
+    std::transform(means.begin(), means.end(), physics.model->at(variables).metric.begin(), means.begin(),
+                   std::divides());
   if (physics.vector_mass_squared) means.push_back(physics.stretch(a) * physics.vector_mass_squared(variables));
   return means;
 }
@@ -295,7 +309,8 @@ std::vector<double> ScalarSector::masses_squared_for(const Probe& probe) {
     masses[f] += physics.xis[f] * universe().expansion.ricci(mean, probe.a);
   const bool inhomogeneous = probe.k_squared > 0;
   const std::vector<double> slopes = at_start ? physics.initial_potential().gradient : std::vector<double>();
-  for (int f = 0; f < variables; ++f) {
+  // A normal mode of a full metric belongs to no single field.
+  for (int f = 0; f < variables && physics.content.has_full_metric == 0; ++f) {
     const bool is_pushed =
         at_start && (physics.content.has_parts > 0 || (slopes[f] != 0 && (f < count_ || physics.initial_phi(f) != 0)));
     if (!(at_start ? inhomogeneous || is_pushed || physics.momenta[f] != 0 : typical[f].moves)) masses[f] = 0;
@@ -321,8 +336,7 @@ void ScalarSector::warn_of_changes(const SavedRun& saved, const KeyValues& /*our
 void ScalarSector::add_outlook(Outlook& outlook) const {
   const std::vector<double> masses = physics.initial_masses_squared();
   for (int f = 0; f < count_; ++f)
-    if (physics.fluctuates(f) && !physics.network_parts.contains(f) && !physics.external[f])
-      outlook.vacuum.push_back({1, masses[f]});
+    if (physics.starts_in_vacuum(f)) outlook.vacuum.push_back({1, masses[f]});
 }
 
 }  // namespace templat::detail

@@ -16,6 +16,7 @@ class ScalarSector final : public LibrarySector {
   ScalarFields fields;
   /// Set by a sector whose own kernel kicks the scalars too.
   bool is_kicked_by_another = false;
+  bool takes_single_steps = false;  ///< That kernel cannot share a pass with later steps.
 
   /// What the last averages have shown of one argument of the potential.
   struct Typical {
@@ -26,6 +27,8 @@ class ScalarSector final : public LibrarySector {
 
   /// The lattice means of the masses squared, as ScalarPhysics::masses_squared lists them. Collective.
   [[nodiscard]] std::vector<double> mean_masses_squared(double a = 1) const;
+  /// The same without a metric or any vector field, and then the means of the potential's variables.
+  [[nodiscard]] std::array<std::vector<double>, 2> mean_curvatures_and_variables(double a) const;
 
   [[nodiscard]] Needs needs() const override;
   Frequencies frequencies(const Probe& probe) override;

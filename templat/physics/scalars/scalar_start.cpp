@@ -30,7 +30,7 @@ struct TwoGaussians {
   std::int64_t known_side = 0;  ///< The modes of a lattice of this size are left out.
 
   KOKKOS_INLINE_FUNCTION Complex<double> operator()(const Index<3>& n, double k, double r) const {
-    if (2 * larger(larger(larger(n[0], -n[0]), larger(n[1], -n[1])), n[2]) <= known_side) return {};
+    if (is_mode_of(n, known_side)) return {};
     const Amplitudes amplitudes = amplitudes_at(k, r);
     const DrawingMode mode(n, geometry);
     if (fixed) {
@@ -54,6 +54,13 @@ TwoGaussians<AmplitudesAt> gaussians_of(const ScalarFields& fields, int array, c
 
 double noise_factor(const Universe& universe, bool momentum) {
   return momentum ? universe.momentum_noise : universe.field_noise;
+}
+
+/// Adds `weight` times the transform's sites to an array of the fields, or of the momenta.
+void add_sites(const ScalarFields& fields, int array, bool momentum, double weight, Transform& transform) {
+  FieldStorage& target = *(momentum ? fields.momenta() : fields.fields())[array];
+  target.begin_writing();
+  set_sites(target.owned(), 0, {{1, target.owned()}, {weight, transform.sites()}});
 }
 
 /// Its rows are in GeV. The spectrum keeps its first or last value beyond them, and is 0 where it would be negative.
@@ -130,26 +137,33 @@ void read_scalar_start(Input& input, ScalarPhysics& physics, bool from_saved_sta
 }
 
 void draw_vacuum(const ScalarFields& fields, Transform& transform, int array, bool momentum, const Instant& now,
-                 double mass_squared) {
+                 double mass_squared, std::int64_t known_side) {
   const Universe& universe = fields.universe();
-  draw_sites(
-      transform, universe, noise_factor(universe, momentum),
-      gaussians_of(fields, array, vacuum_amplitudes(universe, now.a, a_dot_of(now, universe), mass_squared, momentum)));
+  auto modes =
+      gaussians_of(fields, array, vacuum_amplitudes(universe, now.a, a_dot_of(now, universe), mass_squared, momentum));
+  modes.known_side = known_side;
+  draw_sites(transform, universe, known_side > 0 ? 1 : noise_factor(universe, momentum), modes);
 }
 
 void add_new_vacuum(const ScalarFields& fields, Transform& transform, const Regridding& regridding, int array,
                     double mass_squared, double metric) {
-  const Universe& universe = fields.universe();
-  const Instant& now = regridding.now;
   for (const bool momentum : {false, true}) {
-    auto modes = gaussians_of(fields, array,
-                              vacuum_amplitudes(universe, now.a, a_dot_of(now, universe), mass_squared, momentum));
-    modes.known_side = regridding.before.universe().geometry.side;
-    draw_sites(transform, universe, 1, modes);
-    FieldStorage& target = *(momentum ? fields.momenta() : fields.fields())[array];
-    target.begin_writing();
-    set_sites(target.owned(), 0, {{1, target.owned()}, {1 / std::sqrt(metric), transform.sites()}});
+    draw_vacuum(fields, transform, array, momentum, regridding.now, mass_squared,
+                regridding.before.universe().geometry.side);
+    add_sites(fields, array, momentum, 1 / std::sqrt(metric), transform);
   }
+}
+
+void add_normal_modes(const ScalarFields& fields, Transform& transform, const Eigensystem& modes, const Instant& now,
+                      std::int64_t known_side) {
+  const int count = fields.physics.content.singlets;
+  for (int s = 0; s < count; ++s)
+    for (const bool momentum : {false, true}) {
+      draw_vacuum(fields, transform, s, momentum, now, modes.values[s], known_side);
+      for (int f = 0; f < count; ++f)
+        if (known_side > 0 || fields.physics.starts_in_vacuum(f))
+          add_sites(fields, f, momentum, modes.vectors[s * count + f], transform);
+    }
 }
 
 void start_scalars(const ScalarFields& fields, Transform& transform, const Instant& now) {
@@ -159,16 +173,18 @@ void start_scalars(const ScalarFields& fields, Transform& transform, const Insta
   mark_changed(fields.fields());
   mark_changed(fields.momenta());
   const std::vector<double> masses_squared = physics.initial_masses_squared();
+  const bool mixes = physics.content.has_full_metric > 0;
   for (int f = 0; f < physics.content.singlets; ++f) {
     const auto& external = physics.external;
     const bool is_external = !external.empty() && external[f];
     const bool is_network = physics.network_parts.contains(f);
     const bool in_vacuum = !is_network && !is_external;
-    if (physics.fluctuates(f) && in_vacuum) warn_if_tachyonic(concat("scalar ", f), masses_squared[f]);
+    if (physics.fluctuates(f) && in_vacuum)
+      warn_if_tachyonic(concat(mixes ? "normal mode " : "scalar ", f), masses_squared[f]);
     for (const bool momentum : {false, true}) {
       const Block target = (momentum ? fields.momenta() : fields.fields())[f]->owned();
       const double mean = momentum ? physics.initial_pi(f, a) : physics.initial_phi(f);
-      if (is_network ? momentum : !physics.fluctuates(f)) {
+      if (is_network ? momentum : !physics.fluctuates(f) || (mixes && in_vacuum)) {
         set_sites(target, mean);
         continue;
       }
@@ -186,6 +202,8 @@ void start_scalars(const ScalarFields& fields, Transform& transform, const Insta
       set_sites(target, mean, {{in_vacuum ? 1 / std::sqrt(physics.initial_metric(f)) : 1, transform.sites()}});
     }
   }
+  if (mixes && physics.fluctuates(0))
+    add_normal_modes(fields, transform, physics.normal_modes(physics.initial_variables()), now);
 }
 
 }  // namespace templat::detail

@@ -22,12 +22,18 @@ struct SingletQuantities {
   int field;
   ArraySet<T> metric;  ///< Null if it is 1.
   Array<T, CentredWeights::most_radius> forward;
+  ScalarContent content;
 
   static SingletQuantities of(const ScalarFields& scalars, int field) {
     const Stencil<T> stencil(scalars.state.grid(), scalars.universe().geometry.radius);
     const auto forward = stencil.weights.forward();
-    return {ArraySet<T>::of(scalars.fields()), ArraySet<T>::of(scalars.momenta()),           stencil, field,
-            ArraySet<T>::of(scalars.metric()), {T(forward[0]), T(forward[1]), T(forward[2])}};
+    return {ArraySet<T>::of(scalars.fields()),
+            ArraySet<T>::of(scalars.momenta()),
+            stencil,
+            field,
+            ArraySet<T>::of(scalars.metric()),
+            {T(forward[0]), T(forward[1]), T(forward[2])},
+            scalars.physics.content};
   }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION SingletQuantities numbered(int n) const {
     SingletQuantities other = *this;
@@ -43,12 +49,17 @@ struct SingletQuantities {
   KOKKOS_FORCEINLINE_FUNCTION Array<Lanes<T>, count> operator()(const Site& site) const {
     const Lanes<T> momentum = momenta(field, site.offset);
     if (metric.first != nullptr) {
-      Lanes<T> squares{};
-      for (int side = 0; side < 6; ++side)
-        squares += T(0.5) * difference(site, field, side / 2, side % 2 == 0 ? 1 : -1) *
-                   difference(site, field, side / 2, side % 2 == 0 ? 1 : -1);
-      const Lanes<T> factor = metric(field, site.offset);
-      return {fields(field, site.offset), momentum, factor * momentum * momentum, factor * squares};
+      // Its own row of the sums over two fields.
+      Lanes<T> weighted{};
+      Lanes<T> gradients{};
+      for (int other = content.begin_of_metric_row(field); other < content.end_of_metric_row(field); ++other) {
+        const Lanes<T> entry = metric(content.metric_entry(field, other), site.offset);
+        weighted += entry * momenta(other, site.offset);
+        for (int side = 0; side < 6; ++side)
+          gradients += T(0.5) * entry * difference(site, field, side / 2, side % 2 == 0 ? 1 : -1) *
+                       difference(site, other, side / 2, side % 2 == 0 ? 1 : -1);
+      }
+      return {fields(field, site.offset), momentum, weighted * momentum, gradients};
     }
     return {fields(field, site.offset), momentum, momentum * momentum, forward_gradient_squared(site)};
   }
@@ -70,17 +81,33 @@ struct SingletQuantities {
     const std::int64_t there = steps == 1 ? stencil.next(site, axis) : stencil.at(site, axis, steps);
     return fields(f, there) - fields(f, site.offset);
   }
-  KOKKOS_FORCEINLINE_FUNCTION Lanes<T> slope(const Site& site, int f, int axis) const {
-    return metric.first == nullptr ? stencil.slope(site, fields, f, axis)
-                                   : square_root(metric(f, site.offset)) * difference(site, f, axis, 1);
+  KOKKOS_FORCEINLINE_FUNCTION Array<Lanes<T>, 3> slopes(const Site& site, int f) const {
+    Array<Lanes<T>, 3> all;
+    TEMPLAT_UNROLL
+    for (int axis = 0; axis < 3; ++axis)
+      all[axis] = metric.first == nullptr ? stencil.slope(site, fields, f, axis) : difference(site, f, axis, 1);
+    return all;
   }
 
   /// Of all fields up to this one: by centred differences, or with a metric by forward ones.
   KOKKOS_FORCEINLINE_FUNCTION void add_stress(const Site& site, const Array<T, 2>& weights,
                                               Array<Lanes<T>, tensor_parts>& stress) const {
-    for (int f = 0; f <= field; ++f)
-      add_outer_product(stress, weights[0],
-                        Array<Lanes<T>, 3>{slope(site, f, 0), slope(site, f, 1), slope(site, f, 2)});
+    for (int f = 0; f <= field; ++f) {
+      const Array<Lanes<T>, 3> own = slopes(site, f);
+      add_outer_product(stress, weights[0], own, metric.first == nullptr ? own : lowered_slopes(site, f));
+    }
+  }
+
+  /// The sum over the fields b of G_fb times their slopes.
+  KOKKOS_FORCEINLINE_FUNCTION Array<Lanes<T>, 3> lowered_slopes(const Site& site, int f) const {
+    Array<Lanes<T>, 3> sum{};
+    for (int other = content.begin_of_metric_row(f); other < content.end_of_metric_row(f); ++other) {
+      const Array<Lanes<T>, 3> its_own = slopes(site, other);
+      TEMPLAT_UNROLL
+      for (int axis = 0; axis < 3; ++axis)
+        sum[axis] += metric(content.metric_entry(f, other), site.offset) * its_own[axis];
+    }
+    return sum;
   }
 };
 

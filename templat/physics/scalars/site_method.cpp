@@ -35,7 +35,7 @@ class SiteMethod final : public ScalarMethod {
       kernels_->add_coupled_sums(fields_, needs_kick ? 0 : 1, pass.sink);
       if (!needs_kick) return;
     }
-    update_metric();
+    if (!fields_.physics.stages_metric()) update_metric();
     sweep_.take(pass, [&](const KernelPass& part) { return kernels_->kick(fields_, part); });
   }
 
@@ -83,9 +83,8 @@ class SiteMethod final : public ScalarMethod {
  private:
   /// Makes the metric fit the fields.
   void update_metric() {
-    if (fields_.metric().empty()) return;
-    std::uint64_t changes = 1;
-    for (const SharedStorage& field : group_.fields) changes += field->changes();
+    if (fields_.physics.content.has_metric == 0) return;
+    const std::uint64_t changes = count_changes(group_.fields);
     if (std::exchange(changes_in_metric_, changes) == changes) return;
     kernels_->write_metric(fields_);
     mark_changed(fields_.metric());
@@ -93,8 +92,8 @@ class SiteMethod final : public ScalarMethod {
 
   void observe() {
     update_metric();
-    Storages arrays = group_.fields;
-    arrays.insert(arrays.end(), fields_.metric().begin(), fields_.metric().end());
+    Storages arrays = fields_.metric();
+    arrays.insert(arrays.begin(), group_.fields.begin(), group_.fields.end());
     state_.refresh(arrays, Ghosts::rows_between_ranks);
   }
 

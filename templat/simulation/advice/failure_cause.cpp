@@ -7,9 +7,12 @@
 
 namespace templat::detail {
 
-std::string cause_of_failure(const Matter& matter, const Evolver& evolver) {
+std::string cause_of_failure(Matter& matter, const Evolver& evolver) {
   constexpr double runaway = 100;
   const Trail& trail = evolver.trail();
+  // An unstable step may have thrown the fields to where a function is not positive.
+  if (const std::string fault = matter.state.positivity.take_fault(matter.state); !fault.empty())
+    return fault + (trail.is_growing ? " The energy was growing too, so first try a lower dt." : "");
   const double first_size = trail.first_size.value_or(HUGE_VAL);
   if (trail.lowest_negative_part < -runaway * first_size)
     return concat("The potential fell to ", format_number(trail.lowest_negative_part, 2),

@@ -57,7 +57,8 @@ void declare_regrid_keys(Keys& keys) {
                         "divided by the new `N` over the old one, rounded up to a whole number.",
                         KeyRole::method},
                        {"regridVacuum", "false",
-                        "If true, the modes that a finer lattice adds get the vacuum fluctuations of the scalars, up "
+                        "If true, the modes that a finer lattice adds get the vacuum fluctuations of the scalars and "
+                        "of the U(1) fields, up "
                         "to `kCutOff`. Otherwise they start at 0.",
                         KeyRole::method}});
 }

@@ -1,0 +1,18 @@
+#pragma once
+
+// The keys of the axions, and what a run demands of kinetic functions and masses.
+
+#include "templat/cosmology/keys/input.hpp"
+#include "templat/physics/gauge/gauge_fields.hpp"
+
+namespace templat::detail {
+
+void declare_coupling_keys(Keys& keys);
+
+/// An axion also changes how the scalars may start.
+void read_coupling_keys(Input& input, GaugeFields& fields, ScalarPhysics& scalars);
+
+/// As messages call it, such as "the kinetic function of U1_0".
+std::string name_of_coupling(const GaugeContent& content, int coupling);
+
+}  // namespace templat::detail
