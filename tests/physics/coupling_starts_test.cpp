@@ -147,6 +147,19 @@ TEST_CASE("a move to a finer lattice keeps the energy of a massive field in any 
   CHECK(gauss_violation(filled) < 1e-12);
 }
 
+TEST_CASE("the momenta of links are loaded only by a model in which they mean the same") {
+  const Scratch out;
+  const std::string words =
+      "N=6;dt=0.05;evolver=RK2;start.phi=0.4;start.SU2_C1x=sin(2*pi*z/L);start.SU2_C1y=cos(2*pi*z/L);";
+  Simulation first = coupled::start("chromo", coupled::empty("chromo") + words);
+  first.save(out.path("state.h5"));
+  const std::string load = "load_file=" + out.path("state.h5");
+  CHECK(simulate("chromo", load).measure()["energies"] == first.measure()["energies"]);
+  CHECK(has_warned(simulate("chromo", load + ";axionReference=3"), "will jump"));
+  CHECK(contains(error_of([&] { simulate("dressed", load + ";initial_amplitudes=0 0;unknownKeys=warn"); }),
+                 "has the axion of SU(2)"));
+}
+
 TEST_CASE("a run with couplings resumes with the bits of an unbroken one") {
   for (const auto& [model, own] :
        std::vector<std::pair<std::string, std::string>>{{"curved", "evolver=RK3_3"},

@@ -69,7 +69,14 @@ struct Abelian {
 
   template <typename Real>
   KOKKOS_INLINE_FUNCTION auto potential(const Array<Real, 1>& norm_squared) const {
-    return terms(pow<2>(norm_squared[0]));
+    return terms(gauge_mass_squared(norm_squared[0]));
+  }
+
+  // A model's own names keep their meanings.
+  static constexpr int gauge_metric = 2;
+  template <typename Real>
+  KOKKOS_INLINE_FUNCTION auto gauge_mass_squared(const Real& norm_squared) const {
+    return pow<gauge_metric>(norm_squared);
   }
 };
 

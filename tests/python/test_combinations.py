@@ -23,7 +23,7 @@ ROWS = {
     "A kinetic function or mass with a scalar": ("gauge U1\nmetric U1 = exp(phi)\nmass_squared U1 = 1 + phi^2", []),
     "An axion with U(1)": ("gauge U1\naxion phi", []),
     "An axion with SU(2)": ("gauge SU2\naxion phi SU2", []),
-    "A fluid": ("fluid", ["fluidEnergy=0.01"]),
+    "A fluid": ("fluid", ["fluidDensity=0.01"]),
 }
 # For each column: a statement, the keys of each run that it stands for, and a word that a refusal must hold.
 COLUMNS = {
@@ -39,7 +39,7 @@ COLUMNS = {
     "Inflation": ("", ["gravity=linear"], "gravity"),
     "Gauge fields": ("gauge U1", [""], "real"),
     "A metric": ("metric phi = 1 + phi^2", [""], "metric"),
-    "A fluid": ("fluid", ["fluidEnergy=0.01"], "fluid"),
+    "A fluid": ("fluid", ["fluidDensity=0.01"], "fluid"),
 }
 
 

@@ -26,9 +26,11 @@ class CoupledKick {
 #ifndef XL
 #define XL 384
 #define XE is_light
+#define XO true
+#define XR 1
 #endif
   static constexpr Staging staging{
-      .most_lanes = XL, .resident_teams = 1, .sites_per_lane = 1, .loads_early = true, .stages_early = XE};
+      .most_lanes = XL, .resident_teams = XR, .sites_per_lane = 1, .loads_early = XO, .stages_early = XE};
 
   /// A pass that drifts has only one drift. It `Refines` if that needs the neighbours' f.
   CoupledKick(const Model& model, const GaugeFields& fields, const KernelPass& pass)

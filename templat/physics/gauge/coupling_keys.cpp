@@ -27,7 +27,7 @@ void read_su2_axion(Input& input, GaugeFields& fields) {
   fields.axion_coupling =
       (input.is_kept(su2_axion_key) ? input.real(su2_axion_key) : 1) * universe.units.f_star / planck_mass;
   if (input.has(reference_key)) fields.given_reference = input.real(reference_key);
-  fields.initial_axion = &fields.state.numbers["axion.initial_mean"];
+  fields.initial_axion = &fields.state.numbers[initial_axion_number];
 }
 
 /// A model's code may take another branch elsewhere, so this looks at some points around the start too.

@@ -7,6 +7,9 @@
 
 namespace templat::detail {
 
+/// The number of the state that holds the initial mean of an axion of SU(2).
+inline constexpr const char* initial_axion_number = "axion.initial_mean";
+
 void declare_coupling_keys(Keys& keys);
 
 /// An axion also changes how the scalars may start.

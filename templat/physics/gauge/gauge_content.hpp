@@ -81,15 +81,22 @@ struct GivenCouplings {
   unsigned masses;
 };
 
-// Their argument is that of the potential, or only its real scalars.
+// Their argument is that of the potential, or only its real scalars. A function of that name which takes a single
+// number is the model's own helper.
 template <typename Model, int Arguments>
-concept HasGaugeMetric = requires(const Model& model, const Array<Dual<double, 1>, Arguments>& fields) {
-  model.gauge_metric(fields).size();
-};
+concept HasGaugeMetric = !requires(const Model& model) {
+  model.gauge_metric(Dual<double, 1>());
+}
+&&requires(const Model& model, const Array<Dual<double, 1>, Arguments>& fields) { model.gauge_metric(fields).size(); };
 template <typename Model, int Arguments>
-concept HasGaugeMass = requires(const Model& model, const Array<Dual<double, 1>, Arguments>& fields) {
+concept HasGaugeMass = !requires(const Model& model) {
+  model.gauge_mass_squared(Dual<double, 1>());
+}
+&&requires(const Model& model, const Array<Dual<double, 1>, Arguments>& fields) {
   model.gauge_mass_squared(fields).size();
 };
+template <typename Model>
+concept GivesCouplings = std::is_same_v<decltype(Model::given_couplings), const GivenCouplings>;
 template <typename Model>
 concept HasSu2Axion = std::is_same_v<decltype(Model::axion_su2), const bool> && Model::axion_su2;
 
@@ -119,8 +126,7 @@ inline constexpr int coupling_term_count = decltype(coupling_terms<OfMasses>(
 template <typename Model>
 KOKKOS_INLINE_FUNCTION constexpr void add_couplings_of(GaugeContent& content) {
   GivenCouplings given{~0U, ~0U};
-  if constexpr (requires { GivenCouplings(Model::given_couplings); })
-    given = {Model::given_couplings.functions, Model::given_couplings.masses};
+  if constexpr (GivesCouplings<Model>) given = {Model::given_couplings.functions, Model::given_couplings.masses};
   // The field of an axion cannot have a function. Its term is checked when the run is set up.
   for (int field = 0; field < coupling_term_count<false, Model>; ++field)
     if ((given.functions >> field & 1) != 0 && !(field == 0 && content.axions > 0) &&

@@ -196,6 +196,14 @@ void GaugeSector::add_stress(Stress& stress) {
   stress.filled = true;
 }
 
+void GaugeSector::require_fitting(const SavedRun& saved) const {
+  if (saved.numbers.contains(initial_axion_number) != (fields.content.su2_axions > 0))
+    throw InputError(
+        saved.path, fields.content.su2_axions > 0 ? " lacks" : " has",
+        " the axion of SU(2), so the momenta of its links would mean something else in this model. Load it "
+        "with the model that saved it, or start a new run.");
+}
+
 std::string GaugeSector::against_regridding() const {
   return fields.content.su2_fields == 0 ? ""
                                         : "the links of SU(2) are not smooth, and interpolating them would add energy";
@@ -254,8 +262,8 @@ void GaugeSector::watch_step(const Frequencies& frequencies, Advice& advice) con
 }
 
 void GaugeSector::watch_averages(const Measured& now, Advice& advice) {
-  if (fields.content.axions == 0) return;
-  if (now.moment.t <= fields.linear_until) {
+  if (fields.content.axions + fields.content.su2_axions == 0) return;
+  if (fields.content.axions > 0 && now.moment.t <= fields.linear_until) {
     // The energies are two for each scalar, and then those of the axion's gauge field.
     const Quantity* const gauge = &now.averages.energies[2 * static_cast<std::size_t>(fields.content.variables())];
     ignored_share_ = std::max(ignored_share_, (gauge[0].value + gauge[1].value) / now.size());

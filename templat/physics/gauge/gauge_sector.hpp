@@ -25,6 +25,7 @@ class GaugeSector final : public LibrarySector {
   [[nodiscard]] std::vector<std::string> replaced_kernels() const override { return {"links.kick"}; }
   void add_stress(Stress& stress) override;
 
+  void require_fitting(const SavedRun& saved) const override;
   [[nodiscard]] std::string against_regridding() const override;
   void prepare_regridding() override;
   void finish_regridding(const Regridding& regridding) override;
