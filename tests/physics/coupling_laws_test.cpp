@@ -174,11 +174,13 @@ TEST_CASE("with a full metric, the rates obey the equations of Euler and Lagrang
 TEST_SUITE("long") {
   TEST_CASE("with any coupling, the errors of the Friedmann equation and of the Gauss laws fall as Runge-Kutta's") {
     for (const std::string model : {"curved", "dilaton", "proca", "dressed", "chromo", "massive_axion"}) {
-      const Errors coarse = errors_of(model, "RK4_5", 0.02);
-      const Errors fine = errors_of(model, "RK4_5", 0.01);
+      // Four halvings of dt, since the errors of fourth and fifth order can cancel at one dt in between.
+      const Errors coarse = errors_of(model, "RK4_5", 0.08);
+      const Errors fine = errors_of(model, "RK4_5", 0.005);
+      const double gain = std::pow(15, 4);
       INFO(model, " ", coarse.friedmann, " ", coarse.gauss);
-      CHECK(coarse.friedmann >= 15 * fine.friedmann);
-      CHECK((coarse.gauss >= 15 * fine.gauss || coarse.gauss < 1e-13));
+      CHECK(coarse.friedmann >= gain * fine.friedmann);
+      CHECK((coarse.gauss >= gain * fine.gauss || coarse.gauss < 1e-13));
     }
   }
 

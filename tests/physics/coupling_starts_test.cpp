@@ -142,8 +142,8 @@ TEST_CASE("a move to a finer lattice keeps the energy of a massive field in any 
   const std::string vacuum = coupled::words_of("dilaton") + weak + "initial_amplitudes=1e18;";
   Simulation filled = coupled::start("dilaton", vacuum + "N=4;dx=2.4;regridN=16;regridDt=0.01;regridVacuum=true");
   Energies found = filled.measure()["energies"];
-  for (const auto& [name, expected] : coupled::start("dilaton", vacuum).measure()["energies"])
-    CHECK(found[name] == near(expected, 0.03));
+  const Energies direct = coupled::start("dilaton", vacuum).measure()["energies"];
+  for (const auto& [name, expected] : direct) CHECK(found[name] == near(expected, 0.03));
   CHECK(gauss_violation(filled) < 1e-12);
 }
 
@@ -156,6 +156,7 @@ TEST_CASE("the momenta of links are loaded only by a model in which they mean th
   const std::string load = "load_file=" + out.path("state.h5");
   CHECK(simulate("chromo", load).measure()["energies"] == first.measure()["energies"]);
   CHECK(has_warned(simulate("chromo", load + ";axionReference=3"), "will jump"));
+  CHECK(contains(error_of([&] { Simulation::resume(out.path("state.h5"), {"axionReference=3"}); }), "cannot resume"));
   CHECK(contains(error_of([&] { simulate("dressed", load + ";initial_amplitudes=0 0;unknownKeys=warn"); }),
                  "has the axion of SU(2)"));
 }

@@ -23,14 +23,11 @@ class CoupledKick {
   static constexpr int sums = matter_sums;
   static constexpr bool refines = Refines;
   static constexpr bool is_light = first_halfway + functions <= 13;
-#ifndef XL
-#define XL 384
-#define XE is_light
-#define XO true
-#define XR 1
-#endif
-  static constexpr Staging staging{
-      .most_lanes = XL, .resident_teams = XR, .sites_per_lane = 1, .loads_early = XO, .stages_early = XE};
+  static constexpr Staging staging{.most_lanes = 384,
+                                   .resident_teams = 1,
+                                   .sites_per_lane = 1,
+                                   .loads_early = true,
+                                   .stages_early = is_light && !Refines};
 
   /// A pass that drifts has only one drift. It `Refines` if that needs the neighbours' f.
   CoupledKick(const Model& model, const GaugeFields& fields, const KernelPass& pass)

@@ -1,12 +1,14 @@
 #include "templat/physics/gauge/coupling_keys.hpp"
 
 #include "templat/core/errors.hpp"
+#include "templat/core/log.hpp"
 
 namespace templat::detail {
 namespace {
 
 constexpr const char* su2_axion_key = "alphaLambda_AxionSU2";
 constexpr const char* reference_key = "axionReference";
+constexpr const char* jumps = "the electric field of SU(2) will jump, since the stored momenta hold that key";
 
 void read_u1_axion(Input& input, GaugeFields& fields, ScalarPhysics& scalars) {
   const Universe& universe = fields.universe();
@@ -81,7 +83,6 @@ void declare_coupling_keys(Keys& keys) {
        {"tNonLinearAxionU1", "-1",
         "For this much program time after `t0` the run is in the linear regime, in which the gauge field acts neither "
         "on the axion nor on the expansion. With a negative value, it acts on both from the start."}});
-  const std::string jumps = "the electric field of SU(2) will jump, since the stored momenta hold that key";
   keys.add_giving_way(
       "Gauge fields",
       {{su2_axion_key, "1",
@@ -98,6 +99,12 @@ void read_coupling_keys(Input& input, GaugeFields& fields, ScalarPhysics& scalar
   if (fields.content.axions > 0) read_u1_axion(input, fields, scalars);
   if (fields.content.su2_axions > 0) read_su2_axion(input, fields);
   if (fields.homogeneous_couplings && input.all_good()) check_couplings(input, fields);
+}
+
+void warn_of_new_reference(const SavedRun& saved, const GaugeFields& fields) {
+  if (fields.given_reference && saved.parameter(reference_key).empty() &&
+      *fields.given_reference != saved.numbers.at(initial_axion_number))
+    warn(concat(reference_key, " differs from that of ", saved.path, ", so ", jumps, "."));
 }
 
 std::string name_of_coupling(const GaugeContent& content, int coupling) {

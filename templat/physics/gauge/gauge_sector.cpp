@@ -204,6 +204,10 @@ void GaugeSector::require_fitting(const SavedRun& saved) const {
         "with the model that saved it, or start a new run.");
 }
 
+void GaugeSector::warn_of_changes(const SavedRun& saved, const KeyValues& /*ours*/) const {
+  warn_of_new_reference(saved, fields);
+}
+
 std::string GaugeSector::against_regridding() const {
   return fields.content.su2_fields == 0 ? ""
                                         : "the links of SU(2) are not smooth, and interpolating them would add energy";

@@ -26,6 +26,7 @@ class GaugeSector final : public LibrarySector {
   void add_stress(Stress& stress) override;
 
   void require_fitting(const SavedRun& saved) const override;
+  void warn_of_changes(const SavedRun& saved, const KeyValues& ours) const override;
   [[nodiscard]] std::string against_regridding() const override;
   void prepare_regridding() override;
   void finish_regridding(const Regridding& regridding) override;

@@ -63,12 +63,8 @@ class MetricKick {
 
  public:
   static constexpr int sums = scalar_sums;
-#ifndef ML
-#define ML 512
-#define MR 1
-#endif
-  static constexpr Staging staging{.most_lanes = is_light ? ML : 256,
-                                   .resident_teams = MR,
+  static constexpr Staging staging{.most_lanes = is_light ? 512 : 256,
+                                   .resident_teams = 1,
                                    .sites_per_lane = is_light ? 1 : 2,
                                    .loads_early = is_light,
                                    .stages_early = is_light};
