@@ -7,7 +7,7 @@ from pathlib import Path
 
 PAGE = Path(__file__).resolve().parent.parent.parent / "docs" / "combinations.md"
 BASE = "real phi\nf_star = m_p\nomega_star = 1e13\npotential = 0.5 * phi^2 / 2\n"
-KEYS = ["N=8", "kIR=1", "dt=0.01", "tMax=0.1", "initial_amplitudes=1e18", "evolver=RK4_5", "tuning=off"]
+KEYS = ["N=8", "kIR=1", "dt=0.01", "tMax=0.1", "initial_amplitudes=1e18", "tuning=off"]
 
 # The statements and the keys of each row. Those that differ only in a coefficient share their compiled code.
 ROWS = {
@@ -60,8 +60,10 @@ def write_model(row, column):
 
 
 def check(model, *keys):
-    done = subprocess.run([os.environ["TEMPLAT_PROGRAM"], "check", model, *KEYS, *filter(None, keys)], text=True,
-                          capture_output=True)
+    words = [*KEYS, *filter(None, keys)]
+    if not any(word.startswith("evolver=") for word in words):
+        words.append("evolver=RK4_5")
+    done = subprocess.run([os.environ["TEMPLAT_PROGRAM"], "check", model, *words], text=True, capture_output=True)
     return {0: "yes", 2: "no"}[done.returncode], done.stderr
 
 

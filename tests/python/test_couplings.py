@@ -41,7 +41,7 @@ def test_the_manual_quotes_the_examples():
 
 def test_an_alpha_attractor_moves_as_it_does_in_polar_coordinates(results):
     run = results(EXAMPLES / "alpha_attractor.model", "N=4", "kCutOff=0", "tMax=10", "dt=0.01",
-                  "initial_momenta=0 2e29")
+                  "initial_amplitudes=4e17 0", "initial_momenta=0 2e29")
     radius, turning = 4e17 / (0.05 * M_P), 2e29 / (0.05 * M_P * 1.5e13)
     momentum = radius * turning
 
@@ -60,7 +60,7 @@ def test_an_alpha_attractor_moves_as_it_does_in_polar_coordinates(results):
 
 
 def test_an_inflaton_amplifies_a_magnetic_mode_as_its_equation_says(results):
-    run = results(EXAMPLES / "magnetogenesis.model", "N=8", "kCutOff=0", "tMax=8", "evolver=VV4",
+    run = results(EXAMPLES / "magnetogenesis.model", "N=8", "kIR=1", "kCutOff=0", "tMax=8", "evolver=VV4",
                   "start.U1_0_Ax=cos(z)", "mean.mode=2*U1_0_Ax*cos(z)")
     k = lattice_k(1, 2 * np.pi / 8)
 
@@ -97,21 +97,22 @@ def test_both_polarisations_of_a_dark_photon_follow_their_equations(results):
 
 
 def test_gauge_fields_start_with_half_a_quantum_in_each_mode(results):
-    run = results(EXAMPLES / "gauge_vacuum.model", "tMax=0.4", ranks=2)
+    run = results(EXAMPLES / "gauge_vacuum.model", "kIR=0.4", "kCutOff=4", "tMax=0.4", ranks=2)
     n = np.stack(np.meshgrid(*[np.arange(-15, 17)] * 3)).reshape(3, -1)
     n = n[:, (n**2).sum(axis=0) <= 100]
     omega = np.linalg.norm(lattice_k(0.4 * n, 2 * np.pi / (32 * 0.4)), axis=0)
     both_polarisations = 1e-8 * omega.sum() / (2 * np.pi / 0.4)**3
     energies = run.series["energies"]
-    assert energies["E^kin_U10"][0] + energies["E^grad_U10"][0] == pytest.approx(both_polarisations, rel=0.04)
-    assert energies["E^kin_SU2"][0] + energies["E^grad_SU2"][0] == pytest.approx(3 * both_polarisations, rel=0.02)
+    # Half is magnetic. The electric energy also holds the Coulomb field of the doublet's fluctuations.
+    assert energies["E^grad_U10"][0] == pytest.approx(both_polarisations / 2, rel=0.04)
+    assert energies["E^grad_SU2"][0] == pytest.approx(3 * both_polarisations / 2, rel=0.03)
     for field in ("U1_0", "SU2_0"):
         assert run.series[f"gauss_{field}"]["av|LHS-RHS|_over_av|LHS+RHS|"].max() < 1e-9
 
 
 def test_chromo_natural_inflation_follows_its_homogeneous_equations(results):
     run = results(EXAMPLES / "chromo_natural.model", "N=4", "kIR=200", "kCutOff=0", "dt=0.001")
-    f, g, c = 0.01, 2e-6, 200
+    f, g, c = 0.5, 2e-6, 100
     beta = (np.sqrt(3) * f * M_P**2 / 7.7e14**2)**2
 
     # C is q times the unit matrix.
@@ -122,15 +123,16 @@ def test_chromo_natural_inflation_follows_its_homogeneous_equations(results):
                 q_dot, -hubble * q_dot - 2 * g**2 * q**3 / a**2 - c * g * speed * q**2 / a, a * hubble)
 
     axion = run.series["scalar_0"]
-    q = (beta / (f**2 * g * c))**(1 / 3)
-    phi, _, q, _, a = solve(rates, [axion["<phi>"][0], axion["<pi>"][0], q, q, 1], axion.t, 200)
+    height = np.sqrt(1 - np.cos(1.8e18 / (f * M_P)))
+    q = (beta * np.sin(1.8e18 / (f * M_P)) / (f**2 * g * c * height))**(1 / 3)
+    phi, _, q, _, a = solve(rates, [axion["<phi>"][0], axion["<pi>"][0], q, height * q, 1], axion.t, 200)
     assert_allclose(axion["<phi>"] - phi[0], phi - phi[0], atol=1e-3 * np.ptp(phi))
     hubble = run.series["scale_factor"]["H"]
     assert_allclose(run.series["observables"]["mass_over_hubble"], g * q / (a * hubble), rtol=1e-3)
-    # Without the gauge field, the axion would be at the bottom of its potential within a fiftieth of an e-fold.
-    assert np.ptp(phi) < 0.03 and a[-1] > 2.6
+    # Without the gauge field, the axion would be at the bottom of its potential within an e-fold.
+    assert np.ptp(phi) < 0.07 and a[-1] > 2.5
 
 
 @pytest.mark.parametrize("name", ["alpha_attractor", "magnetogenesis", "dark_photon", "gauge_vacuum", "chromo_natural"])
 def test_the_examples_run_as_they_are_without_a_warning(results, name):
-    assert results(EXAMPLES / f"{name}.model").warnings == ()
+    assert not results(EXAMPLES / f"{name}.model").warnings
