@@ -51,6 +51,16 @@ struct PositivityCheck {
   }
 };
 
+/// What stands for a function that has no value at these fields: 0 if they are finite, which the check then notes. If
+/// they are not, the run has failed in another way, and this is NaN.
+template <typename T, int Count>
+KOKKOS_FORCEINLINE_FUNCTION T for_no_value(const Array<T, Count>& fields) {
+  T zero = 0 * fields[0];
+  TEMPLAT_UNROLL
+  for (int f = 1; f < Count; ++f) zero *= fields[f];
+  return zero;
+}
+
 class Positivity {
  public:
   /// Declares the next function, by words such as "the field-space metric".

@@ -130,7 +130,8 @@ TEST_CASE("with kinetic functions, masses and axions, the rates are the derivati
     const Arrays next = after_euler_step(lab, 1);
     for (const auto& [name, values] : state) {
       if (!state.contains(momentum_of(name)) || name.starts_with("SU2Fld")) continue;
-      INFO(model, " ", name);
+      const std::string row = concat(model, " ", name);
+      INFO(row);
       const std::string momentum = momentum_of(name);
       const double factor = name.starts_with("scalar") ? 1 : name.starts_with("U1") ? coupled::beta : 0.5;
       CHECK(std::abs(next.at(name)[site] - values[site] - factor * slope_by(lab, state, momentum, site)) < 3e-9);
@@ -189,7 +190,8 @@ TEST_SUITE("long") {
       for (const auto& [evolver, order] : {std::pair{"VV2", 2}, {"VV4", 4}, {"PV2", 2}, {"PV4", 4}}) {
         const Errors coarse = errors_of(model, evolver, 0.04);
         const Errors fine = errors_of(model, evolver, 0.02);
-        INFO(model, " ", std::string(evolver), " ", coarse.friedmann);
+        const std::string row = concat(model, " ", evolver, " ", coarse.friedmann);
+        INFO(row);
         CHECK(std::log2(coarse.friedmann / fine.friedmann) == near(order, 0.03));
         CHECK(std::max(coarse.gauss, fine.gauss) < 1e-13);
       }
@@ -209,8 +211,8 @@ TEST_SUITE("long") {
               scalar + "start.chi=sin(x+y+2)+cos(x);start.sigma=0.4*(cos(x+y)+sin(y));start.chi_dot=sin(x);"}}) {
       const auto ratio_at = [&, &model = model, &start = start](int side) {
         const std::string units = concat("alpha=0.6;a0=1.7;f_star=1.461e18;omega_star=0.974e18;kIR=1;N=", side, ";");
-        const Laboratory lab(model,
-                             coupled::words_of(model) + units + start + "kCutOff=0;evolver=RK2;dt=0.01;withGWs=true");
+        const Laboratory lab(
+            model, concat(coupled::words_of(model), units, start, "kCutOff=0;evolver=RK2;dt=0.01;withGWs=true"));
         const double step = 2 * std::numbers::pi / side;
         // The flow is (1, -1, 0) sin(x + y + 0.3).
         const auto mean_flow = [&](const Arrays& arrays) {
@@ -262,14 +264,14 @@ TEST_SUITE("long") {
         const double rate = (mean_flow(after_euler_step(lab, 1e-5)) - mean_flow(after_euler_step(lab, -1e-5))) / 2e-5;
         const Table stress = stress_of(lab);
         double expected = 0;
-        for (int site = 0; site < side * side; ++site)
-          expected +=
-              std::cos(step * (site / side + site % side) + 0.3) * (stress[0][site * side] - stress[3][site * side]);
+        for (int x = 0; x < side; ++x)
+          for (int y = 0, site = x * side * side; y < side; ++y, site += side)
+            expected += std::cos(step * (x + y) + 0.3) * (stress[0][site] - stress[3][site]);
         return std::pow(coupled::a0, 1 + coupled::alpha) * expected / rate;
       };
       // The stress takes the values on links as those of the site, which is an error of first order.
       const std::array ratios{ratio_at(16), ratio_at(32), ratio_at(64)};
-      INFO(model, " ", ratios[0], " ", ratios[1], " ", ratios[2]);
+      INFO(ratios[0], " ", ratios[1], " ", ratios[2]);
       CHECK((8 * ratios[2] - 6 * ratios[1] + ratios[0]) / 3 == near(1, 0.01));
     }
   }

@@ -11,7 +11,7 @@ namespace {
 using Energies = std::map<std::string, double>;
 
 /// The sum of `term` over all modes but the zero mode, each given its k^2 on the lattice.
-double sum_over_modes(int side, double dx, const std::function<double(double)>& term) {
+double sum_over_lattice(int side, double dx, const std::function<double(double)>& term) {
   double sum = 0;
   for (int mode = 1; mode < side * side * side; ++mode) {
     double k_squared = 0;
@@ -41,7 +41,7 @@ TEST_CASE("in the vacuum each term of a vector's energy has its share of omega /
   Energies found = run.measure()["energies"];
   const double mass_squared = std::pow(coupled::a0, 2) * 3 / 1.8;
   const auto expected = [&](const std::function<double(double, double)>& share) {
-    return quantum * sum_over_modes(16, coupled::dx, [&](double k_squared) {
+    return quantum * sum_over_lattice(16, coupled::dx, [&](double k_squared) {
              const double omega_squared = k_squared + mass_squared;
              return std::sqrt(omega_squared) / 4 * share(k_squared / omega_squared, mass_squared / omega_squared);
            });
@@ -52,7 +52,7 @@ TEST_CASE("in the vacuum each term of a vector's energy has its share of omega /
   CHECK(found["E^kin_mass_U10"] == near(expected([](double of_k, double) { return of_k; }), 0.05));
   CHECK(found["E^grad_mass_U10"] == near(expected([](double, double of_mass) { return 1 + 2 * of_mass; }), 0.05));
   const double massless =
-      quantum * sum_over_modes(16, coupled::dx, [](double k_squared) { return std::sqrt(k_squared) / 2; });
+      quantum * sum_over_lattice(16, coupled::dx, [](double k_squared) { return std::sqrt(k_squared) / 2; });
   CHECK(found["E^kin_U11"] == near(massless, 0.05));
   CHECK(found["E^grad_U11"] == near(massless, 0.05));
   CHECK(gauss_violation(run) < 1e-13);
@@ -63,7 +63,7 @@ TEST_CASE("the vacuum of a massive vector has three polarisations, and allows an
       coupled::words_of("proca") + "slope=0;expansion=false;N=16;lSide=8;dt=0.01;f_star=100;gU1s=0;";
   Energies found = coupled::start("proca", words).measure()["energies"];
   const double expected =
-      3 * sum_over_modes(16, 0.5, [](double k_squared) { return std::sqrt(k_squared + 2); }) / (2 * 1e4 * 512);
+      3 * sum_over_lattice(16, 0.5, [](double k_squared) { return std::sqrt(k_squared + 2); }) / (2 * 1e4 * 512);
   CHECK(found["E^kin_U10"] + found["E^grad_U10"] + found["E^kin_mass_U10"] + found["E^grad_mass_U10"] ==
         near(expected, 0.05));
 
@@ -73,16 +73,31 @@ TEST_CASE("the vacuum of a massive vector has three polarisations, and allows an
   CHECK(charged.measure()["energies"]["E^kin_U10"] == 0);
 }
 
+TEST_CASE(
+    "as a mass goes to 0, the energy of a charged vacuum tends to a limit, also after a move to a finer lattice") {
+  for (const char* lattices : {"N=8", "N=6;regridN=8;regridVacuum=true"}) {
+    const auto energy_with = [&](const char* mass_squared) {
+      Simulation run = coupled::start(
+          "proca", concat(coupled::words_of("proca"), "slope=0;expansion=false;lSide=8;dt=0.01;",
+                          "f_star=10;gU1s=0.05;cmplx_field_initial_norm=10;m2=", mass_squared, ";", lattices));
+      CHECK(gauss_violation(run) < 1e-12);
+      return run.measure()["energies"]["E_tot"];
+    };
+    CHECK(energy_with("1e-14") == near(energy_with("1e-6"), 1e-5));
+  }
+}
+
 TEST_CASE("the vacuum of SU(2) has three colours, and obeys the Gauss law at any coupling") {
   const double expected =
-      3 * quantum * sum_over_modes(16, coupled::dx, [](double k_squared) { return std::sqrt(k_squared) / 2; });
+      3 * quantum * sum_over_lattice(16, coupled::dx, [](double k_squared) { return std::sqrt(k_squared) / 2; });
   for (const auto& [model, own] :
        std::vector<std::pair<std::string, std::string>>{{"dressed", "gSU2s=1e-6;initial_amplitudes=1e18 1e18"},
                                                         {"dressed", "gSU2s=0.3;gU1s=0.3"},
                                                         {"chromo", "gSU2s=0.1;alphaLambda_AxionSU2=100"},
                                                         {"chromo", "gSU2s=0.1;precision=float"}}) {
-    INFO(model, " ", own);
-    Simulation run = coupled::start(model, coupled::words_of(model) + weak + own);
+    const std::string row = concat(model, " ", own);
+    INFO(row);
+    Simulation run = coupled::start(model, concat(coupled::words_of(model), weak, own));
     Energies found = run.measure()["energies"];
     CHECK(found["E^kin_SU2"] == near(expected, 0.03));
     CHECK(found["E^grad_SU2"] == near(expected, 0.03));
@@ -169,7 +184,8 @@ TEST_CASE("a run with couplings resumes with the bits of an unbroken one") {
                                                         {"proca", "evolver=LF;slope=0"},
                                                         {"dressed", "evolver=VV4;precision=float"},
                                                         {"chromo", "evolver=RK2;start.phi=0.4"}}) {
-    INFO(model, " ", own);
+    const std::string row = concat(model, " ", own);
+    INFO(row);
     const Scratch out;
     Simulation whole = coupled::start(
         model, concat(coupled::words_of(model), coupled::units, "N=6;kCutOff=4;dt=0.05;withGWs=true;", own));

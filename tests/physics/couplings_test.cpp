@@ -51,7 +51,8 @@ TEST_CASE("starts, formulas, averages and spectra all take the electric field as
       "=0.2*cos(2*pi*z/L);N=8;evolver=RK2;dt=0.01;start.phi=0.5+0.4*sin(2*pi*z/L);start.phi_dot=1;";
   for (const auto& [model, part, field] : std::vector<std::array<std::string, 3>>{
            {"dilaton", "U1_1_Ax", "U1_1"}, {"dressed", "SU2_C1x", "SU2_0"}, {"chromo", "SU2_C1x", "SU2_0"}}) {
-    CAPTURE(model);
+    const std::string& named = model;
+    CAPTURE(named);
     Simulation run =
         coupled::start(model, concat(coupled::empty(model), "start.", part, "_dot", wave, "start.", part,
                                      "=sin(2*pi*z/L);mean.error=(", part, "_dot-0.2*cos(2*pi*z/L))^2",
@@ -107,6 +108,7 @@ TEST_CASE("combinations that the couplings exclude are refused with their reason
   check_coupled_refusals("proca", coupled::empty("proca") + rest,
                          {{"evolver=LF", "a mass that holds a scalar"},
                           {"slope=0;m2=0", "the mass squared of U1_0 is 0"},
+                          {"slope=0;m2=1e-12;precision=float", "rounding would swamp"},
                           {"slope=0;m2=1e6;kCutOff=9", "is unstable"}});
   check_coupled_refusals("chromo", coupled::empty("chromo") + rest, {{"evolver=VV2", "the axion's coupling"}});
   check_coupled_refusals("massive_axion", coupled::empty("massive_axion") + rest,
@@ -114,7 +116,7 @@ TEST_CASE("combinations that the couplings exclude are refused with their reason
   check_coupled_refusals(
       "curved", coupled::empty("curved") + rest,
       {{"evolver=VV2", "the field-space metric"},
-       {"evolver=RK2;initial_amplitudes=0 0 6e18", "a metric is not positive"},
+       {"evolver=RK2;initial_amplitudes=0 0 6e18", "the metric is not positive"},
        {"evolver=RK2;start.sigma=4*(z>1)", "the field-space metric is not positive at x = 0, y = 0, z = 1.2."},
        {"evolver=RK2;startTemperature.phi=1", "this metric mixes the fields"}});
 }
@@ -134,7 +136,7 @@ TEST_CASE("a function that stops being positive ends the run with its place and 
     const std::string error = error_of<RunError>([&, &model = model, &own = own] {
       run(model, coupled::latest(concat(words, own, ";outputfile=", out.path())));
     });
-    INFO(model, " ", error);
+    INFO(error);
     CHECK(contains(error, name + " is not positive at x = 500, y = 700, z = 0."));
     REQUIRE(contains(error, "At t = "));
     CHECK(std::abs(std::stod(error.substr(error.find("At t = ") + 7)) - pi / 6) < 0.015);
@@ -150,6 +152,41 @@ TEST_CASE("an edit that leaves a function negative is not made, and a potential 
   CHECK(run.measure()["energies"]["E^grad_mass_U10"] ==
         near(2 * 0.09 / (2 * coupled::beta * std::pow(coupled::a0, 2)), 1e-14));
   CHECK_NOTHROW(run.step());
+}
+
+TEST_CASE("a change of keys that is refused leaves no trace in a run with couplings") {
+  for (const auto& [model, key] :
+       detail::KeyValues{{"proca", "m2=1e6"}, {"dilaton", "slope=400"}, {"curved", "bend=900"}}) {
+    const std::string words = concat(coupled::words_of(model), coupled::units, "N=6;kCutOff=4;dt=0.05;evolver=RK3_3");
+    INFO(words);
+    Simulation tried = coupled::start(model, words);
+    Simulation plain = coupled::start(model, words);
+    for (Simulation* const run : {&tried, &plain}) run->advance(0.1);
+    CHECK_THROWS_AS(tried.set({key}), InputError);
+    CHECK(tried.measure()["energies"] == plain.measure()["energies"]);
+    for (Simulation* const run : {&tried, &plain}) run->advance(0.2);
+    CHECK(tried.measure()["energies"] == plain.measure()["energies"]);
+  }
+}
+
+TEST_CASE("a changed function must be positive where the scalars are, and not where they started") {
+  Simulation run =
+      coupled::start("dilaton", coupled::empty("dilaton") + "N=6;evolver=VV2;dt=0.01;initial_amplitudes=1.461e18");
+  run.edit<double>("phi", [](Field<double, 3>& phi) { phi = -1; });
+  CHECK_NOTHROW(run.set({"slope=-2"}));
+  CHECK(contains(error_of([&] { run.set({"slope=2"}); }), "the kinetic function of U1_0 is not positive"));
+}
+
+TEST_CASE("formulas know the energy of a mass, and the Gauss law of a uniform charge holds") {
+  Simulation run =
+      coupled::start("proca", coupled::empty("proca") +
+                                  "N=6;evolver=VV2;dt=0.01;start.psi_re=1;start.psi_im_dot=0.3;start.U1_0_Ax=0.2;"
+                                  "mean.of_mass=U1_0_mass_energy");
+  run.advance(0.2);
+  auto found = run.measure();
+  CHECK(found["observables"]["of_mass"] ==
+        near(found["energies"]["E^kin_mass_U10"] + found["energies"]["E^grad_mass_U10"], 1e-13));
+  CHECK(found["gauss_U1_0"]["av|LHS-RHS|_over_av|LHS+RHS|"] < 1e-13);
 }
 
 TEST_SUITE("long") {

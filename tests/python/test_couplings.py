@@ -1,6 +1,8 @@
 """The examples of docs/couplings.md, against ordinary differential equations that are solved here."""
 
+import os
 import re
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -34,8 +36,8 @@ def lattice_k(k, dx):
 
 
 def test_the_manual_quotes_the_examples():
-    blocks = re.findall(r"The model `(examples/[\w.]+)`[^`]*```text\n(.*?)```", (ROOT / "docs/couplings.md").read_text(),
-                        re.S)
+    page = (ROOT / "docs/couplings.md").read_text()
+    blocks = re.findall(r"The model `(examples/[\w.]+)`[^`]*```text\n(.*?)```", page, re.S)
     assert len(blocks) == 2 and all(block in (ROOT / model).read_text() for model, block in blocks)
 
 
@@ -131,6 +133,25 @@ def test_chromo_natural_inflation_follows_its_homogeneous_equations(results):
     assert_allclose(run.series["observables"]["mass_over_hubble"], g * q / (a * hubble), rtol=1e-3)
     # Without the gauge field, the axion would be at the bottom of its potential within an e-fold.
     assert np.ptp(phi) < 0.07 and a[-1] > 2.5
+
+
+def test_the_energy_of_a_mass_has_a_snapshot(results):
+    run = results(EXAMPLES / "dark_photon.model", "N=8", "tMax=1", "snapshots=E_A_M")
+    energies = run.series["energies"]
+    expected = energies["E^kin_mass_U10"][0] + energies["E^grad_mass_U10"][0]
+    assert run.snapshots["E_A_M_0"].read(0).mean() == pytest.approx(expected, rel=1e-6)
+
+
+@pytest.mark.parametrize("lines, name", [("gauge U1\nmetric U1", "the kinetic function of U1_0"),
+                                         ("metric phi chi", "the field-space metric")])
+def test_a_function_without_a_value_ends_the_run_with_its_place(tmp_path, lines, name):
+    model = tmp_path / "root.model"
+    model.write_text("real phi chi\nf_star = 1\nomega_star = 1\npotential = phi + chi^2\n"
+                     f"{lines} = sqrt(phi + 1) / 2\n")
+    done = subprocess.run([os.environ["TEMPLAT_PROGRAM"], "run", model, "N=4", "dx=1", "dt=0.01", "tMax=9", "kCutOff=0",
+                           "initial_amplitudes=0 0", "evolver=RK2", "expansion=false", f"outputfile={tmp_path}"],
+                          text=True, capture_output=True)
+    assert f"{name} is not positive at x = 0, y = 0, z = 0" in done.stderr
 
 
 @pytest.mark.parametrize("name", ["alpha_attractor", "magnetogenesis", "dark_photon", "gauge_vacuum", "chromo_natural"])

@@ -271,7 +271,7 @@ class Simulation:
         so call `field` again, or keep a `host_copy`. Its memory stays valid even after the simulation is deleted.
 
         Args:
-            name: One of `field_names`. NAME_dot is the derivative by program time, and pi_NAME the canonical momentum.
+            name: One of `field_names`. NAME_dot is the derivative by program time, and pi_NAME the stored momentum.
                 Those two are computed into a new array, which later steps do not change.
         """
         sites = self._call(self._session.field, name)

@@ -17,7 +17,7 @@ from ._files import Array, reading_hdf5
 from ._regridding import is_regridded, side_at
 from ._steady import SteadyFile
 
-_FILE_NAME = re.compile(r"((kinetic|gradient|electric|magnetic|potential|total)_energy_)?snapshot(_\w+)?\.h5")
+_FILE_NAME = re.compile(r"((kinetic|gradient|electric|magnetic|mass|potential|total)_energy_)?snapshot(_\w+)?\.h5")
 TIME_NAME = re.compile(r"-?\d+\.?\d*(e[-+]?\d+)?")
 _OBSERVABLE = "snapshot_observable_"
 _KINDS = {"S": "scalar", "CS": "complex_scalar", "SU2D": "SU2_doublet"}
@@ -27,6 +27,7 @@ _FILES = {"S": "snapshot_scalar_singlet", "Snorm": "snapshot_scalar_singlet_norm
           **{f"E_{kind}_K": f"kinetic_energy_snapshot_{name}" for kind, name in _KINDS.items()},
           **{f"E_{kind}_G": f"gradient_energy_snapshot_{name}" for kind, name in _KINDS.items()},
           "E_A_K": "electric_energy_snapshot_U1", "E_A_G": "magnetic_energy_snapshot_U1",
+          "E_A_M": "mass_energy_snapshot_U1",
           "E_B_K": "electric_energy_snapshot_SU2", "E_B_G": "magnetic_energy_snapshot_SU2"}
 _ATTEMPTS, _PAUSE_SECONDS = 10, 0.002
 

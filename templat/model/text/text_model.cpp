@@ -211,7 +211,8 @@ class Reader {
 
   void declare_axion(const Line& line) {
     GaugeContent& content = model_.content;
-    if (line.words.empty() || line.words.size() > 2 || line.value != std::string::npos)
+    if (line.words.empty() || line.words.size() > 2 || line.value != std::string::npos ||
+        names_gauge_field(line.words[0]))
       fail(line, line.keyword, "write `axion FIELD` for the first U(1) field, or `axion FIELD SU2`");
     const std::string group = line.words.size() == 2 ? line.words[1] : "U1";
     if (!names_gauge_field(group) && line.words.size() == 2)
@@ -249,6 +250,10 @@ class Reader {
       content.with_function.add(field);
       return require_no_function_on_axion(line);
     }
+    for (const std::string& word : line.words)
+      if (!is_among(model_.fields, word) && (lower_case(word).starts_with("u1") || lower_case(word) == "su2"))
+        fail(line, word,
+             "a kinetic function takes one gauge field. Write `metric U1 = FORMULA` or `metric SU2 = FORMULA`");
     const int first = real_field(line, line.words.front());
     const int second = real_field(line, line.words.back());
     if (!model_.metric.emplace(std::minmax(first, second), statement(line, "a metric", false)).second)
@@ -260,6 +265,7 @@ class Reader {
   }
 
   void read_mass(const Line& line) {
+    if (line.words.empty()) fail(line, line.keyword, "name the gauge field, as in: mass_squared U1 = FORMULA");
     const std::string& name = only_word(line);
     if (is_among(model_.fields, name) && !name.starts_with("U1"))
       fail(line, name, "mass_squared is for a U(1) field. Put the mass of a scalar into the potential");
@@ -370,7 +376,8 @@ class Reader {
     const std::string& keyword = line.keyword;
     if (!is_among(keywords, keyword))
       fail(line, keyword,
-           concat("a line cannot start with ", quote(keyword), ". The nearest is ", nearest_word(keyword, keywords),
+           concat("a line cannot start with ", quote(keyword), ". The nearest is ",
+                  keyword.starts_with("mass") ? "mass_squared" : nearest_word(keyword, keywords),
                   "; a run's key needs `set`"));
     if (keyword == "axion") {
       declare_axion(line);

@@ -2,6 +2,7 @@
 
 #include "templat/core/errors.hpp"
 #include "templat/core/log.hpp"
+#include "templat/io/text.hpp"
 
 namespace templat::detail {
 namespace {
@@ -42,7 +43,18 @@ bool have_scalars(const GaugeFields& fields) {
   return false;
 }
 
-void check_couplings(Input& input, const GaugeFields& fields) {
+/// The longitudinal modes are smaller or larger than the others by the ratio of the mass to their k.
+void require_mass_above_rounding(Input& input, const Universe& universe, int field, double mass_squared) {
+  const double least = 100 * epsilon_of(universe.precision) * std::sqrt(12) / universe.geometry.dx;
+  if (universe.a0 * std::sqrt(mass_squared) >= least) return;
+  const std::string file = input.parameters().resolved("modelFile");
+  throw InputError(file.empty() ? "the model" : file, ": the mass of U1_", field, " is ", std::sqrt(mass_squared),
+                   " at the start. On this lattice, rounding would swamp the longitudinal modes of a mass below ",
+                   format_number(least / universe.a0, 2), ". Leave the mass out",
+                   universe.precision == Precision::single ? ", or use precision = double." : ".");
+}
+
+void check_couplings(Input& input, const GaugeFields& fields, bool from_saved_state) {
   const GaugeContent& content = fields.content;
   const HomogeneousCouplings start = fields.couplings_at(fields.scalars.initial_variables());
   if (start.has_function_on_axion)
@@ -56,9 +68,12 @@ void check_couplings(Input& input, const GaugeFields& fields) {
                      " at the start. It must be positive, and can hold only real scalars and constants. Change its "
                      "formula, its parameters or initial_amplitudes.");
   };
-  for (int field = 0; field < std::ssize(start.functions); ++field) {
+  // A saved state is checked at its own sites.
+  for (int field = 0; field < std::ssize(start.functions) && !from_saved_state; ++field) {
     if (content.with_function.has(field)) require_positive(content.function_of(field), start.functions[field]);
-    if (content.with_mass.has(field)) require_positive(content.mass_of(field), start.masses_squared[field]);
+    if (!content.with_mass.has(field)) continue;
+    require_positive(content.mass_of(field), start.masses_squared[field]);
+    require_mass_above_rounding(input, fields.universe(), field, start.masses_squared[field] / start.functions[field]);
   }
   if (fields.universe().scheme.family == Scheme::Family::leapfrog && content.axions + content.su2_axions == 0 &&
       have_scalars(fields))
@@ -95,10 +110,10 @@ void declare_coupling_keys(Keys& keys) {
         KeyRole::physics, jumps}});
 }
 
-void read_coupling_keys(Input& input, GaugeFields& fields, ScalarPhysics& scalars) {
+void read_coupling_keys(Input& input, GaugeFields& fields, ScalarPhysics& scalars, bool from_saved_state) {
   if (fields.content.axions > 0) read_u1_axion(input, fields, scalars);
   if (fields.content.su2_axions > 0) read_su2_axion(input, fields);
-  if (fields.homogeneous_couplings && input.all_good()) check_couplings(input, fields);
+  if (fields.homogeneous_couplings && input.all_good()) check_couplings(input, fields, from_saved_state);
 }
 
 void warn_of_new_reference(const SavedRun& saved, const GaugeFields& fields) {

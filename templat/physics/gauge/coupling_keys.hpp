@@ -14,7 +14,7 @@ inline constexpr const char* initial_axion_number = "axion.initial_mean";
 void declare_coupling_keys(Keys& keys);
 
 /// An axion also changes how the scalars may start.
-void read_coupling_keys(Input& input, GaugeFields& fields, ScalarPhysics& scalars);
+void read_coupling_keys(Input& input, GaugeFields& fields, ScalarPhysics& scalars, bool from_saved_state);
 
 /// For a state that was saved without the key axionReference, and now gets it.
 void warn_of_new_reference(const SavedRun& saved, const GaugeFields& fields);

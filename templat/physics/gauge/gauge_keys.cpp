@@ -186,7 +186,7 @@ void read_gauge_keys(Input& input, GaugeFields& fields, ScalarPhysics& scalars, 
   if (fields.content.su2_fields > 0) read_su2_start(input, fields);
   fields.start_needs_gauss_laws =
       fields.start_turns_links || fields.content.with_mass.count + fields.content.su2_axions > 0;
-  read_coupling_keys(input, fields, scalars);
+  read_coupling_keys(input, fields, scalars, from_saved_state);
   if (fields.universe().geometry.radius > 1)
     input.reject("laplacianOrder", "must be 2 unless all fields are real scalars, without a metric.");
   fields.wants_helicities = read_helicities(input, fields.content.u1_fields);

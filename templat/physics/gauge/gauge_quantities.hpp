@@ -197,7 +197,11 @@ struct U1Quantities : VectorQuantity {
       values[charge] +=
           k < content.complex_scalars ? charge_of<Algebra::complex>(k, site) : charge_of<Algebra::doublet>(k, site);
     if (content.axions > 0 && index == 0) values[charge] += axion_weight * axion_charge(state, first, site);
-    if (content.with_mass.has(index)) values[charge] += state.momenta(content.theta_array(index), site.offset);
+    if (content.with_mass.has(index)) {
+      const V of_theta = state.momenta(content.theta_array(index), site.offset);
+      values[charge] += of_theta;
+      values[gauss_scale] = magnitude(of_theta);  // It may cancel all the rest of J.
+    }
     values[charge] -= background;
     values[residual] = values[charge] - (divergence[0] + divergence[1] + divergence[2]);
     add_gauss_law(values, divergence, values[charge]);

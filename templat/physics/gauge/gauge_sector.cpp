@@ -12,6 +12,7 @@
 #include "templat/physics/gauge/gauge_start.hpp"
 #include "templat/physics/gauge/gauss_laws.hpp"
 #include "templat/physics/gauge/links.hpp"
+#include "templat/physics/gauge/mean_charges.hpp"
 #include "templat/physics/gauge/su2_axion.hpp"
 #include "templat/physics/scalars/scalar_sector.hpp"
 #include "templat/physics/scalars/singlet_quantities.hpp"
@@ -56,6 +57,7 @@ const RegisterKind gauge_kind({.place = SectorKind::first + 10,
                                              {"E_SU2D_G", "gradient_energy_snapshot_SU2_doublet"},
                                              {"E_A_K", "electric_energy_snapshot_U1"},
                                              {"E_A_G", "magnetic_energy_snapshot_U1"},
+                                             {"E_A_M", "mass_energy_snapshot_U1"},
                                              {"E_B_K", "electric_energy_snapshot_SU2"},
                                              {"E_B_G", "magnetic_energy_snapshot_SU2"}}});
 
@@ -217,22 +219,23 @@ std::string GaugeSector::against_regridding() const {
 void GaugeSector::prepare_regridding() { take_to_coulomb_gauge(bench(), fields); }
 
 void GaugeSector::finish_regridding(const Regridding& regridding) {
-  if (regridding.adds_vacuum) {
-    const double a = regridding.now.a;
-    const HomogeneousCouplings couplings =
-        fields.couplings_at(scalars_of(matter()).mean_curvatures_and_variables(a)[1]);
-    for (int g = 0; g < fields.content.u1_fields; ++g) {
-      const VectorStart modes{GaugeModes::vacuum,
-                              concat("U1_", g),
-                              regridding.now,
-                              couplings.functions[g] / fields.scalars.stretch(a),
-                              couplings.masses_squared[g],
-                              regridding.before.universe().geometry.side};
-      for (int i = 0; i < 3; ++i) {
-        add_vector_modes(bench(), modes, i, false, 1, fields.field(fields.content.u1_array(g, i)));
-        add_vector_modes(bench(), modes, i, true, 1, fields.momentum(fields.content.u1_array(g, i)));
-      }
-    }
+  const GaugeContent& content = fields.content;
+  if (content.u1_fields == 0) return;
+  const double a = regridding.now.a;
+  const HomogeneousCouplings couplings =
+      content.couplings() == 0 ? HomogeneousCouplings(content)
+                               : fields.couplings_at(scalars_of(matter()).mean_curvatures_and_variables(a)[1]);
+  MeanCharges(fields, MeanCharges::Of::all_u1_fields).turn_to_backgrounds();
+  for (int g = 0; g < content.u1_fields; ++g) {
+    const VectorStart modes{regridding.adds_vacuum ? GaugeModes::vacuum : GaugeModes::none,
+                            concat("U1_", g),
+                            regridding.now,
+                            couplings.functions[g] / fields.scalars.stretch(a),
+                            couplings.masses_squared[g],
+                            regridding.before.universe().geometry.side};
+    for (int i = 0; i < 3; ++i) add_vector_modes(bench(), modes, i, false, 1, fields.field(content.u1_array(g, i)));
+    if (content.with_mass.has(g)) prepare_massive_field(bench(), fields, g, modes.comoving_mass_squared());
+    for (int i = 0; i < 3; ++i) add_vector_modes(bench(), modes, i, true, 1, fields.momentum(content.u1_array(g, i)));
   }
   restore_gauss_laws(bench(), fields);
 }

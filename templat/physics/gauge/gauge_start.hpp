@@ -21,6 +21,9 @@ struct VectorStart {
   double mass_squared = 0;
   /// If not 0, the field gets only the modes that a lattice of this size lacks, at their full strength.
   std::int64_t known_side = 0;
+
+  /// What the mass adds to k^2.
+  [[nodiscard]] double comoving_mass_squared() const { return now.a * now.a * mass_squared / function; }
 };
 
 /// Adds `factor` times one component of the potential, or of its momentum, to `target`.

@@ -45,21 +45,33 @@ void add_gradient(const State& state, const Storages& arrays, int first, double 
 }
 
 template <typename T>
+void write_u1_residual(Workbench& bench, const GaugeFields& fields, int g) {
+  fields.observe(true);
+  write_quantities<T>(fields.state, U1Quantities<T>::of(fields, g), {{U1Quantities<T>::residual, 1}},
+                      bench.transform.sites());
+}
+
+/// Adds the electric field of the charge that is left over, screened by a mass in lattice units.
+template <typename T>
+void add_field_of_residual(Workbench& bench, const GaugeFields& fields, int g, const SharedStorage& potential,
+                           double mass_squared = 0) {
+  write_u1_residual<T>(bench, fields, g);
+  invert_laplacian<T>(bench, *potential, mass_squared);
+  add_gradient<T>(fields.state, fields.momenta(), fields.content.u1_array(g), -bench.universe.geometry.dx, potential);
+}
+
+template <typename T>
 void solve_u1_laws(Workbench& bench, const GaugeFields& fields) {
   const SharedStorage potential = bench.borrow();
   for (int g = 0; g < fields.content.u1_fields; ++g)
     for (int round = 0; round < 2; ++round) {  // The second removes the rounding of the first.
-      fields.observe(true);
-      write_quantities<T>(fields.state, U1Quantities<T>::of(fields, g), {{U1Quantities<T>::residual, 1}},
-                          bench.transform.sites());
       if (fields.content.with_mass.has(g)) {
+        write_u1_residual<T>(bench, fields, g);
         const Block momentum = fields.momentum(fields.content.theta_array(g));
         set_sites(momentum, 0, {{1, momentum}, {-1, bench.transform.sites()}});
-        continue;
+      } else {
+        add_field_of_residual<T>(bench, fields, g, potential);
       }
-      invert_laplacian<T>(bench, *potential);
-      add_gradient<T>(fields.state, fields.momenta(), fields.content.u1_array(g), -bench.universe.geometry.dx,
-                      potential);
     }
 }
 
@@ -239,15 +251,15 @@ struct TurnPhase {
   }
 };
 
-/// A += grad lambda, theta += lambda and psi *= exp(i e lambda), with laplacian(lambda) = -div A.
+/// A += grad lambda and theta += lambda, with laplacian(lambda) = -div A. Returns lambda / dx.
 template <typename T>
-void take_to_coulomb_gauge_as(Workbench& bench, const GaugeFields& fields, int g) {
+SharedStorage remove_divergence(Workbench& bench, const GaugeFields& fields, int g) {
   const State& state = fields.state;
   const GaugeContent& content = fields.content;
   const auto potential = [&](int axis) {
     return Field<T, 3>(state.lattice(), fields.fields()[content.u1_array(g, axis)]);
   };
-  const SharedStorage lambda_over_dx = bench.borrow();
+  SharedStorage lambda_over_dx = bench.borrow();
   Field<T, 3>(state.lattice(), lambda_over_dx) = backward_difference(potential(0), 0) +
                                                  backward_difference(potential(1), 1) +
                                                  backward_difference(potential(2), 2);
@@ -258,6 +270,15 @@ void take_to_coulomb_gauge_as(Workbench& bench, const GaugeFields& fields, int g
     const Block theta = fields.field(content.theta_array(g));
     set_sites(theta, 0, {{1, theta}, {bench.universe.geometry.dx, lambda_over_dx->owned()}});
   }
+  return lambda_over_dx;
+}
+
+/// That, and psi *= exp(i e lambda).
+template <typename T>
+void take_to_coulomb_gauge_as(Workbench& bench, const GaugeFields& fields, int g) {
+  const State& state = fields.state;
+  const GaugeContent& content = fields.content;
+  const SharedStorage lambda_over_dx = remove_divergence<T>(bench, fields, g);
   const auto data_of = [](const Block& block) { return reinterpret_cast<T*>(block.data); };
   for (int k = 0; k < content.charged(); ++k)
     for (int c = content.charged_array(k); c < content.charged_array(k + 1); c += 2)
@@ -284,7 +305,7 @@ std::vector<double> sizes_of_charges(const GaugeFields& fields) {
 
 double rounding_of_colours(const GaugeFields& fields) {
   if (fields.content.su2_fields == 0) return 0;
-  const MeanCharges charges(fields, true);
+  const MeanCharges charges(fields, MeanCharges::Of::those_and_colours);
   double sum = 0;
   for (int a = fields.content.u1_fields; a < charges.count(); ++a) sum += charges.rounding(a);
   return sum;
@@ -292,13 +313,14 @@ double rounding_of_colours(const GaugeFields& fields) {
 
 void treat_net_charge(const GaugeFields& fields, const std::vector<double>& sizes, bool with_colours) {
   constexpr double negligible = 1e-10;
-  const MeanCharges charges(fields, with_colours);
+  const auto which = with_colours ? MeanCharges::Of::those_and_colours : MeanCharges::Of::massless_u1_fields;
+  const MeanCharges charges(fields, which);
   for (int a = 0; a < charges.count(); ++a) {
     if (!(std::abs(charges.mean(a)) > std::max(negligible * sizes[a], charges.rounding(a)))) continue;
     const bool is_u1 = a < fields.content.u1_fields;
     if (fields.net_charge == NetCharge::remove) {
       // Each turn removes what the rounding of the last has left.
-      for (int round = 0; round < 4; ++round) MeanCharges(fields, with_colours).turn_to_backgrounds();
+      for (int round = 0; round < 4; ++round) MeanCharges(fields, which).turn_to_backgrounds();
       return;
     }
     if (fields.net_charge == NetCharge::refuse || !is_u1)
@@ -324,9 +346,16 @@ void solve_gauss_laws(Workbench& bench, const GaugeFields& fields, bool has_triv
   bench.lent.clear();
 }
 
+void prepare_massive_field(Workbench& bench, const GaugeFields& fields, int g, double mass_squared) {
+  in_precision(bench.universe.precision, [&]<typename T>(T /*type*/) {
+    if (fields.content.charged() > 0) remove_divergence<T>(bench, fields, g);
+    add_field_of_residual<T>(bench, fields, g, bench.borrow(), mass_squared * std::pow(bench.universe.geometry.dx, 2));
+  });
+  bench.lent.clear();
+}
+
 void restore_gauss_laws(Workbench& bench, const GaugeFields& fields) {
   if (fields.content.u1_fields == 0) return;
-  MeanCharges(fields, false).turn_to_backgrounds();
   in_precision(bench.universe.precision, [&]<typename T>(T /*type*/) { solve_u1_laws<T>(bench, fields); });
   bench.lent.clear();
 }

@@ -15,7 +15,12 @@ inline int arrays_for_gauss_laws(const GaugeContent& content) { return content.s
 /// vacuum. Throws an InputError if the laws have no solution.
 void solve_gauss_laws(Workbench& bench, const GaugeFields& fields, bool has_trivial_links);
 
-/// For U(1) fields whose mean charges are to equal their backgrounds.
+/// Keeps the charges from costing an energy that grows as 1 / mass^2. It moves the longitudinal part of the potential
+/// into theta, where charged scalars do not feel it, and gives any charge that is left over the screened electric field
+/// of least energy. `mass_squared` is a^2 m^2 / f. The law of the field is yet to be solved.
+void prepare_massive_field(Workbench& bench, const GaugeFields& fields, int g, double mass_squared);
+
+/// For U(1) fields whose mean charges are in order.
 void restore_gauss_laws(Workbench& bench, const GaugeFields& fields);
 
 /// Transforms the U(1) fields and the charged scalars so that no potential has a divergence.

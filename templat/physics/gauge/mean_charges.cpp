@@ -29,9 +29,10 @@ double mean_product(const State& state, const SharedStorage& one, const SharedSt
   });
 }
 
-MeanCharges::MeanCharges(const GaugeFields& fields, bool with_colours)
+MeanCharges::MeanCharges(const GaugeFields& fields, Of which)
     : fields_(fields),
-      means_(fields.content.u1_fields + (with_colours ? 3 * fields.content.su2_fields : 0)),
+      which_(which),
+      means_(fields.content.u1_fields + (which == Of::those_and_colours ? 3 * fields.content.su2_fields : 0)),
       roundings_(means_),
       responses_(means_.size(), std::vector<long double>(means_.size())) {
   const GaugeContent& content = fields.content;
@@ -68,13 +69,12 @@ MeanCharges::MeanCharges(const GaugeFields& fields, bool with_colours)
   }
 }
 
-/// R psi is -i e psi for a U(1) field, and i g sigma psi / 4 for a colour. The mean charge of a massive field is free,
-/// so its R counts as 0.
+/// R psi is -i e psi for a U(1) field, and i g sigma psi / 4 for a colour. It is 0 for a field that is left out.
 MeanCharges::Matrix MeanCharges::rotation(int generator, int k) const {
   const int parts = fields_.content.parts_of_charged(k);
   const int colour = generator - fields_.content.u1_fields;
   Matrix matrix(parts, std::vector<double>(parts));
-  if (colour >= 0 ? parts == 2 : fields_.content.with_mass.has(generator)) return matrix;
+  if (colour >= 0 ? parts == 2 : fields_.content.with_mass.has(generator) && which_ != Of::all_u1_fields) return matrix;
   for (int c = 0; c < parts; ++c) {
     Doublet<double> unit{};
     unit[c] = 1;
@@ -90,7 +90,13 @@ MeanCharges::Matrix MeanCharges::rotation(int generator, int k) const {
 void MeanCharges::turn_to_backgrounds() const {
   const GaugeContent& content = fields_.content;
   std::vector<long double> excess(means_.begin(), means_.end());
-  for (int g = 0; g < content.u1_fields; ++g) excess[g] -= *fields_.backgrounds[g];
+  for (int g = 0; g < content.u1_fields; ++g) {
+    excess[g] -= *fields_.backgrounds[g];
+    if (which_ == Of::all_u1_fields && content.with_mass.has(g))
+      excess[g] += in_precision(fields_.universe().precision, [&]<typename T>(T /*type*/) {
+        return templat::mean(Field<T, 3>(fields_.state.lattice(), fields_.momenta()[content.theta_array(g)]));
+      });
+  }
   const std::vector<long double> turns =
       solve_semidefinite(responses_, excess, epsilon_of(fields_.universe().precision) / 20);
   for (int k = 0; k < content.charged(); ++k)

@@ -13,8 +13,11 @@ double mean_product(const State& state, const SharedStorage& one, const SharedSt
 /// parts of the charged fields by an antisymmetric matrix R, and its charge is J = -2 beta (R psi) . pi.
 class MeanCharges {
  public:
+  /// A start may give a massive field any mean charge. Later that must cancel the mean momentum of its theta.
+  enum class Of { massless_u1_fields, those_and_colours, all_u1_fields };
+
   /// Collective, as is `turn_to_backgrounds`.
-  MeanCharges(const GaugeFields& fields, bool with_colours);
+  MeanCharges(const GaugeFields& fields, Of which);
 
   [[nodiscard]] int count() const { return static_cast<int>(means_.size()); }
   [[nodiscard]] double mean(int generator) const { return means_[generator]; }
@@ -31,6 +34,7 @@ class MeanCharges {
   [[nodiscard]] Matrix rotation(int generator, int k) const;
 
   const GaugeFields& fields_;
+  Of which_;
   std::vector<double> means_;
   std::vector<double> roundings_;
   /// By how much a turn with one generator lowers the mean charge of another. For an unbroken combination of them, only

@@ -33,7 +33,7 @@ struct CouplingsAndSlopes {
       for (int field = 0; field != Terms; ++field) {
         if (!fields.has(field)) continue;
         const int coupling = first + fields.before(field);
-        all[coupling] = given[field].value;
+        all[coupling] = given[field].value > 0 ? given[field].value : for_no_value(phi);
         TEMPLAT_UNROLL
         for (int f = 0; f != singlets; ++f) all[couplings + coupling * singlets + f] = given[field].slope[f];
       }

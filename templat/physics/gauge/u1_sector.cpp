@@ -3,6 +3,7 @@
 #include "templat/cosmology/measure/helicities.hpp"
 #include "templat/cosmology/random_modes.hpp"
 #include "templat/physics/gauge/coupling_passes.hpp"
+#include "templat/physics/gauge/gauss_laws.hpp"
 #include "templat/physics/gauge/vector_sector.hpp"
 
 namespace templat::detail {
@@ -33,6 +34,10 @@ class U1Sector final : public VectorSector<T, U1Quantities<T>> {
     for (State::Place& place : setup.state.places)
       if (place.owner == this->position()) place.link_axis = place.index - first_;
     fields.backgrounds.push_back(&setup.state.numbers[name() + ".background"]);
+    if (is_massive()) {
+      if (content_.with_mass.before(index) == 0) setup.outputs.snapshots.emplace_back(mass_label);
+      setup.universe.names.variables[name() + "_mass_energy"] = {mass_label, concat(mass_label, "_", index)};
+    }
     if (index == 0) setup.outputs.series.emplace_back(topological_series);
     if (fields.wants_helicities)
       for (const char* stem : {"chiral_", "chiral_Elec_"}) setup.outputs.spectra.push_back(stem + name());
@@ -41,6 +46,7 @@ class U1Sector final : public VectorSector<T, U1Quantities<T>> {
   void start(const Instant& now) override {
     const VectorStart modes = this->modes_of_start(index_, name(), now);
     for (int i = 0; i < 3; ++i) add_vector_modes(bench(), modes, i, false, 1, fields_.field(first_ + i));
+    if (is_massive()) prepare_massive_field(bench(), fields_, index_, modes.comoving_mass_squared());
     for (int i = 0; i < 3; ++i) {
       if (!is_massive()) {
         this->write({{Quantities::charge, 1}});
@@ -84,9 +90,14 @@ class U1Sector final : public VectorSector<T, U1Quantities<T>> {
 
   void add_energy_density(const Moment& moment) override {
     Base::add_energy_density(moment);
-    if (is_massive())
-      write_quantities<T>(this->state(), OfMass::of(fields_, index_), mass_weights(moment.a), bench().transform.sites(),
-                          Writing::adds);
+    if (is_massive()) write_energy_of_mass(moment.a, Writing::adds);
+  }
+
+  void snapshot(const std::string& label, const Moment& moment, const TakeArray& take) override {
+    Base::snapshot(label, moment, take);
+    if (label != mass_label || !is_massive()) return;
+    write_energy_of_mass(moment.a, Writing::sets);
+    take({concat(label, "_", index_), bench().transform.sites()});
   }
 
  private:
@@ -100,6 +111,12 @@ class U1Sector final : public VectorSector<T, U1Quantities<T>> {
   [[nodiscard]] Weights mass_weights(double a) const {
     const double weight = 0.5 / universe().beta();
     return {{OfMass::kinetic, weight / std::pow(a, 6)}, {OfMass::gradient, weight / (a * a)}};
+  }
+
+  void write_energy_of_mass(double a, Writing writing) {
+    fields_.observe(true);
+    write_quantities<T>(this->state(), OfMass::of(fields_, index_), mass_weights(a), bench().transform.sites(),
+                        writing);
   }
 
   /// In the pressure they count as those of a scalar do.
@@ -117,6 +134,7 @@ class U1Sector final : public VectorSector<T, U1Quantities<T>> {
     spectra.sets.push_back(bench().set_of(stem + name(), helicity_spectra(bench(), factor * factor, unit)));
   }
 
+  static constexpr const char* mass_label = "E_A_M";
   static constexpr const char* topological_series = "topological_charges";
 
   int first_;

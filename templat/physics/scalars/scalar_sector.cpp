@@ -105,12 +105,16 @@ void check_model(Input& input, const ScalarPhysics& physics) {
   const HomogeneousPotential start = physics.initial_potential();
   double total = start.value;
   for (std::size_t f = 0; f < start.gradient.size(); ++f) total += start.gradient[f] + start.curvature[f];
-  for (std::size_t f = 0; f < start.gradient.size() && physics.content.has_metric > 0; ++f)
-    total += physics.initial_metric(static_cast<int>(f)) > 0 ? physics.initial_masses_squared()[f] : NAN;
   if (!std::isfinite(total))
-    input.reject(key,
-                 "is a point where the potential or its derivatives are not finite, which includes the outside of "
-                 "a table, or where a metric is not positive. Start elsewhere.");
+    return input.reject(
+        key,
+        "is a point where the potential or its derivatives are not finite, which includes the outside of "
+        "a table. Start elsewhere.");
+  for (std::size_t f = 0; f < start.gradient.size() && physics.content.has_metric > 0; ++f)
+    if (!(physics.initial_metric(static_cast<int>(f)) > 0 && std::isfinite(physics.initial_masses_squared()[f])))
+      return input.reject(key,
+                          "is a point where the metric is not positive. All its eigenvalues must be, so change its "
+                          "formulas or their parameters, or start elsewhere.");
 }
 
 }  // namespace

@@ -84,10 +84,12 @@ class SiteMethod final : public ScalarMethod {
   /// Makes the metric fit the fields.
   void update_metric() {
     if (fields_.physics.content.has_metric == 0) return;
-    const std::uint64_t changes = count_changes(group_.fields);
-    if (std::exchange(changes_in_metric_, changes) == changes) return;
+    // The metric counts too, since a trial of other keys writes its own values there.
+    const auto changes = [&] { return count_changes(group_.fields) + count_changes(fields_.metric()); };
+    if (changes_in_metric_ == changes()) return;
     kernels_->write_metric(fields_);
     mark_changed(fields_.metric());
+    changes_in_metric_ = changes();
   }
 
   void observe() {

@@ -26,8 +26,10 @@ struct MetricEntries {
   KOKKOS_FORCEINLINE_FUNCTION Array<T, count> operator()(const Array<T, Model::scalars>& phi) const {
     const auto metric = metric_at(model, phi);
     Array<T, count> values;
+    T total = 0;
     TEMPLAT_UNROLL
-    for (int at = 0; at < count; ++at) values[at] = metric[at].value;
+    for (int at = 0; at < count; ++at) total += values[at] = metric[at].value;
+    values[0] = total < T(HUGE_VAL) ? values[0] : for_no_value(phi);
     return values;
   }
 };

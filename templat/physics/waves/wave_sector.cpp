@@ -20,7 +20,8 @@ void declare_wave_keys(Keys& keys) {
              "field is their source, and they need three dimensions."},
             {"GWprojectorType", "2",
              "The waves are projected onto their transverse and traceless part with a lattice derivative, which is "
-             "centred for 1, backward for 2 and forward for 3. With a `laplacianOrder` above 2 it is always centred."},
+             "centred for 1, backward for 2 and forward for 3. With a `laplacianOrder` above 2 it is always centred. "
+             "With a fluid the default is 1."},
             {"doLFforGWs", "true",
              "If true, the waves take one second-order step for each step of the fields. If false, they take every "
              "stage of the evolver, and so have its order. They always do that with a non-minimal coupling and a "
