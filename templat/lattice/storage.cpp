@@ -1,5 +1,7 @@
 #include "templat/lattice/storage.hpp"
 
+#include <atomic>
+
 #include "templat/core/errors.hpp"
 
 namespace templat::detail {
@@ -73,7 +75,9 @@ double FieldStorage::bytes_needed(const Shape& local, int element_bytes, int gho
 void FieldStorage::begin_writing(Ghosts kept) {
   if (in_exchange_) throw InputError("A field cannot change during its halo exchange. Call finish() first.");
   current_ghosts_ = filled_ghosts_ = kept;
-  ++changes_;
+  // All fields share one count, so that it also rises for a field that takes over the memory of a newer one.
+  static std::atomic<std::uint64_t> latest_change = 0;
+  changes_ = ++latest_change;
 }
 
 void FieldStorage::require_no_exchange() const {

@@ -169,6 +169,37 @@ TEST_CASE("a change of keys that is refused leaves no trace in a run with coupli
   }
 }
 
+TEST_CASE("a measurement has the couplings of the present fields, whenever the last one was") {
+  for (const auto& [model, evolver] :
+       detail::KeyValues{{"curved", "RK3_3"}, {"dilaton", "VV2"}, {"dilaton", "RK3_3"}, {"proca", "VV4"}}) {
+    const std::string words =
+        concat(coupled::words_of(model), coupled::units, "N=6;kCutOff=4;dt=0.05;evolver=", evolver);
+    INFO(words);
+    const Scratch out;
+    Simulation watched = coupled::start(model, words);
+    for (int steps = 1; steps <= 3; ++steps) {
+      watched.step();
+      const auto energies = watched.measure()["energies"];
+      const std::string file = out.path(concat(steps, ".h5"));
+      watched.save(file);
+      CHECK(Simulation::resume(file).measure()["energies"] == energies);
+    }
+  }
+}
+
+TEST_CASE("the count of changes rises when a field takes over the memory of a copy that was written later") {
+  const Laboratory lab("dilaton", coupled::empty("dilaton") + "N=6;evolver=VV2;dt=0.01");
+  const detail::Storages field{lab.gauge().fields()[0]};
+  const detail::Storages copy{lab.gauge().fields()[1]};
+  for (int turn = 0; turn < 3; ++turn) {
+    detail::mark_changed(field);
+    const std::uint64_t before = detail::count_changes(field);
+    detail::mark_changed(copy);
+    detail::swap_contents(field, copy);
+    CHECK(detail::count_changes(field) > before);
+  }
+}
+
 TEST_CASE("a changed function must be positive where the scalars are, and not where they started") {
   Simulation run =
       coupled::start("dilaton", coupled::empty("dilaton") + "N=6;evolver=VV2;dt=0.01;initial_amplitudes=1.461e18");
